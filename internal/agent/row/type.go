@@ -1,0 +1,40 @@
+// Package row gives values, keys and rows one form on every engine.
+//
+// A value has two spellings. Its portable text (Value) is faithful: written back, it restores the very value, scale,
+// padding and key order included. Its canonical form (Builder) keeps the meaning alone, and is what gets hashed.
+package row
+
+// Kind is how a column's values are spelt and compared.
+type Kind string
+
+// The kinds, each with its portable text.
+const (
+	Text      Kind = "text"      // the bytes as they are
+	Char      Kind = "char"      // text whose trailing spaces mean nothing
+	Bool      Kind = "bool"      // true, false
+	Number    Kind = "number"    // any exact number: -12, 12.500, NaN, Infinity
+	Float32   Kind = "float32"   // the shortest digits that restore the value; NaN, Infinity, -Infinity
+	Float64   Kind = "float64"   // likewise
+	Date      Kind = "date"      // 2026-09-15; also infinity, 0044-03-15 BC, 0000-00-00
+	Time      Kind = "time"      // 10:00:00.25
+	Timestamp Kind = "timestamp" // a wall clock: 2026-09-15 10:00:00.25
+	Instant   Kind = "instant"   // a moment, always in UTC: 2026-09-15 10:00:00.25+00
+	UUID      Kind = "uuid"      // 36 characters
+	Bytes     Kind = "bytes"     // \x00ff
+	JSON      Kind = "json"      // JSON text
+	Array     Kind = "array"     // PostgreSQL's literal; Of holds the element type
+	Range     Kind = "range"     // PostgreSQL's literal of a range or multirange; Of holds the bound type
+	Record    Kind = "record"    // PostgreSQL's literal; Of holds the field types
+)
+
+// Type is a kind, with the types inside it when it has any.
+type Type struct {
+	Kind Kind   `json:"kind"`
+	Of   []Type `json:"of,omitempty"`
+}
+
+// Value is one field in portable text. The zero Value is the empty string, not NULL.
+type Value struct {
+	Text string
+	Null bool
+}

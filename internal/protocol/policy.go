@@ -1,0 +1,56 @@
+package protocol
+
+import "cmp"
+
+// ConflictPolicy says who wins when both sides hold an object and the copies differ.
+type ConflictPolicy string
+
+// The conflict policies.
+const (
+	SourceWins     ConflictPolicy = "source_wins"
+	TargetWins     ConflictPolicy = "target_wins"
+	ConflictManual ConflictPolicy = "manual"
+)
+
+// Validate accepts the known policies, and none at all.
+func (p ConflictPolicy) Validate() error {
+	switch p {
+	case "", SourceWins, TargetWins, ConflictManual:
+		return nil
+	}
+	return Invalid("conflict must be %s, %s or %s", SourceWins, TargetWins, ConflictManual)
+}
+
+// ExtraPolicy says what becomes of an object that only the target holds.
+type ExtraPolicy string
+
+// The policies for extras.
+const (
+	ExtraManual ExtraPolicy = "manual"
+	ExtraKeep   ExtraPolicy = "keep"
+	ExtraDelete ExtraPolicy = "delete"
+)
+
+// Validate accepts the known policies, and none at all.
+func (p ExtraPolicy) Validate() error {
+	switch p {
+	case "", ExtraManual, ExtraKeep, ExtraDelete:
+		return nil
+	}
+	return Invalid("extra must be %s, %s or %s", ExtraManual, ExtraKeep, ExtraDelete)
+}
+
+// Policy stands in for a link's settings while one packet's holds are judged. An absent field leaves its setting in force.
+type Policy struct {
+	Extra         ExtraPolicy    `json:"extra,omitempty" enum:"manual,keep,delete"`
+	Conflict      ConflictPolicy `json:"conflict,omitempty" enum:"source_wins,target_wins,manual"`
+	MaxAutoDelete *int64         `json:"max_auto_delete,omitempty" minimum:"0"`
+}
+
+// Validate checks each field that is present.
+func (p Policy) Validate() error {
+	if p.MaxAutoDelete != nil && *p.MaxAutoDelete < 0 {
+		return Invalid("max_auto_delete cannot be negative")
+	}
+	return cmp.Or(p.Extra.Validate(), p.Conflict.Validate())
+}

@@ -1,0 +1,52 @@
+package protocol
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+)
+
+// Problem is an RFC 9457 error. Layers return it, the API encodes it, and the client hands it back.
+type Problem struct {
+	Title  string `json:"title" example:"Unprocessable Entity"`
+	Status int    `json:"status" example:"422"`
+	Detail string `json:"detail" example:"count cannot be negative"`
+
+	// RetryAfter, in seconds, travels as the Retry-After header.
+	RetryAfter int `json:"-"`
+}
+
+func (p *Problem) Error() string { return p.Detail }
+
+// NewProblem makes a problem whose detail names the field or the limit.
+func NewProblem(status int, format string, args ...any) *Problem {
+	return &Problem{Title: http.StatusText(status), Status: status, Detail: fmt.Sprintf(format, args...)}
+}
+
+// Invalid is a well-formed request that breaks a rule.
+func Invalid(format string, args ...any) error {
+	return NewProblem(http.StatusUnprocessableEntity, format, args...)
+}
+
+// NotFound is a request for something that does not exist.
+func NotFound(format string, args ...any) error {
+	return NewProblem(http.StatusNotFound, format, args...)
+}
+
+// Conflict is a request that the present state does not allow.
+func Conflict(format string, args ...any) error {
+	return NewProblem(http.StatusConflict, format, args...)
+}
+
+// Forbidden is a request beyond the caller's role or scope.
+func Forbidden(format string, args ...any) error {
+	return NewProblem(http.StatusForbidden, format, args...)
+}
+
+// StatusOf is the HTTP status of the problem inside err, or 0 if there is none.
+func StatusOf(err error) int {
+	if p, ok := errors.AsType[*Problem](err); ok {
+		return p.Status
+	}
+	return 0
+}

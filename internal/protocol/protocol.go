@@ -1,0 +1,132 @@
+// Package protocol holds the wire types of the HTTP contract and its standard hashes.
+// It imports nothing else of Sverka, so that the broker and its clients can share it.
+package protocol
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"strings"
+	"unicode/utf8"
+)
+
+// Bounds that hold for every call.
+const (
+	MaxBodyBytes = 64 << 20
+	MaxNameBytes = 1024
+	DefaultLimit = 100
+	MaxLimit     = 10_000
+)
+
+// DefaultTarget is the target_id of a link that names none.
+const DefaultTarget = "default"
+
+// Side is one end of a link.
+type Side string
+
+// The two sides.
+const (
+	Source Side = "source"
+	Target Side = "target"
+)
+
+// Other is the opposite end.
+func (s Side) Other() Side {
+	if s == Source {
+		return Target
+	}
+	return Source
+}
+
+// Validate refuses anything but the two sides.
+func (s Side) Validate() error {
+	if s != Source && s != Target {
+		return Invalid("side must be %q or %q", Source, Target)
+	}
+	return nil
+}
+
+// LinkKey names a link. Requests embed it, in the body or the query.
+type LinkKey struct {
+	SourceID string `json:"source_id,omitempty" query:"source_id" example:"src-1c-prod"`
+	TargetID string `json:"target_id,omitempty" query:"target_id" example:"default"`
+}
+
+// Link is the key with its default filled in.
+func (k LinkKey) Link() LinkKey {
+	return LinkKey{SourceID: k.SourceID, TargetID: cmp.Or(k.TargetID, DefaultTarget)}
+}
+
+// Validate checks both names.
+func (k LinkKey) Validate() error {
+	return cmp.Or(CheckName("source_id", k.SourceID), CheckName("target_id", k.Link().TargetID))
+}
+
+func (k LinkKey) String() string { return k.SourceID + "/" + k.Link().TargetID }
+
+// ObjectKey names an object.
+type ObjectKey struct {
+	Entity string `json:"entity" example:"Document_Order"`
+	UID    Text   `json:"uid" example:"a1b2c3d4-0000-4000-8000-000000000001"`
+}
+
+// Text is a string that may arrive as a JSON number, which then stands for its digits.
+type Text string
+
+// UnmarshalJSON takes a string, a number or null.
+func (t *Text) UnmarshalJSON(data []byte) error {
+	switch first := data[0]; {
+	case first == '"' && bytes.IndexByte(data, '\\') < 0:
+		*t = Text(data[1 : len(data)-1])
+	case first == '"' || first == 'n':
+		return json.Unmarshal(data, (*string)(t))
+	case first == '-' || '0' <= first && first <= '9':
+		*t = Text(data)
+	default:
+		return errors.New("want a string or a number")
+	}
+	return nil
+}
+
+// CheckName refuses a name that is empty, too long, or holds NUL or invalid UTF-8.
+func CheckName[S ~string](field string, name S) error {
+	switch {
+	case name == "":
+		return Invalid("%s is required and cannot be empty", field)
+	case len(name) > MaxNameBytes:
+		return Invalid("%s is %d bytes long; the limit is %d", field, len(name), MaxNameBytes)
+	}
+	return CheckText(field, name)
+}
+
+// CheckText refuses free text that PostgreSQL cannot store.
+func CheckText[S ~string](field string, text S) error {
+	switch {
+	case strings.IndexByte(string(text), 0) >= 0:
+		return Invalid("%s cannot hold a NUL character", field)
+	case !utf8.ValidString(string(text)):
+		return Invalid("%s is not valid UTF-8", field)
+	}
+	return nil
+}
+
+// Paging is the part of a query that every list takes.
+type Paging struct {
+	Cursor string `query:"cursor" doc:"The next_cursor of the previous page."`
+	Limit  int    `query:"limit" minimum:"1" maximum:"10000" doc:"Items a page; 100 by default."`
+}
+
+// Size is the limit with its default filled in.
+func (p Paging) Size() int {
+	if p.Limit <= 0 {
+		return DefaultLimit
+	}
+	return min(p.Limit, MaxLimit)
+}
+
+// Page is one page of a list. NextCursor is nil on the last.
+type Page[T any] struct {
+	Items      []T     `json:"items"`
+	NextCursor *string `json:"next_cursor"`
+}
