@@ -1,0 +1,163 @@
+package protocol
+
+import (
+	"cmp"
+	"net/http"
+	"time"
+)
+
+// SetChoice picks a set other than the day's candidate. It is the verdict's query and the body of a publish.
+type SetChoice struct {
+	SnapshotID   Text   `json:"snapshot_id,omitempty" example:"run-0915"`
+	CloseVersion *int64 `json:"close_version,omitempty"`
+}
+
+// Validate checks each field that is present.
+func (c SetChoice) Validate() error {
+	return cmp.Or(checkOptionalName("snapshot_id", c.SnapshotID), checkWhole("close_version", c.CloseVersion))
+}
+
+// The checks that the broker makes itself.
+const (
+	CheckNoRoster      = "no_roster"
+	CheckNoManifest    = "no_manifest"
+	CheckNotInManifest = "not_in_manifest"
+	CheckNotDelivered  = "not_delivered"
+	CheckCount         = "count"
+	CheckChecksum      = "checksum"
+	CheckTotal         = "total"
+)
+
+// DayProblem is a fault that keeps a day from being ready. Key is nil for one of the whole day.
+type DayProblem struct {
+	Key     *string `json:"key" example:"store_001"`
+	Check   string  `json:"check" example:"count"`
+	Message string  `json:"message" example:"the manifest declares 1240 rows, and 1200 were delivered"`
+}
+
+// LatePart is a missing or stale key past its deadline.
+type LatePart struct {
+	Key      string    `json:"key" example:"store_003"`
+	Owner    *string   `json:"owner" example:"north-team"`
+	Deadline time.Time `json:"deadline"`
+}
+
+// Coverage counts the roster's keys, optional ones too, and those of them in the set.
+type Coverage struct {
+	Expected int `json:"expected" example:"3"`
+	Received int `json:"received" example:"2"`
+}
+
+// Verdict says whether one set of a day is whole. Its lists are sorted by key and never null.
+type Verdict struct {
+	Date            Date         `json:"date" example:"2026-09-15"`
+	SnapshotID      *string      `json:"snapshot_id" example:"run-0915" doc:"Null when the set has no single snapshot."`
+	CloseVersion    *int64       `json:"close_version"`
+	Ready           bool         `json:"ready"`
+	Expected        []string     `json:"expected"`
+	Received        []string     `json:"received"`
+	Empty           []string     `json:"empty"`
+	Missing         []string     `json:"missing"`
+	Stale           []string     `json:"stale"`
+	Extra           []string     `json:"extra"`
+	Duplicates      []string     `json:"duplicates"`
+	Problems        []DayProblem `json:"problems"`
+	OptionalMissing []string     `json:"optional_missing"`
+	Late            []LatePart   `json:"late"`
+	Coverage        Coverage     `json:"coverage"`
+	Published       *Publication `json:"published"`
+	Changed         []string     `json:"changed" doc:"Keys whose part in this set is not the one last published. It does not block."`
+}
+
+// Publication is an accepted set. It never changes.
+type Publication struct {
+	PublicationID string     `json:"publication_id" example:"2026-09-15.1"`
+	Date          Date       `json:"date" example:"2026-09-15"`
+	Revision      int        `json:"revision" example:"1"`
+	SnapshotID    *string    `json:"snapshot_id" example:"run-0915"`
+	CloseVersion  *int64     `json:"close_version"`
+	Parts         []Delivery `json:"parts"`
+	Coverage      Coverage   `json:"coverage"`
+	PublishedAt   time.Time  `json:"published_at"`
+	PublishedBy   string     `json:"published_by" example:"airflow"`
+}
+
+// NotReady is the 409 of a refused publish: a problem that carries the verdict.
+type NotReady struct {
+	Problem
+	Verdict Verdict `json:"verdict"`
+}
+
+// NewNotReady refuses to publish for the given reason.
+func NewNotReady(verdict Verdict, reason string) *NotReady {
+	return &NotReady{Problem: *NewProblem(http.StatusConflict, "%s cannot be published: %s", verdict.Date, reason), Verdict: verdict}
+}
+
+// Unwrap lets StatusOf see the problem.
+func (e *NotReady) Unwrap() error { return &e.Problem }
+
+// KeyState is the one word for a key on a day; where several apply, it is the gravest.
+type KeyState string
+
+// The states of a key, gravest first.
+const (
+	KeyDuplicate       KeyState = "duplicate"
+	KeyExtra           KeyState = "extra"
+	KeyLate            KeyState = "late"
+	KeyStale           KeyState = "stale"
+	KeyMissing         KeyState = "missing"
+	KeyProblem         KeyState = "problem"
+	KeyWaived          KeyState = "waived"
+	KeyOptionalMissing KeyState = "optional_missing"
+	KeyEmpty           KeyState = "empty"
+	KeyReceived        KeyState = "received"
+)
+
+// KeyStatus is one key of the roster or of the set, on one day.
+type KeyStatus struct {
+	Key      string     `json:"key" example:"store_001"`
+	State    KeyState   `json:"state" enum:"duplicate,extra,late,stale,missing,problem,waived,optional_missing,empty,received"`
+	Owner    string     `json:"owner,omitempty" example:"north-team"`
+	Deadline *time.Time `json:"deadline,omitempty" doc:"Absent for a key that is not on the roster."`
+	Count    *int64     `json:"count,omitempty" doc:"Absent for a key that is not in the set."`
+}
+
+// DayOverview is a verdict with the state of each key, sorted by key.
+type DayOverview struct {
+	Verdict Verdict     `json:"verdict"`
+	Keys    []KeyStatus `json:"keys"`
+}
+
+// TotalCheck sets one total of the manifest beside the sum of the deliveries. Either may be absent.
+type TotalCheck struct {
+	Name      string `json:"name" example:"amount"`
+	Declared  string `json:"declared,omitempty" example:"1250.75"`
+	Delivered string `json:"delivered,omitempty" example:"1250.75"`
+	Differs   bool   `json:"differs" doc:"It is declared, and the deliveries do not add up to it."`
+}
+
+// DayDetail is all that the broker knows of a day, read at one moment.
+type DayDetail struct {
+	DayOverview
+	Dataset      Dataset       `json:"dataset"`
+	Roster       *Roster       `json:"roster" doc:"The one in force that day."`
+	Deliveries   []Delivery    `json:"deliveries" doc:"Of every set, by key."`
+	InSet        []Text        `json:"in_set" doc:"The ids of the deliveries that make up the judged set."`
+	Manifest     *Manifest     `json:"manifest" doc:"The one for the judged set."`
+	Totals       []TotalCheck  `json:"totals"`
+	Waivers      []Waiver      `json:"waivers"`
+	Publications []Publication `json:"publications" doc:"Latest first."`
+}
+
+// DatasetOverview is a dataset with its latest days, oldest first and ending today.
+type DatasetOverview struct {
+	Dataset Dataset       `json:"dataset"`
+	Days    []DayOverview `json:"days"`
+	Current Date          `json:"current,omitempty" doc:"The latest published date."`
+}
+
+// OverduePart is a late part of any dataset, for monitoring.
+type OverduePart struct {
+	DayKey
+	LatePart
+}
