@@ -1,0 +1,144 @@
+package protocol
+
+import (
+	"cmp"
+	"errors"
+
+	"github.com/go-json-experiment/json"
+)
+
+// MaxReports bounds the reports, or the answers, of one call.
+const MaxReports = 1000
+
+// Report is one side's fingerprint of one partition.
+type Report struct {
+	LinkKey
+	Side        Side   `json:"side" enum:"source,target"`
+	PartitionID string `json:"partition_id" example:"documents/company_1/store_001/2026-09-15"`
+	Entity      string `json:"entity" example:"Document_Order"`
+	RunID       string `json:"run_id,omitempty" doc:"Names one audit, and makes a retry harmless."`
+
+	Count             *int64 `json:"count" minimum:"0" example:"1240"`
+	UIDHash           string `json:"uid_hash,omitempty" example:"sha256:abc123"`
+	BodyHash          string `json:"body_hash,omitempty" example:"sha256:def456"`
+	VersionHash       string `json:"version_hash,omitempty"`
+	VersioningEnabled bool   `json:"versioning_enabled,omitzero" doc:"Set only where versions travel with the data."`
+
+	// Items is nil when the report has no list; an empty list is a list.
+	Items  []Item        `json:"items,omitzero" doc:"The partition's whole list, exactly count long."`
+	Errors []ReportError `json:"errors,omitempty"`
+
+	Buckets string `json:"buckets,omitempty" doc:"Offers narrowing, under this opaque scheme of key hashes."`
+	Confirm bool   `json:"confirm,omitzero" doc:"Offers to recheck the uids that differ."`
+	Live    bool   `json:"live,omitzero" doc:"The target is being fed, so a difference must outlast two rechecks."`
+}
+
+// Validate checks every field, those of the items too.
+func (r Report) Validate() error {
+	err := cmp.Or(r.LinkKey.Validate(), r.Side.Validate(),
+		CheckName("partition_id", r.PartitionID), CheckName("entity", r.Entity),
+		checkOptional("run_id", r.RunID), checkOptional("buckets", r.Buckets),
+		checkOptional("uid_hash", r.UIDHash), checkOptional("body_hash", r.BodyHash),
+		checkOptional("version_hash", r.VersionHash), checkCount("count", r.Count))
+	if err != nil {
+		return err
+	}
+	if r.Items != nil && int64(len(r.Items)) != *r.Count {
+		return Invalid("items has %d entries, but count is %d", len(r.Items), *r.Count)
+	}
+	return cmp.Or(validateEach("items", r.Items), validateEach("errors", r.Errors))
+}
+
+// Reports is a call that takes all of its reports or none.
+type Reports struct {
+	Reports []Report `json:"reports" maxItems:"1000"`
+}
+
+// Validate checks each report.
+func (r Reports) Validate() error {
+	return cmp.Or(checkBulk("reports", r.Reports), validateEach("reports", r.Reports))
+}
+
+// Item is one object of a side's list.
+type Item struct {
+	UID      Text   `json:"uid" example:"a1b2c3d4-0000-4000-8000-000000000001"`
+	Version  Text   `json:"version,omitempty" example:"172345"`
+	BodyHash string `json:"body_hash,omitempty"`
+	Label    string `json:"label,omitempty" doc:"What people call the object."`
+	Stamp    string `json:"stamp,omitempty" doc:"In a recheck: anything that changes whenever the object is written."`
+}
+
+// Validate checks each field that is present.
+func (i Item) Validate() error {
+	return cmp.Or(CheckName("uid", i.UID), checkOptional("version", i.Version),
+		checkOptional("body_hash", i.BodyHash), CheckText("label", i.Label), checkOptional("stamp", i.Stamp))
+}
+
+// ReportError is a broken reference when it has a Ref. Otherwise it says that the report cannot be trusted.
+type ReportError struct {
+	UID     Text       `json:"uid,omitempty"`
+	Ref     *ObjectKey `json:"ref,omitempty"`
+	Message string     `json:"message,omitempty"`
+}
+
+// UnmarshalJSON takes an object, or a string that stands for its message.
+func (e *ReportError) UnmarshalJSON(data []byte) error {
+	type fields ReportError
+	switch data[0] {
+	case '"':
+		return json.Unmarshal(data, &e.Message)
+	case '{':
+		return json.Unmarshal(data, (*fields)(e), json.RejectUnknownMembers(true))
+	}
+	return errors.New("want a string or an object")
+}
+
+// Validate wants a message, or a uid with its ref.
+func (e ReportError) Validate() error {
+	if e.Ref != nil {
+		return cmp.Or(CheckName("uid", e.UID), CheckName("ref.entity", e.Ref.Entity), CheckName("ref.uid", e.Ref.UID),
+			CheckText("message", e.Message))
+	}
+	if e.Message == "" {
+		return Invalid("message is required, unless there is a uid and a ref")
+	}
+	return cmp.Or(checkOptional("uid", e.UID), CheckText("message", e.Message))
+}
+
+func checkOptional[S ~string](field string, name S) error {
+	if name == "" {
+		return nil
+	}
+	return CheckName(field, name)
+}
+
+func checkCount(field string, n *int64) error {
+	const most = 1<<53 - 1 // what every JSON client can hold exactly
+	switch {
+	case n == nil:
+		return Invalid("%s is required", field)
+	case *n < 0 || *n > most:
+		return Invalid("%s must be between 0 and %d", field, int64(most))
+	}
+	return nil
+}
+
+func checkBulk[T any](field string, list []T) error {
+	switch {
+	case list == nil:
+		return Invalid("%s is required", field)
+	case len(list) > MaxReports:
+		return Invalid("%s has %d entries; the limit is %d", field, len(list), MaxReports)
+	}
+	return nil
+}
+
+// validateEach names the first bad entry by its index.
+func validateEach[T interface{ Validate() error }](field string, list []T) error {
+	for i := range list {
+		if err := list[i].Validate(); err != nil {
+			return Invalid("%s[%d].%s", field, i, err)
+		}
+	}
+	return nil
+}

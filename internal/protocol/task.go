@@ -1,0 +1,121 @@
+package protocol
+
+import (
+	"cmp"
+	"encoding/binary"
+	"encoding/json"
+)
+
+// Bounds of narrowing and confirming.
+const (
+	DigestBytes    = 16
+	MaxDigests     = 1 << 20
+	MaxRecheckUIDs = 20_000
+)
+
+// TaskKind is what the broker asks of a side.
+type TaskKind string
+
+// The kinds of task.
+const (
+	TaskReport  TaskKind = "report"
+	TaskDigests TaskKind = "digests"
+	TaskItems   TaskKind = "items"
+	TaskRecheck TaskKind = "recheck"
+	TaskBodies  TaskKind = "bodies"
+)
+
+// TaskRef is a task as its partition shows it.
+type TaskRef struct {
+	ID   string   `json:"id"`
+	Kind TaskKind `json:"kind" enum:"report,digests,items,recheck,bodies"`
+	Side Side     `json:"side" enum:"source,target"`
+}
+
+// Task is a question for one side about one partition.
+type Task struct {
+	TaskRef
+	PartitionID string   `json:"partition_id"`
+	Entity      string   `json:"entity"`
+	RunID       *string  `json:"run_id"`
+	Buckets     *Buckets `json:"buckets,omitempty" doc:"For digests; for items when only these buckets are wanted."`
+	UIDs        []string `json:"uids,omitempty" doc:"For recheck and bodies."`
+	Position    string   `json:"position,omitempty" doc:"For the target's recheck: what the source answered."`
+}
+
+// Buckets is a set of buckets, each the leading Bits of a key's hash.
+type Buckets struct {
+	Bits     int    `json:"bits" minimum:"0" maximum:"32"`
+	Prefixes []byte `json:"prefixes" doc:"Ascending big-endian 32-bit numbers, each below 2^bits."`
+	Split    int    `json:"split,omitzero" doc:"For digests: each bucket is answered as its 2^split children, in order."`
+}
+
+// Len is the number of buckets.
+func (b Buckets) Len() int { return len(b.Prefixes) / 4 }
+
+// Prefix is the leading bits of the i-th bucket.
+func (b Buckets) Prefix(i int) uint32 { return binary.BigEndian.Uint32(b.Prefixes[4*i:]) }
+
+// TaskQuery asks for one side's tasks.
+type TaskQuery struct {
+	LinkKey
+	Paging
+	Side  Side       `query:"side" enum:"source,target"`
+	RunID string     `query:"run_id"`
+	Kinds []TaskKind `query:"kind,explode"`
+	Wait  float64    `query:"wait" minimum:"0" doc:"Seconds to wait for a task; at most 60 count."`
+}
+
+// Tasks is a page of tasks.
+type Tasks struct {
+	Items      []Task  `json:"items"`
+	NextCursor *string `json:"next_cursor"`
+	Settled    bool    `json:"settled,omitzero" doc:"With run_id: the run has partitions, and none is waiting or needs items."`
+}
+
+// Answer answers one task. The task's kind says which fields it takes.
+type Answer struct {
+	TaskID   string       `json:"task_id,omitempty"`
+	Digests  []byte       `json:"digests,omitempty" doc:"digests: 16 bytes for each child of each bucket."`
+	Total    *int64       `json:"total,omitempty" minimum:"0" doc:"items: the length of the whole list."`
+	Offset   int64        `json:"offset,omitzero" minimum:"0" doc:"items: where in the list this chunk starts."`
+	Items    []Item       `json:"items,omitzero" doc:"items: a chunk. recheck: each asked uid that is in the partition now."`
+	Position string       `json:"position,omitempty" doc:"recheck, by the source: how far the target should have caught up."`
+	Objects  []ObjectBody `json:"objects,omitzero" doc:"bodies: each asked uid that this side has."`
+}
+
+// Validate checks what can be checked without the task.
+func (a Answer) Validate() error {
+	var total error
+	if a.Total != nil {
+		total = checkCount("total", a.Total)
+	}
+	return cmp.Or(CheckName("task_id", a.TaskID), total, checkCount("offset", &a.Offset), checkOptional("position", a.Position),
+		validateEach("items", a.Items), validateEach("objects", a.Objects))
+}
+
+// ObjectBody is one side's copy of an object.
+type ObjectBody struct {
+	UID  Text            `json:"uid"`
+	Body json.RawMessage `json:"body"`
+}
+
+// Validate wants both fields.
+func (o ObjectBody) Validate() error {
+	if len(o.Body) == 0 {
+		return Invalid("body is required")
+	}
+	return CheckName("uid", o.UID)
+}
+
+// Answers is a call that takes all of one side's answers or none.
+type Answers struct {
+	LinkKey
+	Side    Side     `json:"side" enum:"source,target"`
+	Answers []Answer `json:"answers" maxItems:"1000"`
+}
+
+// Validate checks each answer.
+func (a Answers) Validate() error {
+	return cmp.Or(a.LinkKey.Validate(), a.Side.Validate(), checkBulk("answers", a.Answers), validateEach("answers", a.Answers))
+}
