@@ -46,3 +46,14 @@ func (s *Service) Log(ctx context.Context, key protocol.LinkKey, paging protocol
 		return protocol.LinkLogEntry{At: row.At.UTC(), Actor: row.Actor, Action: row.Action, Detail: row.Detail}, row.ID
 	}), nil
 }
+
+// Prune forgets old entries of the log, but never a decision or a change of settings.
+func (s *Service) Prune(ctx context.Context, keep protocol.Retention) error {
+	err := db.New(s.pool).PruneLog(ctx, db.PruneLogParams{
+		KeepSeconds: keep.History.Seconds(), KeptActions: []string{ActionSettings, ActionDecision},
+	})
+	if err != nil {
+		return fmt.Errorf("prune the log: %w", err)
+	}
+	return nil
+}

@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"sverka/internal/broker/database"
 	"sverka/internal/broker/links/internal/db"
 	"sverka/internal/protocol"
 )
@@ -79,19 +80,19 @@ func (s *Service) Entities(ctx context.Context, key protocol.LinkKey) ([]string,
 // Patch merges into the link's settings, creating the link if need be. The change, its entry in the log and
 // its effect on open discrepancies commit together. A patch that changes nothing leaves no entry.
 func (s *Service) Patch(ctx context.Context, actor string, key protocol.LinkKey, patch protocol.SettingsPatch) (protocol.LinkInfo, error) {
-	var link Link
-	err := pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) (err error) {
-		if link, err = Ensure(ctx, tx, key); err != nil {
-			return err
+	link, err := database.InTx(ctx, s.pool, func(tx pgx.Tx) (Link, error) {
+		link, err := Ensure(ctx, tx, key)
+		if err != nil {
+			return link, err
 		}
 		if link, err = decode(db.New(tx).LockLink(ctx, link.ID)); err != nil {
-			return err
+			return link, err
 		}
 		before := link.Settings
 		if link.Settings, err = before.Merge(patch); err != nil {
-			return err
+			return link, err
 		}
-		return s.save(ctx, tx, actor, link, before)
+		return link, s.save(ctx, tx, actor, link, before)
 	})
 	return link.info(), err
 }
