@@ -1,0 +1,12 @@
+-- name: SaveAttempts :exec
+INSERT INTO attempts (link_id, packet_id, entity, state, reason, message, uids)
+SELECT @link_id::bigint, @packet_id::text, unnest(@entities::text[]), unnest(@states::text[]),
+    unnest(@reasons::text[]), unnest(@messages::text[]), unnest(@uids::bytea[]);
+
+-- name: FindLastAttempt :one
+SELECT packet_id, state, reason, message, made_at FROM attempts
+WHERE link_id = @link_id AND entity = @entity AND position(@uid::bytea IN uids) > 0
+ORDER BY id DESC LIMIT 1;
+
+-- name: PruneAttempts :exec
+DELETE FROM attempts WHERE made_at < now() - make_interval(secs => @seconds::float8);
