@@ -113,7 +113,7 @@ type FieldDiff struct {
 // Event is one step in a discrepancy's life.
 type Event struct {
 	At      time.Time `json:"at"`
-	Event   string    `json:"event" enum:"opened,changed,resolved,reopened,approve,accept,reset,lapsed"`
+	Event   string    `json:"event" enum:"opened,changed,resolved,reopened,approve,accept,reset,lapsed,forgotten"`
 	RunID   string    `json:"run_id,omitempty"`
 	By      string    `json:"by,omitempty"`
 	Comment string    `json:"comment,omitempty"`

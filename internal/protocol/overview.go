@@ -8,7 +8,7 @@ type Overview struct {
 	ByAction      map[Action]int64 `json:"by_action" doc:"Open discrepancies by action; decide is those that wait for an operator."`
 	SourceHeardAt *time.Time       `json:"source_heard_at"`
 	TargetHeardAt *time.Time       `json:"target_heard_at"`
-	Trend         []TrendPoint     `json:"trend" doc:"Oldest first: where each of the latest hours with any change ended."`
+	Trend         []TrendPoint     `json:"trend" doc:"Oldest first: where each of the latest audits left the link."`
 }
 
 // TrendPoint is a link's standing at one time.
@@ -26,15 +26,15 @@ type TreeQuery struct {
 
 // Branch is the partitions whose ids share their next segment.
 type Branch struct {
-	Name              string                   `json:"name" example:"store_001"`
-	Prefix            string                   `json:"prefix" doc:"Ends in a slash where the ids go on; else it is a whole partition_id."`
-	Partitions        map[PartitionState]int64 `json:"partitions"`
-	DiscrepanciesOpen int64                    `json:"discrepancies_open"`
+	Name       string                   `json:"name" example:"store_001"`
+	Prefix     string                   `json:"prefix" doc:"Ends in a slash where the ids go on; else it is a whole partition_id."`
+	Partitions map[PartitionState]int64 `json:"partitions"`
+	Unresolved int64                    `json:"unresolved" doc:"Discrepancies, open or accepted."`
 }
 
 // PartitionDay is the partitions whose ids hold one date.
 type PartitionDay struct {
-	Date              string                   `json:"date" example:"2026-09-15"`
-	Partitions        map[PartitionState]int64 `json:"partitions"`
-	DiscrepanciesOpen int64                    `json:"discrepancies_open"`
+	Date       string                   `json:"date" example:"2026-09-15"`
+	Partitions map[PartitionState]int64 `json:"partitions"`
+	Unresolved int64                    `json:"unresolved" doc:"Discrepancies, open or accepted."`
 }
