@@ -1,0 +1,182 @@
+// Package client is the Go client of the broker's API.
+package client
+
+import (
+	"bytes"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"sverka/internal/protocol"
+)
+
+const (
+	// patience is how long a call is repeated while a broker that has answered before is away.
+	patience = 45 * time.Second
+	// firstPatience is the same for a broker that never has, whose address is more likely wrong.
+	firstPatience = 2 * time.Second
+	// callTimeout ends a call whose connection died without a word.
+	callTimeout = 5 * time.Minute
+)
+
+// Client calls one broker with one token. It is safe for concurrent use.
+type Client struct {
+	base, token string
+	http        *http.Client
+	answered    atomic.Bool
+}
+
+// New makes a client of the broker at base. A nil tlsConfig trusts the system's certificate authorities.
+func New(base, token string, tlsConfig *tls.Config) *Client {
+	transport := &http.Transport{
+		Proxy:               http.ProxyFromEnvironment,
+		TLSClientConfig:     tlsConfig,
+		TLSHandshakeTimeout: 30 * time.Second,
+		MaxIdleConnsPerHost: 16,
+		IdleConnTimeout:     time.Minute,
+	}
+	return &Client{base: strings.TrimRight(base, "/"), token: token, http: &http.Client{Transport: transport, Timeout: callTimeout}}
+}
+
+// Close drops the idle connections.
+func (c *Client) Close() { c.http.CloseIdleConnections() }
+
+// request is one call. It must be safe to repeat.
+type request struct {
+	method, path   string
+	query          url.Values
+	body           any
+	idempotencyKey string
+}
+
+// Refusal is a problem that the broker answered. It unwraps to the *protocol.Problem.
+type Refusal struct {
+	*protocol.Problem
+
+	Call string
+	Body []byte // the whole document, for problems that carry more
+}
+
+func (r *Refusal) Error() string { return "the broker refused " + r.Call + ": " + r.Detail }
+
+func (r *Refusal) Unwrap() error { return r.Problem }
+
+// call sends the request, again with back-off while the broker is away, and decodes the answer. A 204 gives the zero T.
+func call[T any](ctx context.Context, c *Client, r request) (answer T, err error) {
+	var body []byte
+	if r.body != nil {
+		if body, err = json.Marshal(r.body, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)); err != nil {
+			return answer, fmt.Errorf("encode %s: %w", r.path, err)
+		}
+	}
+	data, err := c.persist(ctx, r, body)
+	if err != nil || len(data) == 0 {
+		return answer, err
+	}
+	if err := json.Unmarshal(data, &answer, jsontext.AllowDuplicateNames(true)); err != nil {
+		return answer, fmt.Errorf("the answer to %s is not a Sverka broker's: %w", r.path, err)
+	}
+	return answer, nil
+}
+
+func (c *Client) persist(ctx context.Context, r request, body []byte) ([]byte, error) {
+	pauses := backoff.NewExponentialBackOff()
+	pauses.InitialInterval, pauses.MaxInterval = 50*time.Millisecond, 3*time.Second
+	var giveUp time.Time // counted from the first failure, since a long poll may have taken its time before
+	return backoff.Retry(ctx, func() ([]byte, error) {
+		data, err := c.send(ctx, r, body)
+		if err == nil {
+			return data, nil
+		}
+		if giveUp.IsZero() {
+			if giveUp = time.Now().Add(firstPatience); c.answered.Load() {
+				giveUp = time.Now().Add(patience)
+			}
+		}
+		if !transient(err) || time.Now().After(giveUp) {
+			return nil, backoff.Permanent(err)
+		}
+		return nil, err
+	}, backoff.WithBackOff(pauses), backoff.WithMaxElapsedTime(0))
+}
+
+func transient(err error) bool {
+	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
+		return false
+	}
+	switch protocol.StatusOf(err) {
+	case 0, http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout:
+		return true
+	default:
+		return false
+	}
+}
+
+func (c *Client) send(ctx context.Context, r request, body []byte) ([]byte, error) {
+	address := c.base + r.path
+	if len(r.query) > 0 {
+		address += "?" + r.query.Encode()
+	}
+	req, err := http.NewRequestWithContext(ctx, r.method, address, bytes.NewReader(body))
+	if err != nil {
+		return nil, c.unreachable(err)
+	}
+	req.Header.Set("Content-Type", "application/json")
+	if c.token != "" {
+		req.Header.Set("Authorization", "Bearer "+c.token)
+	}
+	if r.idempotencyKey != "" {
+		req.Header.Set("Idempotency-Key", r.idempotencyKey)
+	}
+	response, err := c.http.Do(req)
+	if err != nil {
+		return nil, c.unreachable(err)
+	}
+	defer func() { _ = response.Body.Close() }()
+
+	data := bytes.NewBuffer(make([]byte, 0, min(max(response.ContentLength, 0), protocol.MaxBodyBytes)+bytes.MinRead))
+	if _, err := io.Copy(data, response.Body); err != nil {
+		return nil, c.unreachable(err)
+	}
+	c.answered.Store(true)
+	if response.StatusCode >= http.StatusMultipleChoices {
+		return nil, refusal(r, response, data.Bytes())
+	}
+	return data.Bytes(), nil
+}
+
+// unreachable leaves out the URL that net/http quotes, which may hold a token as its password.
+func (c *Client) unreachable(err error) error {
+	if wrapped, ok := errors.AsType[*url.Error](err); ok {
+		err = wrapped.Err
+	}
+	if base, bad := url.Parse(c.base); bad == nil && base.Host != "" {
+		return fmt.Errorf("cannot reach the broker at %s: %w", base.Host, err)
+	}
+	return errors.New("the broker's address must be a URL such as http://127.0.0.1:8080")
+}
+
+func refusal(r request, response *http.Response, body []byte) error {
+	problem := &protocol.Problem{}
+	if json.Unmarshal(body, problem) != nil || problem.Detail == "" {
+		problem.Detail = response.Status
+	}
+	problem.Status = response.StatusCode
+	problem.RetryAfter, _ = strconv.Atoi(response.Header.Get("Retry-After"))
+	if problem.Status == http.StatusUnauthorized {
+		problem.Detail += " (the client's token comes from SVERKA_TOKEN)"
+	}
+	return &Refusal{Problem: problem, Call: r.method + " " + r.path, Body: body}
+}

@@ -1,0 +1,78 @@
+// Package config reads the --config file, which says how tables are partitioned, filtered, renamed and linked.
+package config
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"os"
+)
+
+// Config is a whole file. The zero Config is the default: one partition a table, paired by name.
+type Config struct {
+	Path   string `json:"-"`
+	Tables []Table
+}
+
+// Table holds one source table's settings. Columns are named as on the source.
+type Table struct {
+	Name       Name
+	Partition  Template
+	Label      Template
+	Version    Name
+	Cursor     Name
+	Ignore     []Name
+	Where      string
+	Target     Target
+	References []Reference
+}
+
+// Target says where the target's table differs from the source's.
+type Target struct {
+	Table   Name
+	Columns []Rename
+
+	// Where replaces the table's row filter on the target, whose column names or SQL may differ.
+	Where string
+}
+
+// Rename pairs two columns that are not named alike.
+type Rename struct{ Source, Target Name }
+
+// Reference is a reference that the schema does not declare. It leads to the parent's key.
+type Reference struct {
+	Columns []Name
+	Parent  Name
+}
+
+// Name is a table or a column as the file spells it. It keeps its line, since only the database can tell that it is wrong.
+type Name struct {
+	Text string
+	Line int `json:"-"`
+}
+
+// Load reads and checks the file at path. No path gives the default.
+func Load(path string) (*Config, error) {
+	if path == "" {
+		return &Config{}, nil
+	}
+	data, err := os.ReadFile(path) //nolint:gosec // the user names the file
+	if err != nil {
+		return nil, fmt.Errorf("read --config: %w", err)
+	}
+	return Parse(path, data)
+}
+
+// Errorf reports a mistake at a line of the file.
+func (c *Config) Errorf(line int, format string, args ...any) error {
+	return fmt.Errorf("%s, line %d: %w", c.Path, line, fmt.Errorf(format, args...))
+}
+
+// Digest is equal for files that say the same, whatever their comments and layout.
+// Two agents compare digests instead of sending the file, because a row filter is SQL that the other side would run.
+func (c *Config) Digest() string {
+	data, _ := json.Marshal(c) //nolint:errchkjson // only strings and slices of them
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:8])
+}
