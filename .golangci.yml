@@ -1,0 +1,96 @@
+version: "2"
+
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - durationcheck
+    - errorlint
+    - gocritic
+    - intrange
+    - misspell
+    - nolintlint
+    - revive
+    - unconvert
+    - usestdlibvars
+    - wastedassign
+  settings:
+    errcheck:
+      exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
+    gocritic:
+      disabled-checks: [ifElseChain]
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+    revive:
+      rules:
+        - name: context-as-argument
+          arguments: [{allowTypesBefore: "*testing.T,testing.TB,*testing.B"}]
+        - name: error-naming
+        - name: error-return
+        - name: indent-error-flow
+        - name: package-comments
+        - name: receiver-naming
+        - name: superfluous-else
+        - name: unreachable-code
+        - name: var-naming
+    staticcheck:
+      # Errors that users read are whole sentences (ST1005).
+      checks: [all, -ST1000, -ST1003, -ST1005, -ST1020, -ST1021, -ST1022, -QF1001, -QF1008]
+
+    # The arrows of ARCHITECTURE.md. Tests may cross them, to run against a real broker.
+    depguard:
+      rules:
+        protocol:
+          files: ["**/internal/protocol/**", "!$test"]
+          deny:
+            - {pkg: sverka/, desc: protocol imports nothing of ours}
+        agent:
+          files: ["**/internal/agent/**", "!$test"]
+          deny:
+            - {pkg: sverka/internal/broker, desc: the agent reaches the broker only over HTTP}
+            - {pkg: sverka/internal/server, desc: the agent reaches the broker only over HTTP}
+            - {pkg: sverka/web, desc: the agent reaches the broker only over HTTP}
+        layers:
+          files: ["**/internal/broker/*/**", "!**/internal/broker/api/**", "!$test"]
+          deny:
+            - {pkg: github.com/labstack/echo, desc: a layer knows nothing of HTTP}
+            - {pkg: github.com/a-h/templ, desc: a layer knows nothing of pages}
+            - {pkg: sverka/internal/broker/api, desc: a layer knows nothing of HTTP}
+            - {pkg: sverka/web, desc: a layer knows nothing of pages}
+        not-reconcile:
+          files: ["**/internal/broker/*/**", "!**/internal/broker/api/**", "!**/internal/broker/reconcile/**", "!$test"]
+          deny:
+            - {pkg: sverka/internal/broker/reconcile, desc: layers share only the ledger}
+        not-replication:
+          files: ["**/internal/broker/*/**", "!**/internal/broker/api/**", "!**/internal/broker/replication/**", "!$test"]
+          deny:
+            - {pkg: sverka/internal/broker/replication, desc: layers share only the ledger}
+        not-completeness:
+          files: ["**/internal/broker/*/**", "!**/internal/broker/api/**", "!**/internal/broker/completeness/**", "!$test"]
+          deny:
+            - {pkg: sverka/internal/broker/completeness, desc: layers share only the ledger}
+        broker:
+          files: ["**/internal/broker/**", "**/web/**", "!$test"]
+          deny:
+            - {pkg: sverka/internal/agent, desc: the broker touches no database or file of its users}
+        handlers:
+          files: ["**/internal/broker/api/**", "**/web/**", "!$test"]
+          deny:
+            - {pkg: github.com/jackc/pgx, desc: handlers hold no SQL; call a layer}
+            - {pkg: database/sql, desc: handlers hold no SQL; call a layer}
+  exclusions:
+    generated: strict
+    presets: [std-error-handling]
+
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [sverka/]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
