@@ -5,5 +5,5 @@ import "embed"
 
 // Files are the migrations. They only go up: a downgrade is a restore from backup.
 //
-//go:embed *
+//go:embed *.sql
 var Files embed.FS

@@ -1,0 +1,35 @@
+// Package broker wires the layers together, for the API and the console alike.
+package broker
+
+import (
+	"context"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"sverka/internal/broker/auth"
+	"sverka/internal/broker/database"
+	"sverka/internal/broker/links"
+)
+
+// Services is every layer of one broker.
+type Services struct {
+	Auth  *auth.Service
+	Links *links.Service
+
+	pool    *pgxpool.Pool
+	signals *database.Signals
+}
+
+// New wires the layers to a migrated database. adminToken, unless empty, is an admin's token that is not stored.
+func New(pool *pgxpool.Pool, adminToken string) *Services {
+	s := &Services{pool: pool, signals: database.NewSignals(pool)}
+	s.Auth = auth.New(pool, adminToken)
+	s.Links = links.New(pool)
+	return s
+}
+
+// Ping checks that the database answers.
+func (s *Services) Ping(ctx context.Context) error { return s.pool.Ping(ctx) }
+
+// EndLongPolls makes every wait, present and future, answer at once. Call it before closing the pool.
+func (s *Services) EndLongPolls() { s.signals.Close() }
