@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"sverka/internal/agent/connector"
 	"sverka/internal/agent/row"
 )
 
@@ -36,25 +37,15 @@ func (b *batch) read(ctx context.Context, t *table, items []*item) (map[string][
 	})
 }
 
-// key answers the key by which the item's row is sure to be found. A multiset has none, a digest hides it, and
-// equality finds no NULL.
+// key answers a key by which the database is sure to find the item's row. Equality finds no NULL.
 func (it *item) key() ([]row.Value, bool) {
 	view, values := it.table.view, it.known()
-	if len(view.Key) == 0 || !view.Seekable() {
-		return nil, false
+	key, ok := view.ParseUID(it.identity)
+	if !ok && values != nil && len(view.Key) > 0 {
+		key = gather(values, view.Key)
+		ok = !slices.ContainsFunc(gather(view.Columns, view.Key), func(c connector.ViewColumn) bool { return !c.Type.Equal(c.As) })
 	}
-	key := make([]row.Value, len(view.Key))
-	if values == nil {
-		var ok bool
-		if key, ok = row.ParseUID(it.uid, len(view.Key)); !ok {
-			return nil, false
-		}
-	} else {
-		for n, i := range view.Key {
-			key[n] = values[i]
-		}
-	}
-	return key, !slices.ContainsFunc(key, func(v row.Value) bool { return v.Null })
+	return key, ok && !slices.ContainsFunc(key, func(v row.Value) bool { return v.Null })
 }
 
 // known answers the row's values, which a delete lacks until its row has been read.
