@@ -1,0 +1,118 @@
+// Package postgres reads and writes PostgreSQL as an ordinary user, and installs nothing in it.
+package postgres
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/url"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgconn/ctxwatch"
+	"github.com/jackc/pgx/v5/pgproto3"
+	"github.com/jackc/pgx/v5/pgxpool"
+)
+
+const (
+	oldestVersion  = 14
+	maxConnections = 256 // the callers' own limit on jobs comes first
+	connectTimeout = 15 * time.Second
+	cancelTimeout  = 3 * time.Second
+	readBuffer     = 128 << 10
+)
+
+// Database is an open PostgreSQL database. It is safe for concurrent use.
+type Database struct {
+	pool     *pgxpool.Pool
+	role     string
+	settings []string
+
+	// tables is what the latest Catalog saw.
+	tables atomic.Pointer[map[tableName]*table]
+
+	// patience is how long Await lets replication stand still.
+	patience time.Duration
+}
+
+// Open connects, so that a wrong address or password shows at once.
+func Open(ctx context.Context, databaseURL string) (*Database, error) {
+	config, err := parseURL(databaseURL)
+	if err != nil {
+		return nil, err
+	}
+	pool, err := pgxpool.NewWithConfig(context.WithoutCancel(ctx), config)
+	if err != nil {
+		return nil, err
+	}
+	db := &Database{pool: pool, role: config.ConnConfig.User, patience: time.Minute}
+	if err := pool.AcquireFunc(ctx, db.inspect); err != nil {
+		pool.Close()
+		return nil, err
+	}
+	return db, nil
+}
+
+func (db *Database) inspect(conn *pgxpool.Conn) error {
+	server := conn.Conn().PgConn()
+	var version int
+	if _, err := fmt.Sscanf(server.ParameterStatus("server_version"), "%d", &version); err != nil || version < oldestVersion {
+		return fmt.Errorf("the server is PostgreSQL %s; %d or later is needed", server.ParameterStatus("server_version"), oldestVersion)
+	}
+	db.settings = settings(version, server.ParameterStatus("server_encoding"))
+	return nil
+}
+
+// Close ends all connections. Snapshots and writers must be closed first.
+func (db *Database) Close() { db.pool.Close() }
+
+func parseURL(databaseURL string) (*pgxpool.Config, error) {
+	// A password with a bare / or # spills into the parts that errors quote.
+	parsed, err := url.Parse(databaseURL)
+	if err != nil || strings.Contains(parsed.EscapedPath()+parsed.EscapedFragment(), "@") {
+		return nil, errors.New("the PostgreSQL URL is malformed; write characters such as / # ? @ % in a password as %2F %23 %3F %40 %25")
+	}
+	config, err := pgxpool.ParseConfig(databaseURL)
+	if err != nil {
+		cause := err.Error()
+		if end := strings.LastIndex(cause, "`: "); end >= 0 {
+			cause = cause[end+len("`: "):]
+		}
+		return nil, fmt.Errorf("the PostgreSQL URL is not valid: %s", cause)
+	}
+	config.MaxConns, config.MaxConnIdleTime = maxConnections, time.Minute
+
+	conn := config.ConnConfig
+	conn.RuntimeParams["client_encoding"] = "UTF8"
+	if conn.RuntimeParams["application_name"] == "" {
+		conn.RuntimeParams["application_name"] = "sverka"
+	}
+	if conn.ConnectTimeout == 0 {
+		conn.ConnectTimeout = connectTimeout
+	}
+	conn.BuildFrontend = func(r io.Reader, w io.Writer) *pgproto3.Frontend {
+		return pgproto3.NewFrontend(bufio.NewReaderSize(r, readBuffer), w)
+	}
+	// Cancelling the statement, not the connection, stops the server's work and keeps the snapshot.
+	conn.BuildContextWatcherHandler = func(c *pgconn.PgConn) ctxwatch.Handler {
+		return &pgconn.CancelRequestContextWatcherHandler{Conn: c, DeadlineDelay: cancelTimeout}
+	}
+	return config, nil
+}
+
+// connect opens a connection outside the pool, with the settings pinned for its life. The caller closes it.
+func (db *Database) connect(ctx context.Context) (*pgx.Conn, error) {
+	conn, err := pgx.ConnectConfig(ctx, db.pool.Config().ConnConfig)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := conn.Exec(ctx, db.pin("SESSION")); err != nil {
+		return nil, errors.Join(err, conn.Close(ctx))
+	}
+	return conn, nil
+}

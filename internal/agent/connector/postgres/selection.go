@@ -1,0 +1,138 @@
+package postgres
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unsafe"
+
+	"sverka/internal/agent/connector"
+	"sverka/internal/agent/row"
+)
+
+// selection is a view, with its table and columns as the database has them.
+type selection struct {
+	view    *connector.View
+	table   *table
+	columns []*column // one for each of view.Columns
+}
+
+// selection refuses a view that was made from a catalog which no longer holds.
+func (db *Database) selection(ctx context.Context, view *connector.View) (*selection, error) {
+	t, err := db.table(ctx, view.Table)
+	if err != nil {
+		return nil, err
+	}
+	s := &selection{view: view, table: t, columns: make([]*column, len(view.Columns))}
+	for i, wanted := range view.Columns {
+		if s.columns[i], err = t.column(wanted.Name); err != nil {
+			return nil, err
+		}
+	}
+	return s, nil
+}
+
+// pick answers the columns at these indexes of the view.
+func (s *selection) pick(indexes []int) []*column {
+	picked := make([]*column, len(indexes))
+	for i, index := range indexes {
+		picked[i] = s.columns[index]
+	}
+	return picked
+}
+
+// selectList selects columns from a table or alias, for decode. The result must come in text format.
+func selectList(relation string, columns []*column) string {
+	list := make([]string, len(columns))
+	for i, c := range columns {
+		list[i] = c.portable(relation)
+	}
+	return strings.Join(list, ", ")
+}
+
+// decode turns the first fields of a result's row, one for each column, into portable text.
+// The values share one new block of memory.
+func decode(columns []*column, fields [][]byte) []row.Value {
+	size := 0
+	for _, field := range fields[:len(columns)] {
+		size += len(field)
+	}
+	values, block := make([]row.Value, len(columns)), make([]byte, 0, size)
+	for i, c := range columns {
+		field, start := fields[i], len(block)
+		switch kind := c.Type.Kind; {
+		case field == nil:
+			values[i].Null = true
+			continue
+		case kind == row.Bool:
+			values[i].Text = strconv.FormatBool(isTrue(field))
+			continue
+		case kind == row.Float32:
+			block = appendShortest(block, field, 32)
+		case kind == row.Float64:
+			block = appendShortest(block, field, 64)
+		default:
+			block = append(block, field...)
+		}
+		values[i].Text = unsafe.String(unsafe.SliceData(block[start:]), len(block)-start)
+	}
+	return values
+}
+
+// appendShortest respells a float, since the server's digits are not always the shortest: 1e23 is 9.999999999999999e+22.
+func appendShortest(dst, field []byte, bits int) []byte {
+	v, err := strconv.ParseFloat(string(field), bits)
+	if err != nil {
+		return append(dst, field...)
+	}
+	return row.AppendFloat(dst, v, bits)
+}
+
+// matchKeys is a condition that holds for the rows with these keys, and its parameters, $1 onwards, in text format.
+// A key with a NULL also brings in the other rows that have a NULL there. A key that its columns' types cannot hold
+// fails the statement (see isBadValue).
+func (s *selection) matchKeys(relation string, keys [][]row.Value) (condition string, params [][]byte) {
+	columns := s.pick(s.view.Key)
+	operands, arrays, casts, names := make([]string, len(columns)), make([]string, len(columns)), make([]string, len(columns)), make([]string, len(columns))
+	var nulls strings.Builder
+	for i, c := range columns {
+		operand, sqlType := c.operand(relation)
+		operands[i], names[i] = operand, fmt.Sprintf("k%d", i)
+		if c.base.array { // there is no array of arrays
+			arrays[i], casts[i] = fmt.Sprintf("$%d::pg_catalog.text[]", i+1), names[i]+"::"+sqlType
+		} else {
+			arrays[i], casts[i] = fmt.Sprintf("$%d::%s[]", i+1, sqlType), names[i]
+		}
+		params = append(params, arrayOf(keys, i))
+		if slices.ContainsFunc(keys, func(key []row.Value) bool { return key[i].Null }) {
+			fmt.Fprintf(&nulls, " OR %s IS NULL", c.in(relation))
+		}
+	}
+	if len(columns) == 1 && !columns[0].base.array {
+		return fmt.Sprintf("(%s = ANY (%s)%s)", operands[0], arrays[0], &nulls), params
+	}
+	// In the select list, unlike in FROM, unnest leaves a composite value whole.
+	for i := range arrays {
+		arrays[i] = fmt.Sprintf("pg_catalog.unnest(%s) %s", arrays[i], names[i])
+	}
+	return fmt.Sprintf("((%s) IN (SELECT %s FROM (SELECT %s) keys)%s)",
+		strings.Join(operands, ", "), strings.Join(casts, ", "), strings.Join(arrays, ", "), &nulls), params
+}
+
+// arrayOf is the literal of an array that holds one column of some rows.
+func arrayOf(rows [][]row.Value, column int) []byte {
+	text := append(make([]byte, 0, 2+8*len(rows)), '{')
+	for i, values := range rows {
+		if i > 0 {
+			text = append(text, ',')
+		}
+		if v := values[column]; v.Null {
+			text = append(text, "NULL"...)
+		} else {
+			text = row.AppendElement(text, v.Text)
+		}
+	}
+	return append(text, '}')
+}

@@ -1,0 +1,114 @@
+package postgres
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/jackc/pgx/v5/pgconn"
+)
+
+// settings make a value's text the same whatever the server, database, role or URL has set.
+// The search_path is left alone, since triggers and the user's row filter depend on it.
+func settings(version int, encoding string) []string {
+	list := []string{
+		"timezone = 'UTC'",
+		"datestyle = 'ISO, YMD'",
+		"intervalstyle = postgres",
+		"extra_float_digits = 3",
+		"bytea_output = hex",
+		"lc_monetary = 'C'",
+		"xmloption = content",
+		"array_nulls = on",
+		"standard_conforming_strings = on",
+		"quote_all_identifiers = off",
+		"row_security = off", // rows that a policy would hide become an error
+		"statement_timeout = 0",
+		"idle_in_transaction_session_timeout = 0",
+		"idle_session_timeout = 0",
+		"jit = off", // compiling costs more than it saves on a plain scan
+	}
+	if version >= 17 {
+		list = append(list, "transaction_timeout = 0")
+	}
+	if encoding == "SQL_ASCII" {
+		// Such a database holds bytes in no known encoding, which pass only if nobody checks them.
+		list = append(list, "client_encoding = SQL_ASCII")
+	}
+	return list
+}
+
+// pin is the statements that apply the settings, for a scope of SESSION or LOCAL.
+func (db *Database) pin(scope string) string {
+	set := "SET " + scope + " "
+	return set + strings.Join(db.settings, "; "+set) + ";"
+}
+
+// beginReading pins the settings for the transaction alone, so that a pooler hands none of them to its other clients.
+func (db *Database) beginReading() string {
+	return "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;" + db.pin("LOCAL")
+}
+
+// record is a row of a result in text, where NULL is nil.
+type record = [][]byte
+
+// script runs statements in one round trip, and answers the rows of each SELECT among them.
+func script(ctx context.Context, conn *pgconn.PgConn, sql string) ([][]record, error) {
+	results, err := conn.Exec(ctx, sql).ReadAll()
+	if err != nil {
+		return nil, err
+	}
+	var selected [][]record
+	for _, result := range results {
+		if result.CommandTag.Select() {
+			selected = append(selected, result.Rows)
+		}
+	}
+	return selected, nil
+}
+
+// ask runs a script on a connection of the pool.
+func (db *Database) ask(ctx context.Context, sql string) ([][]record, error) {
+	conn, err := db.pool.Acquire(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer conn.Release()
+	return script(ctx, conn.Conn().PgConn(), sql)
+}
+
+func isTrue(field []byte) bool { return string(field) == "t" }
+
+// quote spells a name, with its schema if it is given one.
+func quote(parts ...string) string {
+	quoted := make([]string, len(parts))
+	for i, part := range parts {
+		quoted[i] = `"` + strings.ReplaceAll(part, `"`, `""`) + `"`
+	}
+	return strings.Join(quoted, ".")
+}
+
+// literal spells text, which must hold no NUL, as a constant.
+func literal(text string) string {
+	return "E'" + strings.ReplaceAll(strings.ReplaceAll(text, `\`, `\\`), "'", "''") + "'"
+}
+
+// isBadValue reports whether the server refused a value for its type or its encoding.
+func isBadValue(err error) bool {
+	failure, ok := errors.AsType[*pgconn.PgError](err)
+	return ok && (strings.HasPrefix(failure.Code, "22") || failure.Code == "54000")
+}
+
+// explain words the server's refusal to read a table.
+func (db *Database) explain(t *table, err error) error {
+	failure, ok := errors.AsType[*pgconn.PgError](err)
+	switch {
+	case !ok || failure.Code != "42501":
+		return err
+	case failure.Routine == "check_enable_rls": // the message itself may be in any language
+		return fmt.Errorf("row-level security may hide rows of %s from %q; use a role that sees every row (BYPASSRLS): %w", t.Entity(), db.role, err)
+	default:
+		return fmt.Errorf("%q may not read %s; grant it SELECT: %w", db.role, t.Entity(), err)
+	}
+}
