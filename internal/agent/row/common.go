@@ -10,6 +10,12 @@ func (t Type) Equal(other Type) bool {
 // Common is the type by which two paired columns compare, whichever side has which. A value that does not parse as
 // that type is compared as its text, so it equals nothing that does. Kinds with no meaning in common compare as text.
 func Common(a, b Type) Type {
+	common := commonKinds(a, b)
+	common.Dynamic = a.Dynamic && b.Dynamic
+	return common
+}
+
+func commonKinds(a, b Type) Type {
 	if a.Kind != b.Kind {
 		if common, ok := absorb(a, b); ok {
 			return common

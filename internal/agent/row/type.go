@@ -31,6 +31,10 @@ const (
 type Type struct {
 	Kind Kind   `json:"kind"`
 	Of   []Type `json:"of,omitempty"`
+
+	// Dynamic marks a column that may store one kind in several ways, as SQLite's do. Common keeps the mark only
+	// between two such columns, whose values then travel as they are stored.
+	Dynamic bool `json:"dynamic,omitempty"`
 }
 
 // Value is one field in portable text. The zero Value is the empty string, not NULL.
