@@ -9,27 +9,12 @@ import (
 	"crypto/rand"
 	"fmt"
 	"net/url"
-	"os"
 	"strings"
 	"testing"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/require"
 )
-
-// Server is a running PostgreSQL with wal_level=logical.
-type Server struct {
-	// Admin is a superuser's URL.
-	Admin string
-}
-
-// Shared is the server that tests use unless they need one of their own.
-func Shared(t testing.TB) *Server {
-	t.Helper()
-	admin := os.Getenv("SVERKA_TEST_POSTGRES")
-	require.NotEmpty(t, admin, "set SVERKA_TEST_POSTGRES")
-	return &Server{Admin: admin}
-}
 
 // URL makes an empty database on the shared server. See [Server.URL].
 func URL(t testing.TB) string {
