@@ -23,6 +23,8 @@ type section struct {
 
 func sections() []section {
 	return []section{
+		{"Links", linkRoutes},
+		{"Tokens and users", accountRoutes},
 		{"Operations", operationRoutes},
 	}
 }
