@@ -63,6 +63,13 @@ const (
 	GuardLapsed        = "acceptance_lapsed"
 )
 
+// Why a root is held, when no guard says more.
+const (
+	HoldAccepted  = "accepted"
+	HoldUndecided = "undecided"
+	HoldMoved     = "moved"
+)
+
 // Discrepancy is one fault, however often it is seen.
 type Discrepancy struct {
 	ID          string            `json:"id"`
@@ -81,6 +88,14 @@ type Discrepancy struct {
 
 	// Diff is nil until both bodies have come, and in lists that do not ask for it.
 	Diff []FieldDiff `json:"diff,omitzero"`
+}
+
+// DiscrepancyDetail is one discrepancy with all that is known of it.
+type DiscrepancyDetail struct {
+	Discrepancy
+	LinkKey
+	History      []Event       `json:"history" doc:"Oldest first: the opening, and the latest 100 events after it."`
+	LastDelivery *LastDelivery `json:"last_delivery"`
 }
 
 // Details is what is known of a fault beyond its kind.

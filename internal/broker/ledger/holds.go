@@ -1,0 +1,127 @@
+package ledger
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/jackc/pgx/v5"
+
+	"sverka/internal/broker/ledger/internal/db"
+	"sverka/internal/broker/links"
+	"sverka/internal/protocol"
+)
+
+// Root is an object that a source wants to send, or to delete.
+type Root struct {
+	Key     protocol.ObjectKey
+	Deleted bool
+}
+
+// Verdict says whether a root may go out, and how. Reason is one of protocol's Hold and Guard values.
+type Verdict struct {
+	Held       bool
+	Reason     string
+	InsertOnly bool
+}
+
+// Holds judges each root by its unresolved discrepancies, under the link's settings with policy standing in.
+// It changes nothing, and looks up only the roots of entities that have a discrepancy that could matter.
+func Holds(ctx context.Context, tx pgx.Tx, link links.Link, policy protocol.Policy, roots []Root) ([]Verdict, error) {
+	q := db.New(tx)
+	totals, err := q.ListStandings(ctx, link.ID)
+	if err != nil {
+		return nil, fmt.Errorf("read the totals of discrepancies: %w", err)
+	}
+	rules := newHoldRules(link.Settings, policy, totals)
+	atStake := map[Root]int32{} // by entity and sort of root
+	for _, t := range totals {
+		for _, deleted := range []bool{false, true} {
+			if sort := (Root{protocol.ObjectKey{Entity: t.Entity}, deleted}); rules.judge(sort, Standing(t.Standing)) != (Verdict{}) {
+				atStake[sort] = t.EntityID
+			}
+		}
+	}
+
+	type object struct {
+		entityID int32
+		uid      string
+	}
+	verdicts, asked := make([]Verdict, len(roots)), map[object][]int{}
+	params := db.FindStandingsParams{LinkID: link.ID}
+	for i, root := range roots {
+		if entityID, ok := atStake[Root{protocol.ObjectKey{Entity: root.Key.Entity}, root.Deleted}]; ok {
+			o := object{entityID, string(root.Key.UID)}
+			asked[o] = append(asked[o], i)
+			params.ObjectKeys = append(params.ObjectKeys, DiscrepancyKey(o.entityID, o.uid))
+		}
+	}
+	if len(asked) == 0 {
+		return verdicts, nil
+	}
+	slices.Sort(params.ObjectKeys)
+	found, err := q.FindStandings(ctx, params)
+	if err != nil {
+		return nil, fmt.Errorf("read the discrepancies of the roots: %w", err)
+	}
+	for _, d := range found {
+		for _, i := range asked[object{d.EntityID, d.Uid}] {
+			if v := rules.judge(roots[i], Standing(d.Standing)); !verdicts[i].Held && v != (Verdict{}) {
+				verdicts[i] = v
+			}
+		}
+	}
+	return verdicts, nil
+}
+
+type holdRules struct {
+	settings  protocol.Settings
+	packet    protocol.Policy
+	overLimit bool
+}
+
+func newHoldRules(settings protocol.Settings, packet protocol.Policy, totals []db.ListStandingsRow) holdRules {
+	rules := holdRules{settings: settings, packet: packet}
+	var toDelete int64
+	for _, t := range totals {
+		if Standing(t.Standing).CountsToLimit(rules.policyFor(t.Entity)) {
+			toDelete += t.Total
+		}
+	}
+	rules.overLimit = toDelete > *cmp.Or(packet.MaxAutoDelete, &settings.MaxAutoDelete)
+	return rules
+}
+
+// policyFor lets the packet's policy stand in, except over an entity's own that protects the target:
+// a flag meant for a whole run should not undo what someone set for one table.
+func (r holdRules) policyFor(entity string) protocol.EntityPolicy {
+	policy, own := r.settings.PolicyFor(entity), r.settings.Entities[entity]
+	if own.Conflict == "" || own.Conflict == protocol.SourceWins {
+		policy.Conflict = cmp.Or(r.packet.Conflict, policy.Conflict)
+	}
+	if own.Extra == "" || own.Extra == protocol.ExtraDelete {
+		policy.Extra = cmp.Or(r.packet.Extra, policy.Extra)
+	}
+	return policy
+}
+
+// judge says what one discrepancy of the root's object means for the root.
+func (r holdRules) judge(root Root, s Standing) Verdict {
+	policy := r.policyFor(root.Key.Entity)
+	switch {
+	case s.Has(Resolved):
+		return Verdict{}
+	case s.Has(Moved) && root.Deleted:
+		return Verdict{Held: true, Reason: protocol.HoldMoved}
+	case !s.IsConflict() && s.Kind() != protocol.KindExtra:
+		return Verdict{InsertOnly: s.Kind() == protocol.KindMissing && !root.Deleted && policy.Conflict != protocol.SourceWins}
+	}
+	switch ruling := s.Rule(policy, r.overLimit); {
+	case ruling.Status == protocol.DiscrepancyAccepted:
+		return Verdict{Held: true, Reason: protocol.HoldAccepted}
+	case ruling.Action == protocol.ActionDecide:
+		return Verdict{Held: true, Reason: cmp.Or(ruling.Reason, protocol.HoldUndecided)}
+	}
+	return Verdict{}
+}

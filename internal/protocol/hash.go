@@ -1,0 +1,102 @@
+package protocol
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"fmt"
+	"math/bits"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// Sum256 is the standard hash of a set of lines: the sum of their SHA-256 modulo 2^256, so that order does not count.
+// The zero value is the hash of no lines.
+type Sum256 [4]uint64
+
+// Add adds the line that is made of parts, joined by newlines.
+func (s *Sum256) Add(parts ...string) {
+	line := make([]byte, 0, 256)
+	for i, part := range parts {
+		if i > 0 {
+			line = append(line, '\n')
+		}
+		line = append(line, part...)
+	}
+	hash := sha256.Sum256(line)
+	var carry uint64
+	for i := len(s) - 1; i >= 0; i-- {
+		s[i], carry = bits.Add64(s[i], binary.BigEndian.Uint64(hash[8*i:]), carry)
+	}
+}
+
+func (s *Sum256) String() string {
+	return fmt.Sprintf("sum256:%016x%016x%016x%016x", s[0], s[1], s[2], s[3])
+}
+
+// ListHashes are the standard hashes of a list. One is empty if some item lacks its field.
+type ListHashes struct{ UID, Version, Body string }
+
+// HashList gives the standard hashes of a partition's items.
+func HashList(items []Item) ListHashes {
+	var uids, versions, bodies Sum256
+	versioned, hashed := true, true
+	for _, item := range items {
+		uids.Add(string(item.UID))
+		if versioned = versioned && item.Version != ""; versioned {
+			versions.Add(string(item.UID), string(item.Version))
+		}
+		if hashed = hashed && item.BodyHash != ""; hashed {
+			bodies.Add(string(item.UID), strings.ToLower(NormalHash(item.BodyHash)))
+		}
+	}
+	hashes := ListHashes{UID: uids.String()}
+	if versioned {
+		hashes.Version = versions.String()
+	}
+	if hashed {
+		hashes.Body = bodies.String()
+	}
+	return hashes
+}
+
+// HashBody is the standard body_hash of an item: SHA-256 over the RFC 8785 form of its JSON.
+func HashBody(body []byte) (string, error) {
+	canonical := jsontext.Value(body).Clone()
+	if err := canonical.Canonicalize(); err != nil {
+		return "", fmt.Errorf("canonicalize the body: %w", err)
+	}
+	hash := sha256.Sum256(canonical)
+	return "sha256:" + hex.EncodeToString(hash[:]), nil
+}
+
+// NormalHash spells a hash so that equal ones are equal strings: a hexadecimal value loses its spaces and capitals.
+// Any other value is left as it is, since in base64 the case counts.
+func NormalHash(hash string) string {
+	start := strings.IndexByte(hash, ':') + 1
+	normal := true
+	for _, c := range []byte(hash[start:]) {
+		switch {
+		case '0' <= c && c <= '9', 'a' <= c && c <= 'f':
+		case 'A' <= c && c <= 'F', c == ' ':
+			normal = false
+		default:
+			return hash
+		}
+	}
+	if normal || strings.TrimSpace(hash) == "" {
+		return hash
+	}
+	return hash[:start] + strings.ToLower(strings.ReplaceAll(hash[start:], " ", ""))
+}
+
+// SameScheme says whether two hashes were made the same way, and so can be compared.
+func SameScheme(a, b string) bool {
+	return strings.EqualFold(a[:strings.IndexByte(a, ':')+1], b[:strings.IndexByte(b, ':')+1])
+}
+
+// SameHash compares two hashes that NormalHash has spelled.
+func SameHash(a, b string) bool {
+	return a == b || SameScheme(a, b) && a[strings.IndexByte(a, ':')+1:] == b[strings.IndexByte(b, ':')+1:]
+}
