@@ -7,14 +7,16 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"sverka/internal/broker/auth"
+	"sverka/internal/broker/completeness"
 	"sverka/internal/broker/database"
 	"sverka/internal/broker/links"
 )
 
 // Services is every layer of one broker.
 type Services struct {
-	Auth  *auth.Service
-	Links *links.Service
+	Auth         *auth.Service
+	Links        *links.Service
+	Completeness *completeness.Service
 
 	pool    *pgxpool.Pool
 	signals *database.Signals
@@ -25,6 +27,7 @@ func New(pool *pgxpool.Pool, adminToken string) *Services {
 	s := &Services{pool: pool, signals: database.NewSignals(pool)}
 	s.Auth = auth.New(pool, adminToken)
 	s.Links = links.New(pool)
+	s.Completeness = completeness.New(pool)
 	return s
 }
 

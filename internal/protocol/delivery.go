@@ -102,6 +102,7 @@ type PartListing struct {
 	Prefix   string    `json:"prefix" example:"file:" doc:"Deliveries whose id starts so, and that are not listed, are withdrawn."`
 	Parts    []Part    `json:"parts" doc:"In the order in which they were delivered."`
 	Manifest *Manifest `json:"manifest,omitempty"`
+	Judge    SetChoice `json:"judge,omitzero" doc:"The set that the answer judges; the candidate by default."`
 }
 
 // Validate checks the parts, and that each has an id of its own under the prefix.
@@ -124,7 +125,7 @@ func (l PartListing) Validate() error {
 			return Invalid("manifest.%v", err)
 		}
 	}
-	return CheckName("prefix", l.Prefix)
+	return cmp.Or(CheckName("prefix", l.Prefix), l.Judge.Validate())
 }
 
 // ManifestPart is what the supplier declares of one part.

@@ -8,8 +8,8 @@ import (
 
 // SetChoice picks a set other than the day's candidate. It is the verdict's query and the body of a publish.
 type SetChoice struct {
-	SnapshotID   Text   `json:"snapshot_id,omitempty" example:"run-0915"`
-	CloseVersion *int64 `json:"close_version,omitempty"`
+	SnapshotID   Text   `json:"snapshot_id,omitempty" query:"snapshot_id" example:"run-0915"`
+	CloseVersion *int64 `json:"close_version,omitempty" query:"close_version"`
 }
 
 // Validate checks each field that is present.

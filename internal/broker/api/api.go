@@ -25,6 +25,7 @@ func sections() []section {
 	return []section{
 		{"Links", linkRoutes},
 		{"Tokens and users", accountRoutes},
+		{"Daily completeness", completenessRoutes},
 		{"Operations", operationRoutes},
 	}
 }

@@ -1,0 +1,60 @@
+package client
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"net/url"
+
+	"github.com/go-json-experiment/json"
+
+	"sverka/internal/protocol"
+)
+
+func datasetPath(name string) string { return "/datasets/" + url.PathEscape(name) }
+
+func dayPath(day protocol.DayKey) string {
+	return datasetPath(day.Dataset) + "/days/" + url.PathEscape(string(day.Date))
+}
+
+// Dataset reads a dataset.
+func (c *Client) Dataset(ctx context.Context, name string) (protocol.Dataset, error) {
+	return call[protocol.Dataset](ctx, c, request{method: http.MethodGet, path: datasetPath(name)})
+}
+
+// PutDataset makes a dataset, or replaces its settings.
+func (c *Client) PutDataset(ctx context.Context, name string, settings protocol.DatasetSettings) (protocol.Dataset, error) {
+	return call[protocol.Dataset](ctx, c, request{method: http.MethodPut, path: datasetPath(name), body: settings})
+}
+
+// Roster reads the roster in force on a day.
+func (c *Client) Roster(ctx context.Context, day protocol.DayKey) (protocol.Roster, error) {
+	return call[protocol.Roster](ctx, c, request{method: http.MethodGet, path: dayPath(day) + "/roster"})
+}
+
+// PutRoster stores a snapshot of the roster.
+func (c *Client) PutRoster(ctx context.Context, name string, roster protocol.Roster) error {
+	_, err := call[protocol.Roster](ctx, c, request{method: http.MethodPut, path: datasetPath(name) + "/roster", body: roster})
+	return err
+}
+
+// ReplaceParts records all that one producer has for a day, and answers the verdict.
+func (c *Client) ReplaceParts(ctx context.Context, day protocol.DayKey, listing protocol.PartListing) (protocol.Verdict, error) {
+	return call[protocol.Verdict](ctx, c, request{method: http.MethodPut, path: dayPath(day) + "/parts", body: listing})
+}
+
+// Publish publishes a day. A day that may not be published gives a *protocol.NotReady.
+func (c *Client) Publish(ctx context.Context, day protocol.DayKey, choice protocol.SetChoice) (protocol.Publication, error) {
+	publication, err := call[protocol.Publication](ctx, c, request{method: http.MethodPost, path: dayPath(day) + "/publish", body: choice})
+	if refusal, ok := errors.AsType[*Refusal](err); ok && refusal.Status == http.StatusConflict {
+		if notReady := new(protocol.NotReady); json.Unmarshal(refusal.Body, notReady) == nil {
+			return publication, notReady
+		}
+	}
+	return publication, err
+}
+
+// Current reads the latest revision of the latest published day.
+func (c *Client) Current(ctx context.Context, name string) (protocol.Publication, error) {
+	return call[protocol.Publication](ctx, c, request{method: http.MethodGet, path: datasetPath(name) + "/current"})
+}

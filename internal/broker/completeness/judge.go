@@ -1,0 +1,173 @@
+package completeness
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"sverka/internal/protocol"
+)
+
+// judgement is a verdict with the set that it is about.
+type judgement struct {
+	protocol.DayOverview
+	set set
+}
+
+// standing is all that is known of one key on a day.
+type standing struct {
+	member    *protocol.Member    // nil off the roster
+	parts     []protocol.Delivery // in the judged set
+	elsewhere bool                // some set has a done delivery of it
+	waived    bool
+	troubled  bool // a problem names it
+}
+
+// judge says whether one set of the day is whole. It reads no clock and no database.
+func (d *day) judge(choice protocol.SetChoice) judgement {
+	s := d.candidate(choice)
+	v := protocol.Verdict{
+		Date: protocol.DateOf(d.date), SnapshotID: s.snapshotID, CloseVersion: s.closeVersion,
+		Expected: []string{}, Received: []string{}, Empty: []string{}, Missing: []string{}, Stale: []string{},
+		Extra: []string{}, Duplicates: []string{}, OptionalMissing: []string{}, Late: []protocol.LatePart{},
+		Problems: d.problems(s), Published: d.published, Changed: changedKeys(d.published, s),
+	}
+	standings := d.standings(s, v.Problems)
+	end := endOfDay(d.dataset.zone, d.date)
+	keys := make([]protocol.KeyStatus, 0, len(standings))
+	for _, key := range slices.Sorted(maps.Keys(standings)) {
+		st := standings[key]
+		status := protocol.KeyStatus{Key: key}
+		if st.member != nil {
+			minutes := *cmp.Or(st.member.DeadlineMinutes, &d.dataset.DeadlineMinutes)
+			status.Owner, status.Deadline = st.member.Owner, new(end.Add(time.Duration(minutes)*time.Minute))
+			v.Expected = append(v.Expected, key)
+		}
+		if len(st.parts) > 0 {
+			status.Count, status.State = st.parts[0].Count, notePresent(&v, key, st)
+		} else {
+			status.State = noteAbsent(&v, status, st, d.dataset.now)
+		}
+		keys = append(keys, status)
+	}
+	v.Coverage = protocol.Coverage{Expected: len(v.Expected), Received: len(v.Received) - len(v.Extra)}
+	v.Ready = len(s.parts) > 0 && len(v.Missing)+len(v.Stale)+len(v.Extra)+len(v.Duplicates)+len(v.Problems) == 0
+	return judgement{DayOverview: protocol.DayOverview{Verdict: v, Keys: keys}, set: s}
+}
+
+// verdict judges the day's candidate set.
+func (d *day) verdict() protocol.Verdict { return d.judge(protocol.SetChoice{}).Verdict }
+
+// standings covers the keys of the roster and of the set.
+func (d *day) standings(s set, problems []protocol.DayProblem) map[string]*standing {
+	standings := map[string]*standing{}
+	for key, parts := range groupByKey(s.parts) {
+		standings[key] = &standing{parts: parts}
+	}
+	if d.roster != nil {
+		for i, member := range d.roster.Members {
+			key := string(member.Key)
+			standings[key] = cmp.Or(standings[key], &standing{})
+			standings[key].member = &d.roster.Members[i]
+		}
+	}
+	unlisted := &standing{}
+	of := func(key string) *standing { return cmp.Or(standings[key], unlisted) }
+	for _, p := range d.deliveries {
+		if p.Status == protocol.DeliveryDone {
+			of(string(p.Key)).elsewhere = true
+		}
+	}
+	for _, waiver := range d.waivers {
+		of(waiver.Key).waived = true
+	}
+	for _, problem := range problems {
+		of(problemKey(problem)).troubled = true
+	}
+	return standings
+}
+
+// notePresent enters a key of the set in the verdict's lists, and gives its gravest state.
+func notePresent(v *protocol.Verdict, key string, st *standing) protocol.KeyState {
+	state := protocol.KeyReceived
+	v.Received = append(v.Received, key)
+	if !slices.ContainsFunc(st.parts, func(p protocol.Delivery) bool { return *p.Count > 0 }) {
+		v.Empty, state = append(v.Empty, key), protocol.KeyEmpty
+	}
+	if st.troubled {
+		state = protocol.KeyProblem
+	}
+	if st.member == nil {
+		v.Extra, state = append(v.Extra, key), protocol.KeyExtra
+	}
+	if len(st.parts) > 1 {
+		v.Duplicates, state = append(v.Duplicates, key), protocol.KeyDuplicate
+	}
+	return state
+}
+
+// noteAbsent does the same for a key of the roster that the set lacks.
+func noteAbsent(v *protocol.Verdict, status protocol.KeyStatus, st *standing, now time.Time) protocol.KeyState {
+	if st.waived || !st.member.IsRequired() {
+		v.OptionalMissing = append(v.OptionalMissing, status.Key)
+		switch {
+		case st.troubled:
+			return protocol.KeyProblem
+		case st.waived:
+			return protocol.KeyWaived
+		}
+		return protocol.KeyOptionalMissing
+	}
+	state, list := protocol.KeyMissing, &v.Missing
+	if st.elsewhere {
+		state, list = protocol.KeyStale, &v.Stale
+	}
+	*list = append(*list, status.Key)
+	if !now.After(*status.Deadline) {
+		return state
+	}
+	late := protocol.LatePart{Key: status.Key, Deadline: *status.Deadline}
+	if status.Owner != "" {
+		late.Owner = &status.Owner
+	}
+	v.Late = append(v.Late, late)
+	return protocol.KeyLate
+}
+
+// problems lists those of the whole day first, then the rest by key.
+func (d *day) problems(s set) []protocol.DayProblem {
+	problems := []protocol.DayProblem{}
+	if d.roster == nil {
+		problems = append(problems, newProblem("", protocol.CheckNoRoster, "no roster is in force on this day"))
+	}
+	for _, p := range s.parts {
+		for _, own := range p.Problems {
+			problems = append(problems, newProblem(p.Key, own.Check, "%s", own.Message))
+		}
+	}
+	switch {
+	case s.manifest != nil:
+		problems = append(problems, manifestProblems(s)...)
+	case d.dataset.RequireManifest:
+		problems = append(problems, newProblem("", protocol.CheckNoManifest, "the dataset requires a manifest, and this set has none"))
+	}
+	slices.SortStableFunc(problems, func(a, b protocol.DayProblem) int { return cmp.Compare(problemKey(a), problemKey(b)) })
+	return problems
+}
+
+func newProblem(key protocol.Text, check, format string, args ...any) protocol.DayProblem {
+	problem := protocol.DayProblem{Check: check, Message: fmt.Sprintf(format, args...)}
+	if key != "" {
+		problem.Key = new(string(key))
+	}
+	return problem
+}
+
+func problemKey(problem protocol.DayProblem) string {
+	if problem.Key == nil {
+		return ""
+	}
+	return *problem.Key
+}
