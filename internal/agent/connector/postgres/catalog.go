@@ -17,7 +17,7 @@ import (
 const catalogQueries = `
 SELECT oid, nspname FROM pg_catalog.pg_namespace;
 SELECT oid, typnamespace, typname, typtype, typdelim, typbasetype, typrelid,
-	CASE WHEN typinput = 'pg_catalog.array_in'::pg_catalog.regproc THEN typelem END FROM pg_catalog.pg_type;
+	CASE WHEN typinput = 'pg_catalog.array_in'::pg_catalog.regproc THEN typelem END, typcategory FROM pg_catalog.pg_type;
 SELECT rngtypid, rngmultitypid, rngsubtype FROM pg_catalog.pg_range;
 SELECT opcintype FROM pg_catalog.pg_opclass
 	WHERE opcmethod = 403 AND opcdefault AND (oid < 16384 OR pg_catalog.pg_opclass_is_visible(oid));
@@ -103,7 +103,7 @@ func (l *loader) loadTypes() {
 	for _, r := range l.next() {
 		t := &dataType{
 			oid: oid(r[0]), schema: l.schemas[oid(r[1])], name: string(r[2]), class: r[3][0], delimiter: r[4][0],
-			over: cmp.Or(oid(r[5]), oid(r[7])), array: r[7] != nil,
+			over: cmp.Or(oid(r[5]), oid(r[7])), array: r[7] != nil, category: r[8][0],
 		}
 		l.types[t.oid] = t
 		if relation := oid(r[6]); relation != 0 {

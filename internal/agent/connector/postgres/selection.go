@@ -69,10 +69,8 @@ func decode(columns []*column, fields [][]byte) []row.Value {
 		case kind == row.Bool:
 			values[i].Text = strconv.FormatBool(isTrue(field))
 			continue
-		case kind == row.Float32:
-			block = appendShortest(block, field, 32)
-		case kind == row.Float64:
-			block = appendShortest(block, field, 64)
+		case kind == row.Float32 || kind == row.Float64:
+			block = appendShortest(block, field, kind)
 		default:
 			block = append(block, field...)
 		}
@@ -82,7 +80,11 @@ func decode(columns []*column, fields [][]byte) []row.Value {
 }
 
 // appendShortest respells a float, since the server's digits are not always the shortest: 1e23 is 9.999999999999999e+22.
-func appendShortest(dst, field []byte, bits int) []byte {
+func appendShortest(dst, field []byte, kind row.Kind) []byte {
+	bits := 64
+	if kind == row.Float32 {
+		bits = 32
+	}
 	v, err := strconv.ParseFloat(string(field), bits)
 	if err != nil {
 		return append(dst, field...)
@@ -95,30 +97,34 @@ func appendShortest(dst, field []byte, bits int) []byte {
 // fails the statement (see isBadValue).
 func (s *selection) matchKeys(relation string, keys [][]row.Value) (condition string, params [][]byte) {
 	columns := s.pick(s.view.Key)
-	operands, arrays, casts, names := make([]string, len(columns)), make([]string, len(columns)), make([]string, len(columns)), make([]string, len(columns))
-	var nulls strings.Builder
+	operands, nulls := make([]string, len(columns)), ""
 	for i, c := range columns {
-		operand, sqlType := c.operand(relation)
-		operands[i], names[i] = operand, fmt.Sprintf("k%d", i)
-		if c.base.array { // there is no array of arrays
-			arrays[i], casts[i] = fmt.Sprintf("$%d::pg_catalog.text[]", i+1), names[i]+"::"+sqlType
-		} else {
-			arrays[i], casts[i] = fmt.Sprintf("$%d::%s[]", i+1, sqlType), names[i]
-		}
-		params = append(params, arrayOf(keys, i))
+		operands[i], _ = c.operand(relation)
 		if slices.ContainsFunc(keys, func(key []row.Value) bool { return key[i].Null }) {
-			fmt.Fprintf(&nulls, " OR %s IS NULL", c.in(relation))
+			nulls += " OR " + c.in(relation) + " IS NULL"
 		}
 	}
+	source, arrays, params := s.keySource(keys)
 	if len(columns) == 1 && !columns[0].base.array {
-		return fmt.Sprintf("(%s = ANY (%s)%s)", operands[0], arrays[0], &nulls), params
+		return fmt.Sprintf("(%s = ANY (%s)%s)", operands[0], arrays[0], nulls), params
 	}
-	// In the select list, unlike in FROM, unnest leaves a composite value whole.
-	for i := range arrays {
-		arrays[i] = fmt.Sprintf("pg_catalog.unnest(%s) %s", arrays[i], names[i])
+	return fmt.Sprintf("((%s) IN (%s)%s)", strings.Join(operands, ", "), source, nulls), params
+}
+
+// keySource is a SELECT of the keys in their columns' types, the arrays that it takes them from, and its parameters.
+func (s *selection) keySource(keys [][]row.Value) (source string, arrays []string, params [][]byte) {
+	var list []string
+	for i, c := range s.pick(s.view.Key) {
+		_, sqlType := c.operand(s.table.sql())
+		array := fmt.Sprintf("$%d::%s[]", i+1, sqlType)
+		if c.base.array { // there is no array of arrays
+			array = fmt.Sprintf("$%d::pg_catalog.text[]", i+1)
+		}
+		// In the select list, unlike in FROM, unnest leaves a composite value whole.
+		list = append(list, fmt.Sprintf("pg_catalog.unnest(%s)::%s k%d", array, sqlType, i))
+		arrays, params = append(arrays, array), append(params, arrayOf(keys, i))
 	}
-	return fmt.Sprintf("((%s) IN (SELECT %s FROM (SELECT %s) keys)%s)",
-		strings.Join(operands, ", "), strings.Join(casts, ", "), strings.Join(arrays, ", "), &nulls), params
+	return "SELECT " + strings.Join(list, ", "), arrays, params
 }
 
 // arrayOf is the literal of an array that holds one column of some rows.

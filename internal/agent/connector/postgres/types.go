@@ -44,6 +44,7 @@ type dataType struct {
 	oid          uint32
 	schema, name string
 	class        byte // typtype
+	category     byte // typcategory
 	ordered      bool // it has a B-tree operator class on the search_path, and so an = operator
 	delimiter    byte
 
