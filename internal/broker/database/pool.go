@@ -21,9 +21,11 @@ const (
 	connectTimeout  = 5 * time.Second
 )
 
-// JIT compilation costs more than any of the broker's statements. The time-out frees a link's lock
-// when the replica that holds it has frozen or lost its network.
-const sessionSettings = `SET jit = off; SET TimeZone = 'UTC'; SET idle_in_transaction_session_timeout = '2min'`
+// JIT compilation costs more than any of the broker's statements. Each of them has an index, yet a plan cached
+// while a table was one page would go on scanning it as it grows. The time-out frees a link's lock when the
+// replica that holds it has frozen or lost its network.
+const sessionSettings = `SET jit = off; SET enable_seqscan = off; SET TimeZone = 'UTC';
+	SET idle_in_transaction_session_timeout = '2min'`
 
 // Open connects and checks that the server answers. Its errors never hold the password.
 func Open(ctx context.Context, url string) (*pgxpool.Pool, error) {
