@@ -10,12 +10,14 @@ import (
 	"sverka/internal/broker/completeness"
 	"sverka/internal/broker/database"
 	"sverka/internal/broker/links"
+	"sverka/internal/broker/replication"
 )
 
 // Services is every layer of one broker.
 type Services struct {
 	Auth         *auth.Service
 	Links        *links.Service
+	Replication  *replication.Service
 	Completeness *completeness.Service
 
 	pool    *pgxpool.Pool
@@ -27,6 +29,7 @@ func New(pool *pgxpool.Pool, adminToken string) *Services {
 	s := &Services{pool: pool, signals: database.NewSignals(pool)}
 	s.Auth = auth.New(pool, adminToken)
 	s.Links = links.New(pool)
+	s.Replication = replication.New(pool, s.signals)
 	s.Completeness = completeness.New(pool)
 	return s
 }

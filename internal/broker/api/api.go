@@ -25,6 +25,9 @@ func sections() []section {
 	return []section{
 		{"Links", linkRoutes},
 		{"Tokens and users", accountRoutes},
+		{"Packets", packetRoutes},
+		{"Export", exportRoutes},
+		{"Checkpoints and notes", noteRoutes},
 		{"Daily completeness", completenessRoutes},
 		{"Operations", operationRoutes},
 	}

@@ -3,6 +3,7 @@ package ledger
 import (
 	"context"
 	"fmt"
+	"iter"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
@@ -17,16 +18,19 @@ type Request struct {
 	RequestedBy string // the referring entity
 }
 
-// SaveRequests records why each of keys, which are distinct, was asked for.
-func SaveRequests(ctx context.Context, tx pgx.Tx, linkID int64, keys []protocol.ObjectKey, requests []Request) error {
+// SaveRequests records why objects, each named once, were asked for.
+func SaveRequests(ctx context.Context, tx pgx.Tx, linkID int64, asked iter.Seq[protocol.MissingObject]) error {
+	params := db.SaveRequestsParams{LinkID: linkID}
+	var keys []protocol.ObjectKey
+	for o := range asked {
+		keys = append(keys, protocol.ObjectKey{Entity: o.Entity, UID: o.UID})
+		params.Depths = append(params.Depths, int32(o.Depth))
+		params.RequestedBy = append(params.RequestedBy, o.RequestedBy)
+	}
 	if len(keys) == 0 {
 		return nil
 	}
-	params := db.SaveRequestsParams{LinkID: linkID, Objects: digests(keys)}
-	for _, r := range requests {
-		params.Depths = append(params.Depths, int32(r.Depth))
-		params.RequestedBy = append(params.RequestedBy, r.RequestedBy)
-	}
+	params.Objects = digests(keys)
 	if err := db.New(tx).SaveRequests(ctx, params); err != nil {
 		return fmt.Errorf("record why objects were asked for: %w", err)
 	}

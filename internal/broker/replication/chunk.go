@@ -1,0 +1,107 @@
+package replication
+
+import (
+	"slices"
+
+	"github.com/cespare/xxhash/v2"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"sverka/internal/broker/replication/closure"
+	"sverka/internal/protocol"
+)
+
+// chunk is the objects of one call in the form that is stored. Each is the JSON that a batch will hold,
+// short of its mode, its group and its closing brace, which are known only then.
+type chunk struct {
+	data            []byte
+	roots, supplied []closure.Copy
+}
+
+// newChunk copies bodies as they came, so that every digit and escape reaches the target.
+func newChunk(call *protocol.PacketCall) *chunk {
+	const objectOverhead, refOverhead = 80, 24
+	size := 0
+	for _, list := range objectLists(call) {
+		for i := range list.objects {
+			o := &list.objects[i]
+			size += objectOverhead + len(o.Entity) + len(o.UID) + len(o.Version) + len(o.Body) + len(o.IfMatch)
+			for _, ref := range o.Refs {
+				size += refOverhead + len(ref.Entity) + len(ref.UID)
+			}
+		}
+	}
+	c := &chunk{data: make([]byte, 0, size)}
+	for _, list := range objectLists(call) {
+		copies := &c.supplied
+		if list.roots {
+			copies = &c.roots
+		}
+		*copies = slices.Grow(*copies, len(list.objects))
+		for i := range list.objects {
+			*copies = append(*copies, c.add(&list.objects[i]))
+		}
+	}
+	return c
+}
+
+func (c *chunk) add(o *protocol.Object) closure.Copy {
+	refs := o.Refs
+	if empty := func(ref protocol.ObjectKey) bool { return !isReference(ref) }; slices.ContainsFunc(refs, empty) {
+		refs = slices.DeleteFunc(slices.Clone(refs), empty)
+	}
+	start := len(c.data)
+	b := appendKey(c.data, o.Key())
+	b = appendText(append(b, `,"version":`...), string(o.Version))
+	b = appendRaw(append(b, `,"body":`...), o.Body)
+	b = append(b, `,"refs":[`...)
+	for r, ref := range refs {
+		if r > 0 {
+			b = append(b, ',')
+		}
+		b = append(appendKey(b, ref), '}')
+	}
+	c.data = appendRaw(append(b, `],"if_match":`...), o.IfMatch)
+
+	digest := xxhash.Sum64(c.data[start:])
+	if o.Group != "" {
+		digest += xxhash.Sum64String(string(o.Group))
+	}
+	if o.Deleted {
+		digest = ^digest // a delete is stored like a null body
+	}
+	return closure.Copy{
+		Span: closure.Span{Offset: int32(start), Length: int32(len(c.data) - start)},
+		Key:  o.Key(), Digest: digest, Group: string(o.Group), Refs: refs, Deleted: o.Deleted,
+	}
+}
+
+// stamp gives every copy the number of the call, which is known only under the lane's lock.
+func (c *chunk) stamp(clock int64) {
+	for _, copies := range [][]closure.Copy{c.roots, c.supplied} {
+		for i := range copies {
+			copies[i].Stamp = clock
+		}
+	}
+}
+
+// appendKey opens an object with its entity and uid.
+func appendKey(b []byte, key protocol.ObjectKey) []byte {
+	b = appendText(append(b, `{"entity":`...), key.Entity)
+	return appendText(append(b, `,"uid":`...), string(key.UID))
+}
+
+// appendText writes an empty text as null.
+func appendText(b []byte, text string) []byte {
+	if text == "" {
+		return append(b, "null"...)
+	}
+	b, _ = jsontext.AppendQuote(b, text) // it fails on invalid UTF-8 alone, which validation has refused
+	return b
+}
+
+func appendRaw(b, value []byte) []byte {
+	if len(value) == 0 {
+		return append(b, "null"...)
+	}
+	return append(b, value...)
+}

@@ -1,0 +1,121 @@
+package closure
+
+import (
+	"cmp"
+	"slices"
+
+	"sverka/internal/protocol"
+)
+
+// Outgoing is an object of a batch.
+type Outgoing struct {
+	Span
+	Key  protocol.ObjectKey
+	Root bool
+	Mode protocol.Mode
+	// Knot is shared by the objects that the target applies as one, and is 0 for an object on its own.
+	Knot int32
+	// Group is the name that the source gave to the knot, if it gave one.
+	Group string
+}
+
+// Size bounds a batch. Its first object or group goes out whatever its size.
+type Size struct {
+	Objects, Bytes int
+}
+
+// Send makes the next batch of a sealed graph that has none out. judge gives the verdicts on the roots that are
+// about to go, and those that it holds are dropped. The batch is empty only if nothing is left to send.
+func (g *Graph) Send(size Size, judge func(roots []Outgoing) ([]Verdict, error)) ([]Outgoing, error) {
+	for g.counts[sent] == 0 && g.counts[queued] > 0 {
+		next := g.take(size)
+		roots := slices.DeleteFunc(slices.Clone(next), func(i int32) bool { return !g.nodes[i].has(isRoot) })
+		verdicts, err := judge(g.outgoing(roots))
+		if err != nil {
+			return nil, err
+		}
+		for _, i := range next {
+			g.move(i, sent)
+		}
+		for r, i := range roots {
+			g.nodes[i].flags &^= insertOnly
+			switch {
+			case verdicts[r].Held:
+				g.hold(i, verdicts[r].Reason)
+			case verdicts[r].InsertOnly:
+				g.nodes[i].flags |= insertOnly
+			}
+		}
+	}
+	return g.Out(), nil
+}
+
+// Out is the batch that has been sent and not acknowledged. It is the same at every call.
+func (g *Graph) Out() []Outgoing { return g.outgoing(g.ranked(sent)) }
+
+// Unacknowledged is how many objects that batch has.
+func (g *Graph) Unacknowledged() int { return g.counts[sent] }
+
+func (g *Graph) ranked(s state) []int32 {
+	nodes := slices.AppendSeq(make([]int32, 0, g.counts[s]), g.in(s, 0))
+	slices.SortFunc(nodes, g.compareRank)
+	return nodes
+}
+
+func (g *Graph) compareRank(a, b int32) int { return cmp.Compare(g.nodes[a].rank, g.nodes[b].rank) }
+
+// take removes from the queue as many whole knots as fit.
+func (g *Graph) take(size Size) []int32 {
+	if g.queue == nil {
+		g.queue = g.ranked(queued)
+	}
+	var taken []int32
+	for bytes := 0; len(g.queue) > 0; {
+		end, before := 1, len(taken)
+		for knot := g.nodes[g.queue[0]].knot; knot != 0 && end < len(g.queue) && g.nodes[g.queue[end]].knot == knot; {
+			end++
+		}
+		for _, i := range g.queue[:end] {
+			if g.states[i] == queued {
+				taken = append(taken, i)
+				bytes += int(g.nodes[i].Length)
+			}
+		}
+		if before > 0 && (len(taken) > size.Objects || bytes > size.Bytes) {
+			return taken[:before]
+		}
+		g.queue = g.queue[end:]
+	}
+	return taken
+}
+
+func (g *Graph) outgoing(nodes []int32) []Outgoing {
+	names := g.groupNames(nodes)
+	out := make([]Outgoing, len(nodes))
+	for o, i := range nodes {
+		n := &g.nodes[i]
+		out[o] = Outgoing{Span: n.Span, Key: g.key(i), Root: n.has(isRoot), Mode: n.mode(), Knot: n.knot, Group: names[n.knot]}
+	}
+	return out
+}
+
+// groupNames gives each knot that holds a given group that group's name. A cycle may have tied several into one.
+func (g *Graph) groupNames(nodes []int32) map[int32]string {
+	names := map[int32]string{}
+	for _, i := range nodes {
+		if n := &g.nodes[i]; n.knot != 0 && n.group != "" {
+			names[n.knot] = n.group
+		}
+	}
+	return names
+}
+
+func (n *node) mode() protocol.Mode {
+	switch {
+	case n.deleted:
+		return protocol.ModeDelete
+	case n.has(isRoot) && !n.has(insertOnly):
+		return protocol.ModeUpsert
+	}
+	return protocol.ModeInsert
+}

@@ -1,0 +1,144 @@
+package closure
+
+import (
+	"cmp"
+	"slices"
+
+	"sverka/internal/protocol"
+)
+
+// Seal readies a closure that misses nothing. It blocks what cannot go out, and puts the rest in load order:
+// dependencies first, each cycle and each given group together, and otherwise as posted.
+func (g *Graph) Seal(policy protocol.UnavailablePolicy) {
+	g.Block(policy)
+
+	var rank int32
+	for i := range g.nodes {
+		if g.states[i] != queued {
+			rank = max(rank, g.nodes[i].rank)
+		}
+	}
+	starts := slices.DeleteFunc(slices.Clone(g.posted), func(i int32) bool { return g.states[i] != queued })
+	slices.SortStableFunc(starts, g.comparePosted) // a replaced copy takes the place of the newer one
+
+	g.queue = make([]int32, 0, g.counts[queued])
+	g.precedence(starts).components(starts, func(members []int32) {
+		var knot int32
+		if len(members) > 1 || g.nodes[members[0]].group != "" {
+			knot = rank + 1
+		}
+		if g.phase == protocol.PhaseRepair {
+			slices.SortFunc(members, g.comparePosted)
+		}
+		for _, i := range members {
+			rank++
+			if n := &g.nodes[i]; n.rank != rank || n.knot != knot {
+				g.edit(i).rank, n.knot = rank, knot
+			}
+		}
+		g.queue = append(g.queue, members...)
+	})
+}
+
+func (g *Graph) comparePosted(a, b int32) int {
+	x, y := &g.nodes[a], &g.nodes[b]
+	return cmp.Or(cmp.Compare(x.Stamp, y.Stamp), cmp.Compare(x.Offset, y.Offset))
+}
+
+// precedence has an edge from each of the queued nodes to those that may not go out after it.
+func (g *Graph) precedence(nodes []int32) edges {
+	return newEdges(len(g.nodes), func(add func(from, to int32)) {
+		for _, i := range nodes {
+			if g.follows(i) {
+				for _, ref := range g.nodes[i].refs {
+					if g.states[ref] == queued {
+						add(i, ref)
+					}
+				}
+			}
+			for _, r := range g.nodes[i].refusals() {
+				if g.states[r.Ref] == queued {
+					add(i, r.Ref)
+				}
+			}
+		}
+		g.tieGroups(nodes, add)
+	})
+}
+
+// tieGroups joins the members of each given group by edges both ways.
+func (g *Graph) tieGroups(nodes []int32, add func(from, to int32)) {
+	firsts := map[string]int32{}
+	for _, i := range nodes {
+		group := g.nodes[i].group
+		if group == "" {
+			continue
+		}
+		if first, ok := firsts[group]; ok {
+			add(first, i)
+			add(i, first)
+		} else {
+			firsts[group] = i
+		}
+	}
+}
+
+// Block stops every queued object that depends on one that will not arrive, or shares a given group with a failure.
+func (g *Graph) Block(policy protocol.UnavailablePolicy) {
+	causes := slices.Collect(g.in(failed, 0))
+	if policy == protocol.UnavailableBlock {
+		causes = slices.AppendSeq(causes, g.in(unavailable, 0))
+	}
+	causes = slices.AppendSeq(causes, g.in(blocked, 0))
+	if len(causes) == 0 || g.counts[queued] == 0 {
+		return
+	}
+	waiting := slices.Collect(g.in(queued, 0))
+	dependents := newEdges(len(g.nodes), func(add func(from, to int32)) {
+		for _, i := range waiting {
+			g.eachNeed(i, func(ref int32) {
+				if !g.nodes[ref].deleted && !g.isOvertaken(ref) { // either failure leaves the object on the target
+					add(ref, i)
+				}
+			})
+		}
+		g.tieGroups(slices.Concat(causes, waiting), add)
+	})
+	for next := 0; next < len(causes); next++ {
+		for _, i := range dependents.of(causes[next]) {
+			if g.states[i] == queued {
+				g.block(i, causes[next])
+				causes = append(causes, i)
+			}
+		}
+	}
+}
+
+// eachNeed yields what the target must have before it can take node i.
+func (g *Graph) eachNeed(i int32, yield func(ref int32)) {
+	if !g.nodes[i].deleted {
+		for _, ref := range g.nodes[i].refs {
+			yield(ref)
+		}
+	}
+	for _, r := range g.nodes[i].refusals() {
+		yield(r.Ref)
+	}
+}
+
+// block names the first cause, not the nearest: that is the one to mend.
+func (g *Graph) block(i, cause int32) {
+	if g.states[cause] == blocked {
+		g.move(i, blocked).explain(*g.nodes[cause].remark)
+		return
+	}
+	what := " has failed"
+	if g.states[cause] == unavailable {
+		what = " is unavailable"
+	}
+	g.move(i, blocked).explain(remark{Blocker: cause, Message: describe(g.key(cause)) + what})
+}
+
+func (g *Graph) isOvertaken(i int32) bool {
+	return g.states[i] == failed && g.nodes[i].remark.Reason == protocol.ReasonOvertaken
+}

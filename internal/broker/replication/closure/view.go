@@ -1,0 +1,148 @@
+package closure
+
+import (
+	"iter"
+	"slices"
+	"strconv"
+
+	"sverka/internal/protocol"
+)
+
+// Counts is how many objects of the closure are in each state. A state that has none is left out.
+func (g *Graph) Counts() map[protocol.ObjectState]int {
+	counts := map[protocol.ObjectState]int{}
+	for s := missing; s < stateCount; s++ {
+		if g.counts[s] > 0 {
+			counts[publicStates[s]] += g.counts[s]
+		}
+	}
+	return counts
+}
+
+// Complete says that the closure misses nothing.
+func (g *Graph) Complete() bool { return g.counts[missing] == 0 }
+
+// Status is where a sealed graph stands.
+func (g *Graph) Status() protocol.PacketStatus {
+	switch {
+	case g.counts[queued]+g.counts[sent] > 0:
+		return protocol.PacketReady
+	case g.counts[failed]+g.counts[blocked] > 0:
+		return protocol.PacketPartial
+	}
+	return protocol.PacketDelivered
+}
+
+// Held lists the roots that were dropped.
+func (g *Graph) Held() []protocol.ObjectKey {
+	keys := make([]protocol.ObjectKey, 0, g.counts[held])
+	for i := range g.in(held, 0) {
+		keys = append(keys, g.key(i))
+	}
+	return keys
+}
+
+// Missing yields what the closure asks for, from a position on. An object keeps its position for good.
+func (g *Graph) Missing(from int) iter.Seq2[int, protocol.MissingObject] {
+	return func(yield func(int, protocol.MissingObject) bool) {
+		for i := range g.in(missing, from) {
+			if !yield(int(i), g.request(i)) {
+				return
+			}
+		}
+	}
+}
+
+func (g *Graph) request(i int32) protocol.MissingObject {
+	key, by := g.key(i), g.key(g.nodes[i].parent)
+	return protocol.MissingObject{
+		Entity: key.Entity, UID: key.UID, Depth: int(g.nodes[i].depth), RequestedBy: by.Entity, RequestedByUID: by.UID,
+	}
+}
+
+// Outcomes yields the objects that are settled but not plainly applied, from a position on.
+func (g *Graph) Outcomes(from int) iter.Seq2[int, protocol.Outcome] {
+	return func(yield func(int, protocol.Outcome) bool) {
+		for i := from; i < len(g.nodes); i++ {
+			if !g.states[i].settled() {
+				continue
+			}
+			if o := g.outcome(int32(i)); (o.State != protocol.ObjectApplied || o.Message != "") && !yield(i, o) {
+				return
+			}
+		}
+	}
+}
+
+func (s state) settled() bool { return s >= applied || s == unavailable }
+
+func (g *Graph) outcome(i int32) protocol.Outcome {
+	key := g.key(i)
+	o := protocol.Outcome{Entity: key.Entity, UID: key.UID, State: publicStates[g.states[i]]}
+	if r := g.nodes[i].remark; r != nil {
+		o.Reason, o.Message, o.Needs = r.Reason, r.Message, r.Needs
+	}
+	if g.states[i] == unavailable {
+		o.Message = "the source does not have it"
+	}
+	return o
+}
+
+// GroupName is what the target sees as the group of a knot, given the source's name for it, if any.
+// It is empty for an object on its own.
+func GroupName(packetID string, knot int32, given string) string {
+	if knot == 0 || given != "" {
+		return given
+	}
+	return packetID + "-cycle-" + strconv.Itoa(int(knot))
+}
+
+// Picture is the closure as its readers see it. Following requested_by from any node ends.
+func (g *Graph) Picture(packetID string) protocol.Graph {
+	var shown, ordered []int32
+	at := make([]int, len(g.nodes))
+	for i, s := range g.states {
+		if s != unreached {
+			at[i] = len(shown)
+			shown = append(shown, int32(i))
+		}
+		if g.nodes[i].rank > 0 {
+			ordered = append(ordered, int32(i))
+		}
+	}
+	names := g.groupNames(ordered)
+
+	picture := protocol.Graph{Nodes: make([]protocol.GraphNode, len(shown)), Edges: []protocol.GraphEdge{}}
+	drawnFrom := make([]int, len(shown)) // one more than the last node with an edge to each: a reference may repeat
+	for p, i := range shown {
+		n, o := &g.nodes[i], g.outcome(i)
+		node := protocol.GraphNode{
+			Entity: o.Entity, UID: o.UID, Depth: int(n.depth), State: o.State, Reason: o.Reason, Needs: o.Needs,
+			Deleted: n.deleted, Group: GroupName(packetID, n.knot, names[n.knot]),
+		}
+		if o.Message != "" {
+			node.Message = new(o.Message)
+		}
+		if n.depth > g.nodes[n.parent].depth {
+			node.RequestedBy = new(at[n.parent])
+		}
+		if g.states[i] == blocked {
+			node.BlockedBy = new(at[n.remark.Blocker])
+		}
+		picture.Nodes[p] = node
+		if g.states[i] == present || g.states[i] == unavailable {
+			continue // a copy that was sent ahead for it is no part of the closure
+		}
+		g.eachNeed(i, func(ref int32) {
+			if g.states[ref] != unreached && drawnFrom[at[ref]] != p+1 {
+				drawnFrom[at[ref]] = p + 1
+				picture.Edges = append(picture.Edges, protocol.GraphEdge{From: p, To: at[ref]})
+			}
+		})
+	}
+	slices.SortStableFunc(ordered, g.compareRank)
+	for place, i := range ordered {
+		picture.Nodes[at[i]].Order = place + 1
+	}
+	return picture
+}
