@@ -3,6 +3,8 @@ package row
 import (
 	"encoding/binary"
 	"encoding/hex"
+	"math/bits"
+	"slices"
 	"strings"
 	"unsafe"
 )
@@ -186,9 +188,26 @@ func (b *Builder) sized(tag byte, payload string) {
 	b.end(append(binary.AppendUvarint(append(b.form, tag), uint64(len(payload))), payload...))
 }
 
+// pair adds two integers: a byte with the size of each, then just the bytes that they need. Unlike varints, that takes
+// no branch that depends on the values.
 func (b *Builder) pair(tag byte, first, second int64) {
-	b.end(binary.AppendVarint(binary.AppendVarint(append(b.form, tag), first), second))
+	const longest = 2 + 8 + 8
+	if cap(b.form)-len(b.form) < longest {
+		b.form = slices.Grow(b.form, longest)
+	}
+	x, y := zigzag(first), zigzag(second)
+	xSize, ySize := (bits.Len64(x)+7)>>3, (bits.Len64(y)+7)>>3
+	start := len(b.form)
+	field := b.form[start : start+longest]
+	field[0], field[1] = tag, byte(xSize<<4|ySize)
+	binary.LittleEndian.PutUint64(field[2:], x)
+	binary.LittleEndian.PutUint64(field[2+xSize:], y)
+	b.form = b.form[:start+2+xSize+ySize]
+	b.ends = append(b.ends, len(b.form))
 }
+
+// zigzag moves the sign to the lowest bit, so that small numbers of either sign are short.
+func zigzag(n int64) uint64 { return uint64(n<<1 ^ n>>63) }
 
 // end takes the form with one more field.
 func (b *Builder) end(form []byte) {

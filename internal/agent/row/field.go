@@ -66,9 +66,17 @@ func cutSized(data []byte) (payload, rest []byte) {
 }
 
 func cutPair(data []byte) (first, second int64, rest []byte) {
-	first, n := binary.Varint(data)
-	second, m := binary.Varint(data[n:])
-	return first, second, data[n+m:]
+	middle := 1 + data[0]>>4
+	end := middle + data[0]&15
+	return unzigzag(data[1:middle]), unzigzag(data[middle:end]), data[end:]
+}
+
+func unzigzag(littleEndian []byte) int64 {
+	var n uint64
+	for i, c := range littleEndian {
+		n |= uint64(c) << (8 * i)
+	}
+	return int64(n>>1) ^ -int64(n&1)
 }
 
 // Canonical is the canonical text of a value, taken as a type.

@@ -3,6 +3,7 @@ package postgres
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 	"strconv"
 	"time"
 
@@ -12,57 +13,82 @@ import (
 )
 
 const (
-	textFormat   = pgtype.TextFormatCode
-	binaryFormat = pgtype.BinaryFormatCode
-
 	epoch         = 946_684_800 // PostgreSQL counts from 2000-01-01, this many seconds after 1970
 	secondsPerDay = 86_400
 	microsPerSec  = 1_000_000
 )
 
-// adder adds a field that is not NULL to a row, with the bytes that its portable text would give.
-// It may keep a buffer, so each goroutine needs its own.
-type adder func(b *row.Builder, field []byte)
-
-// adderFor chooses how a column is sent. Binary spares the server the formatting and the agent the parsing, but fits
-// only a built-in scalar that is compared as what it is: containers embed OIDs, and some types have no binary form.
-func adderFor(c *column, as row.Type) (adder, int16) {
-	if add := binaryAdders[c.base.oid]; add != nil && c.Type.Kind == as.Kind {
-		return add, binaryFormat
-	}
-	switch kind := c.Type.Kind; {
-	case c.base.oid == pgtype.NumericOID && as.Kind == row.Number:
-		return new(numericAdder).add, binaryFormat
-	case kind == row.Bool:
-		return func(b *row.Builder, field []byte) {
-			b.Value(as, row.Value{Text: strconv.FormatBool(isTrue(field))})
-		}, textFormat
-	case kind == row.Float32 || kind == row.Float64:
-		var text []byte
-		return func(b *row.Builder, field []byte) {
-			text = appendShortest(text[:0], field, kind)
-			b.Portable(as, text)
-		}, textFormat
-	default:
-		return func(b *row.Builder, field []byte) { b.Portable(as, field) }, textFormat
-	}
+// binaryTypes are read in binary, which spares the server the formatting and the agent the parsing. The others come as
+// text: containers embed OIDs, and some types have no binary form.
+var binaryTypes = []uint32{
+	pgtype.TextOID, pgtype.VarcharOID, pgtype.ByteaOID, pgtype.BoolOID, pgtype.UUIDOID,
+	pgtype.Int2OID, pgtype.Int4OID, pgtype.Int8OID, pgtype.NumericOID, pgtype.Float4OID, pgtype.Float8OID,
+	pgtype.DateOID, pgtype.TimeOID, pgtype.TimestampOID, pgtype.TimestamptzOID,
 }
 
-var binaryAdders = map[uint32]adder{
-	pgtype.TextOID:        (*row.Builder).Text,
-	pgtype.VarcharOID:     (*row.Builder).Text,
-	pgtype.ByteaOID:       (*row.Builder).Blob,
-	pgtype.BoolOID:        func(b *row.Builder, f []byte) { b.Bool(f[0] != 0) },
-	pgtype.Int2OID:        func(b *row.Builder, f []byte) { b.Int(int64(int16At(f))) },
-	pgtype.Int4OID:        func(b *row.Builder, f []byte) { b.Int(int64(int32At(f))) },
-	pgtype.Int8OID:        func(b *row.Builder, f []byte) { b.Int(int64At(f)) },
-	pgtype.Float4OID:      func(b *row.Builder, f []byte) { b.Float32(math.Float32frombits(binary.BigEndian.Uint32(f))) },
-	pgtype.Float8OID:      func(b *row.Builder, f []byte) { b.Float64(math.Float64frombits(binary.BigEndian.Uint64(f))) },
-	pgtype.UUIDOID:        func(b *row.Builder, f []byte) { b.UUID([16]byte(f)) },
-	pgtype.TimeOID:        func(b *row.Builder, f []byte) { b.Time(time.Duration(int64At(f)) * time.Microsecond) },
-	pgtype.TimestampOID:   func(b *row.Builder, f []byte) { addTimestamp(b, row.Timestamp, int64At(f)) },
-	pgtype.TimestamptzOID: func(b *row.Builder, f []byte) { addTimestamp(b, row.Instant, int64At(f)) },
-	pgtype.DateOID:        addDate,
+// rowScanner turns rows into the canonical form that their portable text would give.
+type rowScanner struct {
+	*selection
+	types []uint32 // for each column, its type if it comes in binary, else 0
+
+	builder row.Builder
+	text    []byte
+}
+
+func newRowScanner(sel *selection) *rowScanner {
+	s := &rowScanner{selection: sel, types: make([]uint32, len(sel.columns))}
+	for i, c := range sel.columns {
+		if slices.Contains(binaryTypes, c.base.oid) && c.Type.Kind == sel.view.Columns[i].As.Kind {
+			s.types[i] = c.base.oid
+		}
+	}
+	return s
+}
+
+// build answers a builder that is valid until the next call.
+func (s *rowScanner) build(fields [][]byte) *row.Builder {
+	b := &s.builder
+	b.Reset()
+	for i, f := range fields {
+		if f == nil {
+			b.Null()
+			continue
+		}
+		switch s.types[i] {
+		case pgtype.TextOID, pgtype.VarcharOID:
+			b.Text(f)
+		case pgtype.ByteaOID:
+			b.Blob(f)
+		case pgtype.BoolOID:
+			b.Bool(f[0] != 0)
+		case pgtype.UUIDOID:
+			b.UUID([16]byte(f))
+		case pgtype.Int2OID:
+			b.Int(int64(int16At(f)))
+		case pgtype.Int4OID:
+			b.Int(int64(int32At(f)))
+		case pgtype.Int8OID:
+			b.Int(int64At(f))
+		case pgtype.NumericOID:
+			s.addNumeric(f)
+		case pgtype.Float4OID:
+			b.Float32(math.Float32frombits(binary.BigEndian.Uint32(f)))
+		case pgtype.Float8OID:
+			b.Float64(math.Float64frombits(binary.BigEndian.Uint64(f)))
+		case pgtype.DateOID:
+			addDate(b, f)
+		case pgtype.TimeOID:
+			b.Time(time.Duration(int64At(f)) * time.Microsecond)
+		case pgtype.TimestampOID:
+			addTimestamp(b, row.Timestamp, int64At(f))
+		case pgtype.TimestamptzOID:
+			addTimestamp(b, row.Instant, int64At(f))
+		default:
+			s.text = appendPortable(s.text[:0], s.columns[i].Type.Kind, f)
+			b.Portable(s.view.Columns[i].As, s.text)
+		}
+	}
+	return b
 }
 
 func int16At(f []byte) int16 { return int16(binary.BigEndian.Uint16(f)) }
@@ -105,11 +131,10 @@ const (
 	numericMinusInfinity = 0xF000
 )
 
-type numericAdder struct{ text []byte }
-
-// add reads a count, a weight, a sign and a scale, and then digits in base 10,000.
+// addNumeric reads a count, a weight, a sign and a scale, and then digits in base 10,000.
 // The weight is the power of the first digit.
-func (a *numericAdder) add(b *row.Builder, field []byte) {
+func (s *rowScanner) addNumeric(field []byte) {
+	b := &s.builder
 	sign, digits := binary.BigEndian.Uint16(field[4:]), field[8:]
 	exponent := 4 * (int(int16At(field[2:])) + 1 - len(digits)/2)
 	switch {
@@ -120,8 +145,8 @@ func (a *numericAdder) add(b *row.Builder, field []byte) {
 	case sign == numericMinusInfinity:
 		addWord(b, row.Number, "-Infinity")
 	case len(digits) > 2*4: // more than an int64 is sure to hold
-		a.spell(sign, digits, exponent)
-		b.Portable(row.Type{Kind: row.Number}, a.text)
+		s.text = appendNumeric(s.text[:0], sign, digits, exponent)
+		b.Portable(row.Type{Kind: row.Number}, s.text)
 	default:
 		var mantissa int64
 		for ; len(digits) > 0; digits = digits[2:] {
@@ -134,8 +159,7 @@ func (a *numericAdder) add(b *row.Builder, field []byte) {
 	}
 }
 
-func (a *numericAdder) spell(sign uint16, digits []byte, exponent int) {
-	text := a.text[:0]
+func appendNumeric(text []byte, sign uint16, digits []byte, exponent int) []byte {
 	if sign == numericMinus {
 		text = append(text, '-')
 	}
@@ -144,5 +168,5 @@ func (a *numericAdder) spell(sign uint16, digits []byte, exponent int) {
 		d := int16At(digits)
 		text = append(text, '0'+byte(d/1000), '0'+byte(d/100%10), '0'+byte(d/10%10), '0'+byte(d%10))
 	}
-	a.text = strconv.AppendInt(append(text, 'e'), int64(exponent), 10)
+	return strconv.AppendInt(append(text, 'e'), int64(exponent), 10)
 }

@@ -13,7 +13,8 @@ import (
 // minRangePages is the least that pays for a connection of its own: 16 MB.
 const minRangePages = 2048
 
-// Scan takes each column in binary where that can go straight into the builder, and the others as text.
+// Scan is a SELECT with binary results. That costs the server no more than a binary COPY, and unlike COPY it can send
+// some columns as text, and says what each column's type is.
 func (s *snapshot) Scan(ctx context.Context, view *connector.View, filter connector.Filter, sinks []func(*row.Builder) error) error {
 	sel, err := s.db.selection(ctx, view)
 	if err != nil {
@@ -31,24 +32,10 @@ func (s *snapshot) Scan(ctx context.Context, view *connector.View, filter connec
 }
 
 func (s *snapshot) scanPart(ctx context.Context, sel *selection, part string, filter connector.Filter, sink func(*row.Builder) error) error {
-	var q query
-	adders := make([]adder, len(sel.columns))
-	for i, c := range sel.columns {
-		var format int16
-		adders[i], format = adderFor(c, sel.view.Columns[i].As)
-		q.formats, q.binaryTypes = append(q.formats, format), append(q.binaryTypes, c.base.oid)
-	}
-	var b row.Builder
+	scanner := newRowScanner(sel)
+	q := query{binaryTypes: scanner.types}
 	return s.readFiltered(ctx, sel, q, selectList(sel.table.sql(), sel.columns), part, filter, func(fields [][]byte) error {
-		b.Reset()
-		for i, field := range fields {
-			if field == nil {
-				b.Null()
-			} else {
-				adders[i](&b, field)
-			}
-		}
-		return sink(&b)
+		return sink(scanner.build(fields))
 	})
 }
 

@@ -55,41 +55,39 @@ func selectList(relation string, columns []*column) string {
 // decode turns the first fields of a result's row, one for each column, into portable text.
 // The values share one new block of memory.
 func decode(columns []*column, fields [][]byte) []row.Value {
-	size := 0
+	size := len(columns) // spare, for text that grows
 	for _, field := range fields[:len(columns)] {
 		size += len(field)
 	}
 	values, block := make([]row.Value, len(columns)), make([]byte, 0, size)
 	for i, c := range columns {
-		field, start := fields[i], len(block)
-		switch kind := c.Type.Kind; {
-		case field == nil:
+		if fields[i] == nil {
 			values[i].Null = true
 			continue
-		case kind == row.Bool:
-			values[i].Text = strconv.FormatBool(isTrue(field))
-			continue
-		case kind == row.Float32 || kind == row.Float64:
-			block = appendShortest(block, field, kind)
-		default:
-			block = append(block, field...)
 		}
+		start := len(block)
+		block = appendPortable(block, c.Type.Kind, fields[i])
 		values[i].Text = unsafe.String(unsafe.SliceData(block[start:]), len(block)-start)
 	}
 	return values
 }
 
-// appendShortest respells a float, since the server's digits are not always the shortest: 1e23 is 9.999999999999999e+22.
-func appendShortest(dst, field []byte, kind row.Kind) []byte {
+// appendPortable respells the server's text where it is not portable: a boolean, and a float, whose digits are not
+// always the shortest (1e23 comes as 9.999999999999999e+22).
+func appendPortable(dst []byte, kind row.Kind, field []byte) []byte {
 	bits := 64
-	if kind == row.Float32 {
+	switch kind {
+	case row.Bool:
+		return strconv.AppendBool(dst, isTrue(field))
+	case row.Float32:
 		bits = 32
+		fallthrough
+	case row.Float64:
+		if v, err := strconv.ParseFloat(string(field), bits); err == nil {
+			return row.AppendFloat(dst, v, bits)
+		}
 	}
-	v, err := strconv.ParseFloat(string(field), bits)
-	if err != nil {
-		return append(dst, field...)
-	}
-	return row.AppendFloat(dst, v, bits)
+	return append(dst, field...)
 }
 
 // matchKeys is a condition that holds for the rows with these keys, and its parameters, $1 onwards, in text format.
