@@ -1,0 +1,71 @@
+package agent
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"sverka/internal/protocol"
+)
+
+// bucketScheme names how keys fall into buckets and how a bucket is summed. The broker narrows only between equal schemes.
+const bucketScheme = "xxh64-row128"
+
+// fillSuffix marks the run under which the tables to be filled are reported. Its lists are never given, and under a
+// run of its own it does not keep the other tables' run from settling.
+const fillSuffix = "-fill"
+
+// report posts every partition, and answers how many belong to the audit's own run.
+func (v *survey) report(ctx context.Context, toFill []string) (int, error) {
+	var reports []protocol.Report
+	own := 0
+	for _, entity := range slices.Sorted(maps.Keys(v.tables)) {
+		scan := v.tables[entity]
+		if scan.table.Err != nil && v.name == protocol.Target {
+			continue // the source's report of it ends the round
+		}
+		runID := v.RunID + fillSuffix
+		if !slices.Contains(toFill, entity) {
+			runID, own = v.RunID, own+len(scan.partitions)
+		}
+		for _, id := range slices.Sorted(maps.Keys(scan.partitions)) {
+			reports = append(reports, v.reportOf(scan, id, runID))
+		}
+	}
+	return own, v.link.Report(ctx, reports)
+}
+
+func (v *survey) reportOf(scan *tableScan, id, runID string) protocol.Report {
+	p := scan.partition(id)
+	p.reported = true
+	report := protocol.Report{Side: v.name, PartitionID: id, Entity: scan.table.Entity, RunID: runID, Count: new(int64)}
+	if scan.err != nil {
+		report.Errors = []protocol.ReportError{{Message: storable(scan.err.Error())}}
+		return report
+	}
+	report.Count, report.Errors = &p.count, p.dangling
+	report.UIDHash, report.BodyHash = fmt.Sprintf("keys64:%016x", p.keys), p.rows.Hash().String()
+	if scan.table.Version >= 0 {
+		report.VersioningEnabled, report.VersionHash = true, fmt.Sprintf("versions64:%016x", p.versions)
+	}
+	report.Buckets, report.Confirm, report.Live = bucketScheme, true, v.live()
+	return report
+}
+
+// live says that this side is a target whose rows may be in flight.
+func (s *side) live() bool {
+	return s.name == protocol.Target && (s.offer.Catalog.Fed || s.Settle > 0)
+}
+
+// maxMessage keeps a database's message, which may quote a whole row, within reason.
+const maxMessage = 2000
+
+// storable makes a database's message acceptable to the broker.
+func storable(message string) string {
+	if len(message) > maxMessage {
+		message = message[:maxMessage] + "…"
+	}
+	return strings.ReplaceAll(strings.ToValidUTF8(message, "\uFFFD"), "\x00", "\uFFFD")
+}

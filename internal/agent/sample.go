@@ -1,0 +1,181 @@
+package agent
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"sverka/internal/agent/connector"
+	"sverka/internal/protocol"
+)
+
+const (
+	// A run names about sampleRows of its open discrepancies, but a few for every table that has any.
+	sampleRows      = 100
+	sampleRowsLeast = 5
+	// dryRunRows is how many of a table's writes a dry run names. It counts them all.
+	dryRunRows = 1000
+)
+
+// sample names the first rows that differ in each table.
+func (s *source) sample(ctx context.Context, r *Result) error {
+	var differing []*TableResult
+	for i := range r.Tables {
+		if t := &r.Tables[i]; t.Error == "" && t.Differences() > 0 {
+			differing = append(differing, t)
+		}
+	}
+	for _, t := range differing {
+		page, err := s.firstDiscrepancies(ctx, protocol.DiscrepancyQuery{
+			Paging:            protocol.Paging{Limit: max(sampleRows/len(differing), sampleRowsLeast)},
+			DiscrepancyFilter: protocol.DiscrepancyFilter{Entity: t.Entity},
+		})
+		if err != nil {
+			return err
+		}
+		for _, d := range page {
+			if d.SourceUID != nil && !s.lets(d.Kind) {
+				t.Rows = append(t.Rows, difference(&d))
+			}
+		}
+	}
+	return nil
+}
+
+func (s *source) firstDiscrepancies(ctx context.Context, query protocol.DiscrepancyQuery) (page []protocol.Discrepancy, err error) {
+	for page, err = range s.link.Discrepancies(ctx, query) {
+		break
+	}
+	return page, err
+}
+
+func difference(d *protocol.Discrepancy) Difference {
+	named := Difference{ID: d.ID, Kind: d.Kind, UID: *d.SourceUID, Ref: d.Details.Ref, Side: d.Details.Side, MovedFrom: d.Details.MovedFrom}
+	if d.Label != nil {
+		named.Label = *d.Label
+	}
+	return named
+}
+
+// rehearse works out what a repair would write, by the steps of a real one up to the packet.
+func (s *source) rehearse(ctx context.Context, r *Result) error {
+	for i := range r.Tables {
+		result := &r.Tables[i]
+		t := s.plan.Table(result.Entity)
+		err := s.wanted(ctx, t, writableKinds, func(page []protocol.Discrepancy) error {
+			held, err := s.held(ctx, page)
+			if err != nil {
+				return err
+			}
+			return s.inSnapshot(ctx, func(snapshot connector.Snapshot) error {
+				return s.confirmed(ctx, snapshot, t, page, func(d *protocol.Discrepancy, _ *connector.Row) error {
+					if !held[*d.SourceUID] {
+						result.plan(d)
+					}
+					return nil
+				})
+			})
+		})
+		if err != nil {
+			return err
+		}
+	}
+	r.Troubles = s.troubles.outcomes
+	return nil
+}
+
+func (s *source) held(ctx context.Context, page []protocol.Discrepancy) (map[string]bool, error) {
+	roots := make([]protocol.HoldsRoot, len(page))
+	for i, d := range page {
+		roots[i] = protocol.HoldsRoot{Entity: d.Entity, UID: protocol.Text(*d.SourceUID), Deleted: d.Kind == protocol.KindExtra}
+	}
+	holds, err := s.link.Holds(ctx, s.Policy, roots)
+	held := make(map[string]bool, len(holds))
+	for _, hold := range holds {
+		held[string(hold.UID)] = true
+		s.troubles.add(protocol.Outcome{Entity: hold.Entity, UID: hold.UID, State: protocol.ObjectHeld, Message: hold.Reason})
+	}
+	return held, err
+}
+
+func (t *TableResult) plan(d *protocol.Discrepancy) {
+	switch {
+	case d.Kind == protocol.KindExtra:
+		t.Written.Deleted++
+	case d.Kind == protocol.KindMissing && d.Details.MovedFrom == "":
+		t.Written.Inserted++
+	default:
+		t.Written.Updated++
+	}
+	if len(t.Rows) < dryRunRows {
+		t.Rows = append(t.Rows, difference(d))
+	}
+}
+
+// uploadBodies asks for both bodies of the named rows and gives the source's: a one-off run leaves no agent to ask later.
+// The target gives its own when the session ends.
+func (s *source) uploadBodies(ctx context.Context, r *Result) error {
+	var ids []string
+	for _, t := range r.Tables {
+		for _, d := range t.Rows {
+			if slices.Contains(writableKinds, d.Kind) && (!s.DryRun || d.changed() || len(ids) < sampleRows) {
+				ids = append(ids, d.ID)
+			}
+		}
+	}
+	if len(ids) == 0 {
+		return nil
+	}
+	for chunk := range slices.Chunk(ids, protocol.MaxReports) {
+		if err := s.link.RequestBodies(ctx, chunk); err != nil {
+			return err
+		}
+	}
+	_, err := s.answerBodies(ctx, 0)
+	return err
+}
+
+func (d *Difference) changed() bool {
+	return slices.Contains(changedKinds, d.Kind) || d.MovedFrom != ""
+}
+
+// nameColumns reads back, once both bodies are in, which columns differ in the named rows.
+func (s *source) nameColumns(ctx context.Context, r *Result) error {
+	unescape := strings.NewReplacer("~1", "/", "~0", "~")
+	for _, t := range r.Tables {
+		changed, counts := map[string]*Difference{}, map[protocol.Kind]int{}
+		for i := range t.Rows {
+			if d := &t.Rows[i]; d.changed() {
+				changed[d.ID] = d
+			}
+			counts[t.Rows[i].Kind]++
+		}
+		asked := map[protocol.Kind]bool{}
+		for _, d := range changed {
+			if asked[d.Kind] {
+				continue
+			}
+			asked[d.Kind] = true
+			query := protocol.DiscrepancyQuery{
+				Paging: protocol.Paging{Limit: counts[d.Kind]}, Include: "diff",
+				DiscrepancyFilter: protocol.DiscrepancyFilter{Entity: t.Entity, Kind: d.Kind},
+			}
+			if s.DryRun { // its rows are not simply the first open ones
+				query.Limit, query.Status = protocol.MaxLimit, protocol.DiscrepancyUnresolved
+			}
+			page, err := s.firstDiscrepancies(ctx, query)
+			if err != nil {
+				return err
+			}
+			for _, found := range page {
+				for _, field := range found.Diff {
+					column, _, _ := strings.Cut(strings.TrimPrefix(field.Path, "/"), "/")
+					if named := changed[found.ID]; named != nil && column != "" {
+						named.Columns = append(named.Columns, unescape.Replace(column))
+					}
+				}
+			}
+		}
+	}
+	return nil
+}

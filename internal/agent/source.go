@@ -1,0 +1,225 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"maps"
+	"strconv"
+	"sync"
+	"time"
+
+	"sverka/internal/agent/pairing"
+	"sverka/internal/protocol"
+)
+
+// source is the half that leads one session.
+type source struct {
+	*side
+
+	session string
+	once    bool
+	replies chan reply // holds the latest
+	reply   reply
+	audits  int
+
+	// What the last audit left.
+	runID   string
+	scope   scope
+	toFill  []string
+	errors  map[string]string
+	summary map[string]protocol.EntitySummary
+
+	applied  int64
+	tried    triedSet
+	troubles troubles
+}
+
+func newSource(s *side, session string, once bool) *source {
+	return &source{side: s, session: session, once: once, replies: make(chan reply, 1), tried: triedSet{}}
+}
+
+// newSession sorts by time and reads well as a run's id.
+func newSession() string { return time.Now().UTC().Format("20060102-150405-") + rand.Text()[:6] }
+
+// lead runs work as a session. Work is stopped if the target half starts again meanwhile, or another run takes the link.
+func (s *source) lead(ctx context.Context, work func(context.Context) error) error {
+	if s.Repair {
+		// What a killed run left must not go out now: its deletes were confirmed against a source that has moved on.
+		if err := s.link.CancelUnfinished(ctx); err != nil {
+			return err
+		}
+	}
+	_, revision, err := latest[reply](ctx, s.side, protocol.Target)
+	if err != nil {
+		return err
+	}
+	workCtx, stop := context.WithCancelCause(ctx)
+	var watcher sync.WaitGroup
+	watcher.Go(func() { stop(s.watch(workCtx, revision)) })
+	if err = work(workCtx); err != nil {
+		err = cmp.Or(context.Cause(workCtx), err)
+	}
+	stop(nil)
+	watcher.Wait()
+	if err != nil {
+		return err
+	}
+	return s.order(ctx, stepIdle, audit{})
+}
+
+func (s *source) watch(ctx context.Context, after int64) error {
+	instance := ""
+	return follow(ctx, s.side, after, func(r reply) error {
+		switch {
+		case r.Session != s.session && s.once:
+			return errTakenOver
+		case r.Session != s.session && instance == "":
+			return nil // a late answer to an earlier session
+		case r.Session != s.session:
+			return errors.New("the target's agent follows another source agent; run only one for a link")
+		case instance != "" && r.Instance != instance:
+			return errors.New("the target's agent has started again")
+		}
+		instance = r.Instance
+		select {
+		case <-s.replies:
+		default:
+		}
+		s.replies <- r
+		return nil
+	})
+}
+
+func (s *source) order(ctx context.Context, next step, a audit) error {
+	return s.publish(ctx, order{greeting: s.greet(s.session), Step: next, Audit: a})
+}
+
+// begin gives an order and, the first time, pairs the tables by the target's answer.
+func (s *source) begin(ctx context.Context, next step, a audit) error {
+	if err := s.order(ctx, next, a); err != nil || s.reply.Session != "" {
+		return err
+	}
+	if !s.once {
+		s.Progress.Step("calling the target's agent", 0)
+	}
+	if err := s.awaitReply(ctx, func() bool { return s.reply.Session != "" }); err != nil {
+		return err
+	}
+	if err := s.pair(s.greet(s.session), s.reply.greeting); err != nil {
+		return err
+	}
+	if warning, found := s.Selection.IdleExclude(s.offer.Catalog, s.reply.Offer.Catalog); found {
+		s.Progress.Warn(warning)
+	}
+	if len(s.plan.Selected()) == 0 {
+		return errors.New("there is no table to compare: the source has none that this user can see, or all are excluded")
+	}
+	return nil
+}
+
+func (s *source) awaitReply(ctx context.Context, enough func() bool) error {
+	for !enough() {
+		select {
+		case s.reply = <-s.replies:
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+	return nil
+}
+
+// audit has both sides report, and returns once the broker has compared everything.
+func (s *source) audit(ctx context.Context, within scope, fill bool) error {
+	s.audits++
+	a := audit{RunID: s.session + "-" + strconv.Itoa(s.audits), Scope: within, Fill: fill}
+	if err := s.begin(ctx, stepAudit, a); err != nil {
+		return err
+	}
+	s.announce(within.tables(s.plan))
+	v, err := s.survey(ctx, a)
+	if err != nil {
+		return err
+	}
+	defer v.close()
+	if err := s.awaitReply(ctx, func() bool { return s.reply.Reported.RunID == a.RunID }); err != nil {
+		return err
+	}
+	reports, err := v.report(ctx, s.reply.Reported.Empty)
+	if err != nil {
+		return err
+	}
+	if reports+s.reply.Reported.Reports > 0 {
+		if err := v.answerTasks(ctx); err != nil {
+			return err
+		}
+	}
+
+	s.runID, s.scope, s.toFill, s.errors = a.RunID, within, nil, v.errors()
+	maps.Copy(s.errors, s.reply.Reported.Errors)
+	for _, entity := range s.reply.Reported.Empty {
+		if scan := v.tables[entity]; scan.err == nil && scan.count() > 0 {
+			s.toFill = append(s.toFill, entity)
+		}
+	}
+	s.summary, err = s.link.Summary(ctx)
+	return err
+}
+
+func (s *source) announce(tables []*pairing.Table) {
+	var rows int64
+	for _, t := range tables {
+		if t.Err == nil {
+			rows += t.Source.Table.Rows + t.Target.Table.Rows
+		}
+	}
+	again := ""
+	if s.audits > 1 {
+		again = " again"
+	}
+	s.Progress.Step(fmt.Sprintf("comparing %s%s", plural(len(tables), "table"), again), rows)
+}
+
+// reconcile audits, then repairs and audits again for as long as that makes progress.
+func (s *source) reconcile(ctx context.Context, within scope) error {
+	if err := s.audit(ctx, within, s.Repair); err != nil {
+		return err
+	}
+	for s.Repair && s.reply.Applies {
+		before, applied, filling := s.unresolved(), s.applied, len(s.toFill) > 0
+		if err := s.repair(ctx); err != nil || s.applied == applied && !filling {
+			return err
+		}
+		// Every table is read again, not only those written: a trigger may have changed any.
+		if err := s.audit(ctx, within, false); err != nil {
+			return err
+		}
+		if s.unresolved() >= before && !filling {
+			break
+		}
+	}
+	return nil
+}
+
+func (s *source) unresolved() (count int64) {
+	for _, summary := range s.summary {
+		count += summary.Accepted + total(summary.Open)
+	}
+	return count
+}
+
+func total[K comparable](counts map[K]int64) (sum int64) {
+	for _, n := range counts {
+		sum += n
+	}
+	return sum
+}
+
+func plural[N int | int64](n N, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
