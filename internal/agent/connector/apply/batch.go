@@ -128,7 +128,7 @@ func (b *batch) prepare(ctx context.Context) error {
 // IfMatch: if any row is there after all, nothing is kept and the batch goes the long way.
 func (b *batch) fill(ctx context.Context) (bool, error) {
 	t := b.tables[0]
-	if len(b.tables) > 1 || t.closed != nil || !t.KeyIsUnique {
+	if len(b.tables) > 1 || t.closed != nil || !t.KeyIsUnique || !t.keyComparesAsStored() {
 		return false, nil
 	}
 	rows := make([][]row.Value, len(b.changes))

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 
-	"sverka/internal/agent/connector"
 	"sverka/internal/agent/row"
 )
 
@@ -42,8 +41,7 @@ func (it *item) key() ([]row.Value, bool) {
 	view, values := it.table.view, it.known()
 	key, ok := view.ParseUID(it.identity)
 	if !ok && values != nil && len(view.Key) > 0 {
-		key = gather(values, view.Key)
-		ok = !slices.ContainsFunc(gather(view.Columns, view.Key), func(c connector.ViewColumn) bool { return !c.Type.Equal(c.As) })
+		key, ok = gather(values, view.Key), it.table.keyComparesAsStored()
 	}
 	return key, ok && !slices.ContainsFunc(key, func(v row.Value) bool { return v.Null })
 }

@@ -32,6 +32,12 @@ func newTable(view *connector.View) *table {
 	return t
 }
 
+// keyComparesAsStored says that the database calls equal any two keys with one uid. Text that is compared as a UUID,
+// for one, may be stored in either case.
+func (t *table) keyComparesAsStored() bool {
+	return !slices.ContainsFunc(gather(t.view.Columns, t.view.Key), func(c connector.ViewColumn) bool { return !c.Type.Equal(c.As) })
+}
+
 // identity tells a stored row from the others: its uid, or in a multiset its hash, which all its copies share.
 func identity(view *connector.View, values []row.Value) string {
 	if len(view.Key) == 0 {
