@@ -195,7 +195,7 @@ func (b *batch) guard(ctx context.Context, items []*item) error {
 				return err
 			}
 			if slices.ContainsFunc(found, func(r referred) bool { return r.staying > 0 }) {
-				return &Fault{Message: fmt.Sprintf("writing it would cascade to rows of %s through %s", ref.Child, ref.label())}
+				return &Fault{Kind: cascade, Message: fmt.Sprintf("writing it would cascade to rows of %s through %s", ref.Child, ref.label())}
 			}
 			if children := b.byView[ref.View]; children != nil && slices.ContainsFunc(items, func(it *item) bool {
 				return it.table == children && it.sets(ref.Columns)

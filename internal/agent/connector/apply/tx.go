@@ -139,6 +139,7 @@ const (
 	ForeignKey                  // a reference that would lead nowhere
 	Duplicate                   // a unique value that is taken
 	Denied                      // the statement, whatever its rows: a privilege, a column that has gone
+	cascade                     // a referrer that the write would change; found by this package
 )
 
 // Fault is the database's refusal of a statement. Its message names the constraint or column, where there is one.

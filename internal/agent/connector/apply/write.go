@@ -40,7 +40,7 @@ func (b *batch) refuse(u unit, fault *Fault) (again bool) {
 	switch {
 	case fault.Kind == ForeignKey && slices.ContainsFunc(items, (*item).repoints):
 		reason = connector.RefBroken
-	case fault.Kind == ForeignKey || fault.Kind == Duplicate:
+	case fault.Kind == ForeignKey || fault.Kind == Duplicate || fault.Kind == cascade:
 		reason = connector.Conflict
 	}
 	if len(items) > 1 {

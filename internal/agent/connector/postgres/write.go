@@ -13,6 +13,8 @@ import (
 	"sverka/internal/agent/connector/apply"
 )
 
+var _ connector.Database = (*Database)(nil)
+
 // writerLock is the advisory lock that a database's one writer holds: "sverka" in ASCII.
 const writerLock = 0x737665726b61
 

@@ -29,7 +29,7 @@ func (tx *writeTx) Search(ctx context.Context, view *connector.View, like [][]ro
 	if err != nil || len(rows) == 0 {
 		return nil, err
 	}
-	f := feed{statement: &found}
+	f := rowSource{statement: &found}
 	condition := f.locate(t, rows)
 	return tx.stored(ctx, t, ", "+f.from()+" WHERE "+condition+" FOR UPDATE OF t", found.params, wanted)
 }
@@ -89,7 +89,7 @@ func (tx *writeTx) Referrers(
 		}
 	}
 	var s statement
-	f := feed{statement: &s}
+	f := rowSource{statement: &s}
 	condition := f.locate(t, parents)
 	located := fmt.Sprintf("%s JOIN %s t ON %s", f.from(), t.table.from(), condition)
 	sql := fmt.Sprintf("SELECT s.n FROM %s WHERE EXISTS (SELECT FROM %s)", located, children)

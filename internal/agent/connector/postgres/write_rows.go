@@ -70,8 +70,8 @@ func checkCount(t *target, step apply.Step, touched int64) error {
 
 // step is the statement that carries out one step.
 func (s *statement) step(t *target, step apply.Step) string {
-	f := feed{statement: s}
-	names := quotedNames(t.pick(step.Columns))
+	f := rowSource{statement: s}
+	columns := t.pick(step.Columns)
 	values := f.values(t, t.spell(step.New), step.Columns)
 	switch step.Op {
 	case apply.Delete:
@@ -79,16 +79,16 @@ func (s *statement) step(t *target, step apply.Step) string {
 		return fmt.Sprintf("DELETE FROM %s t USING %s WHERE %s", t.table.from(), f.from(), condition)
 	case apply.Update:
 		for i := range values {
-			values[i] = names[i] + " = " + values[i]
+			values[i] = quote(columns[i].Name) + " = " + values[i]
 		}
 		condition := f.locate(t, step.Old)
 		return fmt.Sprintf("UPDATE %s t SET %s FROM %s WHERE %s", t.table.from(), strings.Join(values, ", "), f.from(), condition)
 	default:
-		if len(names) == 0 {
+		if len(columns) == 0 {
 			return fmt.Sprintf("INSERT INTO %s SELECT FROM pg_catalog.generate_series(1, %d)", t.table.sql(), len(step.New))
 		}
 		return fmt.Sprintf("INSERT INTO %s (%s) OVERRIDING SYSTEM VALUE SELECT %s FROM %s",
-			t.table.sql(), strings.Join(names, ", "), strings.Join(values, ", "), f.from())
+			t.table.sql(), quotedNames(columns), strings.Join(values, ", "), f.from())
 	}
 }
 
@@ -107,7 +107,7 @@ func (tx *writeTx) copyIn(ctx context.Context, t *target, step apply.Step) error
 		}
 		data[len(data)-1] = '\n'
 	}
-	sql := fmt.Sprintf("COPY %s (%s) FROM STDIN", t.table.sql(), strings.Join(quotedNames(t.pick(step.Columns)), ", "))
+	sql := fmt.Sprintf("COPY %s (%s) FROM STDIN", t.table.sql(), quotedNames(t.pick(step.Columns)))
 	_, err := tx.conn.PgConn().CopyFrom(ctx, bytes.NewReader(data), sql)
 	return classify(err)
 }
@@ -127,12 +127,4 @@ func appendCopyField(data []byte, v row.Value) []byte {
 		}
 	}
 	return append(data, v.Text[start:]...)
-}
-
-func quotedNames(columns []*column) []string {
-	names := make([]string, len(columns))
-	for i, c := range columns {
-		names[i] = quote(c.Name)
-	}
-	return names
 }

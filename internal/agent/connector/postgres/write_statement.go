@@ -16,14 +16,14 @@ type statement struct {
 	params [][]byte
 }
 
-// feed is rows that a statement reads from its parameters, under the alias s.
-type feed struct {
+// rowSource is rows that a statement reads from its parameters, under the alias s.
+type rowSource struct {
 	statement *statement
 	arrays    []string
 }
 
 // add sends one column of some rows, and answers the expression of its text.
-func (f *feed) add(rows [][]row.Value, column int) string {
+func (f *rowSource) add(rows [][]row.Value, column int) string {
 	f.statement.params = append(f.statement.params, arrayOf(rows, column))
 	f.arrays = append(f.arrays, fmt.Sprintf("$%d::pg_catalog.text[]", len(f.statement.params)))
 	return fmt.Sprintf("s.v%d", len(f.arrays))
@@ -31,7 +31,7 @@ func (f *feed) add(rows [][]row.Value, column int) string {
 
 // values sends columns that are to be stored, and answers their expressions. These have the columns' bare types, so
 // that storing them is an assignment: that refuses a text too long for its column, where a cast would cut it.
-func (f *feed) values(t *target, rows [][]row.Value, columns []int) []string {
+func (f *rowSource) values(t *target, rows [][]row.Value, columns []int) []string {
 	expressions := make([]string, len(columns))
 	for n, i := range columns {
 		expressions[n] = f.add(rows, i) + "::" + t.columns[i].base.sql()
@@ -40,7 +40,7 @@ func (f *feed) values(t *target, rows [][]row.Value, columns []int) []string {
 }
 
 // locate sends stored rows, and answers the condition that joins them to the table under the alias t.
-func (f *feed) locate(t *target, stored []apply.Row) string {
+func (f *rowSource) locate(t *target, stored []apply.Row) string {
 	rows := make([][]row.Value, len(stored))
 	if !t.rules.KeyIsUnique {
 		for i, r := range stored {
@@ -60,8 +60,8 @@ func (f *feed) locate(t *target, stored []apply.Row) string {
 	return strings.Join(conditions, " AND ")
 }
 
-// from is the feed as an item of FROM, with its rows numbered in s.n. It must be asked for last.
-func (f *feed) from() string {
+// from is the rows as an item of FROM, with its rows numbered in s.n. It must be asked for last.
+func (f *rowSource) from() string {
 	names := make([]string, len(f.arrays))
 	for i := range names {
 		names[i] = fmt.Sprintf("v%d", i+1)
@@ -71,7 +71,7 @@ func (f *feed) from() string {
 
 // incoming is a subquery that gives the rows as if they were in the table, each column cast to typeOf it.
 func (s *statement) incoming(t *target, rows [][]row.Value, typeOf func(*column) string) string {
-	f := feed{statement: s}
+	f := rowSource{statement: s}
 	rows = t.spell(rows)
 	list := make([]string, len(t.columns))
 	for i, c := range t.columns {
