@@ -40,11 +40,17 @@ func (c call) requireID(prefix, id string) error {
 	return c.RequireLink(key)
 }
 
+// A browser that was once given a Basic password adds it to any site's form, and any Content-Type is JSON here.
+var crossOrigin http.CrossOriginProtection
+
 // admit checks the token and the role, before any of the body is read.
 func admit(e echo.Context, s *broker.Services, allowed roles) (call, error) {
 	c := call{Context: e.Request().Context(), services: s}
 	if allowed == nil {
 		return c, nil
+	}
+	if _, _, basic := e.Request().BasicAuth(); basic && crossOrigin.Check(e.Request()) != nil {
+		return c, protocol.Forbidden("a page of another site cannot use a Basic password; send the token as Bearer")
 	}
 	token := tokenOf(e.Request())
 	if token == "" {

@@ -149,8 +149,9 @@ func describe(t reflect.Type) string {
 }
 
 // clip keeps a message short however long the input that it quotes.
-func clip(text string) string {
-	const most = 200
+func clip(text string) string { return clipTo(text, 200) }
+
+func clipTo(text string, most int) string {
 	if len(text) <= most {
 		return text
 	}

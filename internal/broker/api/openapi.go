@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
-	"slices"
 	"strings"
 	"sync"
 
@@ -19,7 +18,8 @@ import (
 
 const overview = `The broker is one-step: each call stands alone, is one transaction, and is durable when it answers.
 Bodies are JSON whatever their Content-Type, may be gzip-encoded, and hold at most 64 MiB unpacked.
-An unknown field or query parameter is refused by name. Errors are RFC 9457 problems.`
+An unknown field or query parameter is refused by name. A JSON number given for a uid, version or key stands for its digits.
+Errors are RFC 9457 problems, and change nothing.`
 
 // lazyDocument builds the OpenAPI document when it is first asked for, so that starting a broker costs nothing.
 func lazyDocument(s *broker.Services) func() ([]byte, error) {
@@ -27,7 +27,7 @@ func lazyDocument(s *broker.Services) func() ([]byte, error) {
 }
 
 func document(s *broker.Services) *huma.OpenAPI {
-	schemas := huma.NewMapRegistry("#/components/schemas/", huma.DefaultSchemaNamer)
+	schemas := newSchemas()
 	doc := &huma.OpenAPI{
 		OpenAPI: "3.1.0",
 		Info:    &huma.Info{Title: "Sverka", Version: version.String(), Description: overview},
@@ -42,6 +42,7 @@ func document(s *broker.Services) *huma.OpenAPI {
 			doc.AddOperation(r.operation(schemas, section.name))
 		}
 	}
+	allowNullObjects(schemas)
 	return doc
 }
 
@@ -91,42 +92,6 @@ func (r route) responses(schemas huma.Registry, id string) map[string]*huma.Resp
 		}
 	}
 	return responses
-}
-
-func media(schemas huma.Registry, t reflect.Type, hint string) *huma.MediaType {
-	schema := schemas.Schema(t, true, casing.Camel(hint))
-	return &huma.MediaType{Schema: schema, Example: example(schemas, schema)}
-}
-
-// example builds a value from the required fields, and those optional ones whose tag gives an example.
-func example(schemas huma.Registry, s *huma.Schema) any {
-	switch {
-	case len(s.Examples) > 0:
-		return s.Examples[0]
-	case s.Ref != "":
-		return example(schemas, schemas.SchemaFromRef(s.Ref))
-	case len(s.Enum) > 0:
-		return s.Enum[0]
-	case s.Format == "date-time":
-		return "2026-09-15T10:00:00Z"
-	}
-	switch s.Type {
-	case huma.TypeString:
-		return "text"
-	case huma.TypeInteger, huma.TypeNumber:
-		return 1
-	case huma.TypeBoolean:
-		return true
-	case huma.TypeArray:
-		return []any{example(schemas, s.Items)}
-	}
-	object := map[string]any{}
-	for name, property := range s.Properties {
-		if len(property.Examples) > 0 || slices.Contains(s.Required, name) {
-			object[name] = example(schemas, property)
-		}
-	}
-	return object
 }
 
 func (r roles) String() string {

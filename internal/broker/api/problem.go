@@ -14,6 +14,8 @@ import (
 const (
 	problemJSON = "application/problem+json"
 	noDatabase  = "the broker cannot use its database now; try again"
+	// longestDetail leaves room to quote an entity and a uid in full, but not any input at any length.
+	longestDetail = 3 * protocol.MaxNameBytes
 	// statusClientGone is nginx's status for a caller that hung up. Only the log sees it.
 	statusClientGone = 499
 )
@@ -43,7 +45,9 @@ func writeProblem(err error, e echo.Context) {
 
 func problemOf(err error, e echo.Context) *protocol.Problem {
 	if problem, ok := errors.AsType[*protocol.Problem](err); ok {
-		return problem
+		short := *problem
+		short.Detail = clipTo(problem.Detail, longestDetail)
+		return &short
 	}
 	request := e.Request()
 	if refusal, ok := errors.AsType[*echo.HTTPError](err); ok {
