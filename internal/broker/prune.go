@@ -14,6 +14,7 @@ func (s *Services) Prune(ctx context.Context, keep protocol.Retention) error {
 		s.Links.Prune,
 		s.Auth.Prune,
 		s.Replication.Prune,
+		s.Completeness.Prune,
 	}
 	return database.Alone(ctx, s.pool, "retention", func() (err error) {
 		for _, prune := range layers {
