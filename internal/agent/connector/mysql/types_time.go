@@ -1,0 +1,55 @@
+package mysql
+
+import (
+	"database/sql/driver"
+	"errors"
+	"strings"
+
+	"sverka/internal/agent/connector/sqlbase"
+	"sverka/internal/agent/row"
+)
+
+// momentCodec serves DATE, DATETIME and TIMESTAMP. The session's zone is UTC.
+func momentCodec(t *columnType) sqlbase.Codec {
+	codec := sqlbase.Codec{Exact: true, Operand: "CAST($ AS DATETIME(6))"}
+	kind, pattern := row.Timestamp, "0000-00-00 00:00:00"
+	switch t.name {
+	case "date":
+		kind, pattern = row.Date, "0000-00-00"
+	case "timestamp":
+		codec.Read = func(v driver.Value) driver.Value { return string(v.([]byte)) + "+00" }
+	}
+	codec.Write = func(text string) (driver.Value, error) {
+		if !shaped(text, pattern) {
+			text = sqlbase.Canonical(kind, text)
+		}
+		whole, fraction, _ := strings.Cut(text, ".")
+		switch {
+		case t.name == "date" && shaped(whole, "0000-00-00 00:00:00"):
+			return nil, errors.New("it would lose its time of day")
+		case !shaped(whole, pattern) || strings.Trim(fraction, "0123456789") != "":
+			return nil, errors.New("it is not a date in the years up to 9999 AD")
+		case len(strings.TrimRight(fraction, "0")) > t.fraction:
+			return nil, errRounded
+		}
+		return []byte(text), nil
+	}
+	return codec
+}
+
+func timeCodec(t *columnType) sqlbase.Codec {
+	return sqlbase.Codec{
+		Operand: "CAST($ AS TIME(6))",
+		Write: func(text string) (driver.Value, error) {
+			text = sqlbase.Canonical(row.Time, text)
+			whole, fraction, _ := strings.Cut(strings.TrimPrefix(text, "-"), ".")
+			switch {
+			case !shaped(whole, "00:00:00") && !shaped(whole, "000:00:00") || strings.Trim(fraction, "0123456789") != "":
+				return nil, errors.New("it is not a time")
+			case len(fraction) > t.fraction:
+				return nil, errRounded
+			}
+			return []byte(text), nil
+		},
+	}
+}

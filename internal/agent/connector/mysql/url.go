@@ -1,0 +1,94 @@
+package mysql
+
+import (
+	"cmp"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"net"
+	"net/url"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/go-sql-driver/mysql"
+)
+
+const connectTimeout = 15 * time.Second
+
+// parseURL reads mysql://user:password@host:port/database?parameters. Its errors quote nothing that may be a password.
+func parseURL(databaseURL string) (*mysql.Config, error) {
+	// A password with a bare /, ? or # spills into the other parts.
+	u, err := url.Parse(databaseURL)
+	if err != nil || u.Opaque != "" || strings.Contains(u.EscapedPath()+u.RawQuery+u.EscapedFragment(), "@") {
+		return nil, errors.New("the MySQL URL is malformed; write characters such as / # ? @ % in a password as %2F %23 %3F %40 %25")
+	}
+	config := mysql.NewConfig()
+	if config.DBName = strings.TrimPrefix(u.Path, "/"); config.DBName == "" {
+		return nil, errors.New("the MySQL URL names no database; write mysql://user@host/database")
+	}
+	password, given := u.User.Password()
+	if !given {
+		password = os.Getenv("MYSQL_PWD")
+	}
+	config.User, config.Passwd = u.User.Username(), password
+	config.Net, config.Addr = "tcp", net.JoinHostPort(cmp.Or(u.Hostname(), "localhost"), cmp.Or(u.Port(), "3306"))
+	config.TLSConfig, config.Timeout = "preferred", connectTimeout
+	config.ClientFoundRows = true // an update that changes nothing has still found its row
+	config.MaxAllowedPacket = 0   // ask the server
+	config.Logger = &mysql.NopLogger{}
+	if err := config.Apply(mysql.TinyInt1IsBool(false)); err != nil { // it would make 2 and 1 alike
+		return nil, err
+	}
+	parameters, err := url.ParseQuery(u.RawQuery)
+	if err != nil {
+		return nil, errors.New("the parameters of the MySQL URL are malformed")
+	}
+	return config, applyParameters(config, parameters)
+}
+
+func applyParameters(config *mysql.Config, parameters url.Values) error {
+	for name := range parameters {
+		switch name {
+		case "socket", "tls", "tls-ca":
+		case "charset", "parseTime": // other programs' URLs carry these, and Sverka sets both itself
+		default:
+			return fmt.Errorf("the MySQL URL has the unknown parameter %q; known are socket, tls and tls-ca", name)
+		}
+	}
+	if socket := parameters.Get("socket"); socket != "" {
+		config.Net, config.Addr, config.TLSConfig = "unix", socket, "false"
+	}
+	switch mode := parameters.Get("tls"); mode {
+	case "":
+	case "true", "false", "skip-verify", "preferred":
+		config.TLSConfig = mode
+	default:
+		return errors.New("the tls parameter of the MySQL URL must be true, false, skip-verify or preferred")
+	}
+	if path := parameters.Get("tls-ca"); path != "" {
+		certificates, err := os.ReadFile(path)
+		if err != nil {
+			return fmt.Errorf("read tls-ca: %w", err)
+		}
+		roots := x509.NewCertPool()
+		if !roots.AppendCertsFromPEM(certificates) {
+			return fmt.Errorf("tls-ca: %s holds no PEM certificate", path)
+		}
+		config.TLS = &tls.Config{RootCAs: roots, MinVersion: tls.VersionTLS12}
+	}
+	return nil
+}
+
+// Identity is the address and database that a URL names, with no credentials.
+func Identity(databaseURL string) (string, error) {
+	config, err := parseURL(databaseURL)
+	if err != nil {
+		return "", err
+	}
+	if config.Net == "tcp" {
+		config.Addr = strings.ToLower(config.Addr)
+	}
+	return config.Addr + "/" + config.DBName, nil
+}
