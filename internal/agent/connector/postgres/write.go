@@ -173,7 +173,9 @@ func (tx *writeTx) exec(ctx context.Context, sql string) error {
 func (tx *writeTx) query(ctx context.Context, sql string, params [][]byte, read func(record)) (pgconn.CommandTag, error) {
 	result := tx.conn.PgConn().ExecParams(ctx, sql, params, nil, nil, nil)
 	for result.NextRow() {
-		read(result.Values())
+		if read != nil { // a rule can make even a write answer with rows
+			read(result.Values())
+		}
 	}
 	tag, err := result.Close()
 	return tag, classify(err)

@@ -38,7 +38,8 @@ func (tx *writeTx) Search(ctx context.Context, view *connector.View, like [][]ro
 func (s *statement) like(t *target, rows [][]row.Value) string {
 	clause := " WHERE true"
 	for i, c := range t.columns {
-		plain := slices.Contains([]row.Kind{row.Number, row.UUID}, c.Type.Kind) || c.base.oid == pgtype.TextOID || c.base.oid == pgtype.VarcharOID
+		plain := slices.Contains([]row.Kind{row.Number, row.UUID, row.Date, row.Timestamp, row.Instant}, c.Type.Kind) ||
+			c.base.oid == pgtype.TextOID || c.base.oid == pgtype.VarcharOID
 		doubtful := func(values []row.Value) bool { return !t.keeps(i, values[i]) }
 		if rows == nil || !plain || !t.view.Columns[i].As.Equal(c.Type) || slices.ContainsFunc(rows, doubtful) {
 			continue

@@ -82,7 +82,7 @@ func TestDeleteFindsReferrersAsTheForeignKeyDoes(t *testing.T) {
 	t.Parallel()
 	r := newRepair(t, `CREATE COLLATION anycase (provider = icu, locale = 'und-u-ks-level2', deterministic = false);
 		CREATE TABLE tag (name text COLLATE anycase PRIMARY KEY, code char(3) UNIQUE);
-		CREATE TABLE by_name (name text COLLATE "C" REFERENCES tag ON DELETE CASCADE);
+		CREATE TABLE by_name (name text COLLATE anycase REFERENCES tag ON DELETE CASCADE);
 		CREATE TABLE by_code (day int, code text) PARTITION BY LIST (day);
 		CREATE TABLE by_code_1 PARTITION OF by_code (FOREIGN KEY (code) REFERENCES tag (code) ON DELETE CASCADE) DEFAULT;
 		INSERT INTO tag VALUES ('red', 'r'), ('tan', 't'); INSERT INTO by_name VALUES ('RED'); INSERT INTO by_code VALUES (1, 't ')`)
