@@ -14,6 +14,9 @@ const (
 
 	// longestAwait, in units of patience, bounds the wait for a feed that moves but does not arrive.
 	longestAwait = 10
+
+	// maxFailures is how often a subscription may fail in one place. One failure may be a deadlock that a retry clears.
+	maxFailures = 2
 )
 
 // feedsQuery reads only what an ordinary user may: not a subscription's connection string.
@@ -22,13 +25,22 @@ SELECT pg_catalog.pg_is_in_recovery(), pg_catalog.current_database(), pg_catalog
 	CASE WHEN pg_catalog.pg_is_in_recovery() THEN pg_catalog.pg_is_wal_replay_paused() END,
 	(SELECT system_identifier FROM pg_catalog.pg_control_system());
 SELECT s.subname, s.subenabled, s.subslotname, pg_catalog.to_json(s.subpublications), w.received, w.confirmed,
-	(SELECT srrelid::pg_catalog.regclass FROM pg_catalog.pg_subscription_rel WHERE srsubid = w.subid AND srsubstate NOT IN ('r', 's') LIMIT 1)
+	(SELECT srrelid::pg_catalog.regclass FROM pg_catalog.pg_subscription_rel WHERE srsubid = w.subid AND srsubstate NOT IN ('r', 's') LIMIT 1),
+	%s
 FROM pg_catalog.pg_subscription s JOIN (
 	SELECT subid, subname, pg_catalog.max(received_lsn) FILTER (WHERE relid IS NULL) received,
 		pg_catalog.max(latest_end_lsn) FILTER (WHERE relid IS NULL) confirmed
 	FROM pg_catalog.pg_stat_subscription GROUP BY 1, 2) w ON w.subid = s.oid
 WHERE s.subdbid = (SELECT oid FROM pg_catalog.pg_database WHERE datname = pg_catalog.current_database())
 ORDER BY 1`
+
+// failuresOf counts a subscription's errors, on the servers that do.
+func failuresOf(version int) string {
+	if version < 15 {
+		return "0"
+	}
+	return "(SELECT apply_error_count FROM pg_catalog.pg_stat_subscription_stats WHERE subid = w.subid)"
+}
 
 // feed is a subscription, or a standby's replay, as it stands towards one position.
 type feed struct {
@@ -37,18 +49,25 @@ type feed struct {
 	arrived bool
 	stopped string // why it cannot move, if that is known
 	copying string // a table that it has not finished copying
+
+	failures int64 // in all its life
+}
+
+// progress is the farthest that a feed has been seen.
+type progress struct {
+	feed
+	at time.Time
 }
 
 // Await waits for every subscription that carries the source, or for replay on a standby of it. It gives up on a feed
-// that is switched off, that stands still for a minute, or that has not arrived in ten.
+// that is switched off or keeps failing, that stands still for a minute, or that has not arrived in ten.
 func (db *Database) Await(ctx context.Context, at string) (bool, error) {
 	p, ok := parsePosition(at)
 	if !ok {
 		return false, nil
 	}
-	var farthest uint64
+	var last progress
 	began := time.Now()
-	moved := began
 	for pause := firstPoll; ; pause = min(2*pause, lastPoll) {
 		feeds, err := db.feeds(ctx, p)
 		if err != nil {
@@ -59,10 +78,10 @@ func (db *Database) Await(ctx context.Context, at string) (bool, error) {
 			return len(feeds) > 0, nil
 		}
 		f := feeds[i]
-		if f.reached > farthest {
-			farthest, moved = f.reached, time.Now()
+		if f.name != last.name || f.reached > last.reached || f.copying != last.copying {
+			last = progress{f, time.Now()}
 		}
-		if err := db.hopeless(f, p, time.Since(began), time.Since(moved)); err != nil {
+		if err := db.hopeless(f, last, p, time.Since(began)); err != nil {
 			return false, fmt.Errorf("rows in flight cannot be told from faults: %w", err)
 		}
 		select {
@@ -73,15 +92,17 @@ func (db *Database) Await(ctx context.Context, at string) (bool, error) {
 	}
 }
 
-func (db *Database) hopeless(f feed, p position, waited, still time.Duration) error {
+func (db *Database) hopeless(f feed, last progress, p position, waited time.Duration) error {
 	switch {
 	case f.stopped != "":
 		return fmt.Errorf("%s is %s", f.name, f.stopped)
+	case f.failures-last.failures >= maxFailures:
+		return fmt.Errorf("%s keeps failing; the target's server log says on which row", f.name)
 	case f.copying != "" && waited > longestAwait*db.patience:
 		return fmt.Errorf("%s is still copying %s; run again when it has finished", f.name, f.copying)
 	case waited > longestAwait*db.patience:
 		return fmt.Errorf("%s has not reached the source's position %s in %s", f.name, p.LSN, longestAwait*db.patience)
-	case f.copying == "" && still > db.patience:
+	case f.copying == "" && time.Since(last.at) > db.patience:
 		return fmt.Errorf("%s has stalled for %s before the source's position %s; see the target's server log", f.name, db.patience, p.LSN)
 	default:
 		return nil
@@ -90,7 +111,7 @@ func (db *Database) hopeless(f feed, p position, waited, still time.Duration) er
 
 // feeds lists what writes to this database from the position's source.
 func (db *Database) feeds(ctx context.Context, p position) ([]feed, error) {
-	results, err := db.ask(ctx, feedsQuery)
+	results, err := db.ask(ctx, fmt.Sprintf(feedsQuery, failuresOf(db.version)))
 	if err != nil {
 		return nil, err
 	}
@@ -116,7 +137,7 @@ func (db *Database) feeds(ctx context.Context, p position) ([]feed, error) {
 		if !p.serves(string(r[2]), publications) {
 			continue
 		}
-		f := feed{name: "subscription " + quote(string(r[0])), copying: string(r[6])}
+		f := feed{name: "subscription " + quote(string(r[0])), copying: string(r[6]), failures: integer(r[7])}
 		f.reached, _ = parseLSN(string(r[4]))
 		confirmed, _ := parseLSN(string(r[5]))
 		// A message counts as received before it is applied, so only one past the goal proves that the goal was.

@@ -28,6 +28,7 @@ const (
 type Database struct {
 	pool     *pgxpool.Pool
 	role     string
+	version  int // major
 	settings []string
 
 	// tables is what the latest Catalog saw.
@@ -57,11 +58,10 @@ func Open(ctx context.Context, databaseURL string) (*Database, error) {
 
 func (db *Database) inspect(conn *pgxpool.Conn) error {
 	server := conn.Conn().PgConn()
-	var version int
-	if _, err := fmt.Sscanf(server.ParameterStatus("server_version"), "%d", &version); err != nil || version < oldestVersion {
+	if _, err := fmt.Sscanf(server.ParameterStatus("server_version"), "%d", &db.version); err != nil || db.version < oldestVersion {
 		return fmt.Errorf("the server is PostgreSQL %s; %d or later is needed", server.ParameterStatus("server_version"), oldestVersion)
 	}
-	db.settings = settings(version, server.ParameterStatus("server_encoding"))
+	db.settings = settings(db.version, server.ParameterStatus("server_encoding"))
 	return nil
 }
 

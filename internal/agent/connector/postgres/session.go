@@ -109,6 +109,6 @@ func (db *Database) explain(t *table, err error) error {
 	case failure.Routine == "check_enable_rls": // the message itself may be in any language
 		return fmt.Errorf("row-level security may hide rows of %s from %q; use a role that sees every row (BYPASSRLS): %w", t.Entity(), db.role, err)
 	default:
-		return fmt.Errorf("%q may not read %s; grant it SELECT: %w", db.role, t.Entity(), err)
+		return fmt.Errorf("%q may not read %s, or a table that it refers to: %w", db.role, t.Entity(), err)
 	}
 }
