@@ -4,6 +4,7 @@ package api
 
 import (
 	"context"
+	"encoding/json"
 	"log/slog"
 	"net/http"
 	"strings"
@@ -69,6 +70,6 @@ func operationRoutes(s *broker.Services) []route {
 			}),
 
 		newRoute("GET /openapi.json", "Read this document", anyone,
-			func(call, none, none) (encoded[map[string]any], error) { return document() }),
+			func(call, none, none) (json.RawMessage, error) { return document() }),
 	}
 }

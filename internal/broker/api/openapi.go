@@ -64,7 +64,7 @@ func (r route) operation(schemas huma.Registry, tag string) *huma.Operation {
 		})
 	}
 	if r.body != reflect.TypeFor[none]() {
-		body := media(schemas, r.body, id+"-request")
+		body := media(schemas, r.body, id+"-request", false)
 		if r.example != "" {
 			body.Example = json.RawMessage(r.example)
 		}
@@ -78,7 +78,7 @@ func (r route) responses(schemas huma.Registry, id string) map[string]*huma.Resp
 		return &huma.Response{Description: description, Content: map[string]*huma.MediaType{contentType: content}}
 	}
 	responses := map[string]*huma.Response{
-		"default": respond("A refusal or a failure.", problemJSON, media(schemas, reflect.TypeFor[protocol.Problem](), id)),
+		"default": respond("A refusal or a failure.", problemJSON, media(schemas, reflect.TypeFor[protocol.Problem](), id, true)),
 	}
 	switch r.answer {
 	case reflect.TypeFor[none]():
@@ -86,7 +86,7 @@ func (r route) responses(schemas huma.Registry, id string) map[string]*huma.Resp
 	case reflect.TypeFor[plainText]():
 		responses["200"] = respond("Done.", echo.MIMETextPlain, &huma.MediaType{Schema: &huma.Schema{Type: huma.TypeString}, Example: r.example})
 	default:
-		responses["200"] = respond("Done.", echo.MIMEApplicationJSON, media(schemas, r.answer, id+"-answer"))
+		responses["200"] = respond("Done.", echo.MIMEApplicationJSON, media(schemas, r.answer, id+"-answer", true))
 		if r.answer.Kind() == reflect.Pointer {
 			responses["204"] = &huma.Response{Description: "There is nothing to give."}
 		}

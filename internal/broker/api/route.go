@@ -137,10 +137,10 @@ func namesLink(t reflect.Type) bool {
 	return embeds || t == reflect.TypeFor[protocol.LinkKey]()
 }
 
-// encoded is an answer that is already the JSON of a T, and goes out as it is.
+// encoded is an answer that is already the JSON of a T, and goes out as it is. Empty, it stands for a nil *T.
 type encoded[T any] []byte
 
-func (e encoded[T]) raw() ([]byte, reflect.Type) { return e, reflect.TypeFor[T]() }
+func (e encoded[T]) raw() ([]byte, reflect.Type) { return e, reflect.TypeFor[*T]() }
 
 type rawAnswer interface{ raw() ([]byte, reflect.Type) }
 

@@ -52,20 +52,20 @@ func allowNullObjects(schemas huma.Registry) {
 	}
 }
 
-func media(schemas huma.Registry, t reflect.Type, hint string) *huma.MediaType {
+func media(schemas huma.Registry, t reflect.Type, hint string, whole bool) *huma.MediaType {
 	schema := schemas.Schema(t, true, casing.Camel(hint))
-	return &huma.MediaType{Schema: schema, Example: example(schemas, schema)}
+	return &huma.MediaType{Schema: schema, Example: example(schemas, schema, whole)}
 }
 
-// example builds a value from the required fields, and those optional ones whose tag gives an example.
-func example(schemas huma.Registry, s *huma.Schema) any {
+// example builds a value from the fields' tags. Unless whole, it leaves out the optional fields that have no example.
+func example(schemas huma.Registry, s *huma.Schema, whole bool) any {
 	switch {
 	case len(s.Examples) > 0:
 		return s.Examples[0]
 	case s.Ref != "":
-		return example(schemas, schemas.SchemaFromRef(s.Ref))
+		return example(schemas, schemas.SchemaFromRef(s.Ref), whole)
 	case len(s.AnyOf) > 0:
-		return example(schemas, s.AnyOf[0])
+		return example(schemas, s.AnyOf[0], whole)
 	case len(s.Enum) > 0:
 		return s.Enum[0]
 	case s.Format == "date-time":
@@ -79,12 +79,12 @@ func example(schemas huma.Registry, s *huma.Schema) any {
 	case huma.TypeBoolean:
 		return true
 	case huma.TypeArray:
-		return []any{example(schemas, s.Items)}
+		return []any{example(schemas, s.Items, whole)}
 	}
 	object := map[string]any{}
 	for name, property := range s.Properties {
-		if len(property.Examples) > 0 || slices.Contains(s.Required, name) {
-			object[name] = example(schemas, property)
+		if whole || len(property.Examples) > 0 || slices.Contains(s.Required, name) {
+			object[name] = example(schemas, property, whole)
 		}
 	}
 	return object
