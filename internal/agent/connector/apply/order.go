@@ -52,8 +52,8 @@ func arrange(after [][]int, laneOf func(component []int) lane) [][]int {
 		} else {
 			l, late = late[0], late[1:]
 		}
-		for i := 0; i < len(ready[l]); i++ { // the lane grows as it drains
-			c := ready[l][i]
+		for ; len(ready[l]) > 0; ready[l] = ready[l][1:] {
+			c := ready[l][0]
 			order = append(order, members[c])
 			for _, d := range unblocks[c] {
 				if waits[d]--; waits[d] == 0 {
