@@ -64,6 +64,9 @@ func (b *Builder) Field(i int) []byte {
 
 // Value adds a value from its portable text. Text that does not parse as the type is kept as it is.
 func (b *Builder) Value(as Type, v Value) {
+	if as.Padded || as.Kind == Char {
+		v.Text = strings.TrimRight(v.Text, " ")
+	}
 	switch {
 	case v.Null:
 		b.Null()
@@ -80,9 +83,6 @@ func (b *Builder) Portable(as Type, text []byte) {
 // parse adds text by its meaning, or adds nothing and answers false.
 func (b *Builder) parse(as Type, text string) bool {
 	switch as.Kind {
-	case Char:
-		b.sized(tagText, strings.TrimRight(text, " "))
-		return true
 	case Bool:
 		return b.parseBool(text)
 	case Number:

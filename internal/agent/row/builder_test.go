@@ -207,6 +207,7 @@ func TestCommonIsSymmetricAndLosesNothing(t *testing.T) {
 		{Date, Timestamp, "2026-09-15", "2026-09-15 00:00:00", "2026-09-15 00:00:00.000001"},
 		{Timestamp, Instant, "2026-09-15 10:00:00", "2026-09-15 10:00:00+00", "2026-09-15 07:00:00+00"},
 		{Char, Text, "a  ", "a", " a"},
+		{Char, Number, "7  ", "7", "70"},
 		{Number, Text, "7", "7.0", "007"},
 		{JSON, Text, `{"a": 1}`, `{"a":1.0}`, `{"a":"1"}`},
 	} {

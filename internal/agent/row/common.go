@@ -50,7 +50,8 @@ func absorb(rich, poor Type) (Type, bool) {
 		return rich, slices.Contains(absorbs[rich.Kind], poor.Kind)
 	}
 	if rich.Kind == Float32 || rich.Kind == Float64 {
-		return Type{Kind: Number}, true // text may hold more digits than a float, and they must not be rounded away
+		rich.Kind = Number // text may hold more digits than a float, and they must not be rounded away
 	}
+	rich.Padded = poor.Kind == Char
 	return rich, true
 }

@@ -32,6 +32,9 @@ type Type struct {
 	Kind Kind   `json:"kind"`
 	Of   []Type `json:"of,omitempty"`
 
+	// Padded is set by Common when a Char is compared as a richer kind, so that its padding still means nothing.
+	Padded bool `json:"padded,omitempty"`
+
 	// Dynamic marks a column that may store one kind in several ways, as SQLite's do. Common keeps the mark only
 	// between two such columns, whose values then travel as they are stored.
 	Dynamic bool `json:"dynamic,omitempty"`
