@@ -18,8 +18,10 @@ import (
 func BenchmarkScan(b *testing.B) {
 	const rows = 200_000
 	f := newFixture(b, fmt.Sprintf(`
-		CREATE UNLOGGED TABLE t AS SELECT n::int8 id, gen_random_uuid() token, 'customer ' || n AS name, nullif(left(md5(n::text), n %% 30), '') note,
-			(n * 0.37)::numeric(12, 2) total, now() - n * interval '7.3 s' at, n %% 2 = 0 paid FROM generate_series(1, %d) n`, rows))
+		CREATE UNLOGGED TABLE t AS SELECT n::int8 AS id, gen_random_uuid() AS token, 'customer ' || n AS name,
+			nullif(left(md5(n::text), n %% 30), '') AS note,
+			(n * 0.37)::numeric(12, 2) AS total, now() - n * interval '7.3 s' AS at,
+			n %% 2 = 0 AS paid FROM generate_series(1, %d) n`, rows))
 	f.exec("VACUUM FREEZE t")
 	view, r := f.views()["t"], f.reader()
 	plain, err := pgx.Connect(b.Context(), f.url)
