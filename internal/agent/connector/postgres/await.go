@@ -82,7 +82,7 @@ func (db *Database) Await(ctx context.Context, at string) (bool, error) {
 			last = progress{f, time.Now()}
 		}
 		if err := db.hopeless(f, last, p, time.Since(began)); err != nil {
-			return false, fmt.Errorf("rows in flight cannot be told from faults: %w", err)
+			return false, err
 		}
 		select {
 		case <-time.After(pause):
