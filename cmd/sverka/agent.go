@@ -1,0 +1,53 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"sverka/internal/agent"
+	"sverka/internal/agent/client"
+	"sverka/internal/agent/connector/engines"
+	"sverka/internal/agent/display"
+	"sverka/internal/protocol"
+)
+
+func newAgentCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "agent --side source|target --db URL --broker URL --source-id ID",
+		Short: "Serve one side of a link, for good",
+		Long: "Serve one side of a link, with outbound HTTP only. Two agents and a broker do all that sync does, by the link's\n" +
+			"policies: they audit at start, when partitions fall due and when asked to, and carry out operators' approvals.",
+		Args: cobra.NoArgs,
+	}
+	var side protocol.Side
+	var db string
+	f, flags := addSideFlags(cmd), cmd.Flags()
+	flags.StringVar((*string)(&side), "side", "", "source or target")
+	flags.StringVar(&db, "db", "", "`URL` of this side's database")
+	flags.BoolVar(&f.Repair, "repair", false, "send rows (source) or write them (target); without it, only audit")
+	f.addTriggersFlag(flags)
+	logs := addLogFlags(flags)
+
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if db == "" || f.broker.URL == "" || f.link.SourceID == "" {
+			return errors.New("--db, --broker and --source-id are all required")
+		}
+		if err := side.Validate(); err != nil {
+			return fmt.Errorf("--%w", err)
+		}
+		_, badURL := engines.Identity(db)
+		log, badLog := logs.open(cmd.ErrOrStderr())
+		if err := cmp.Or(badURL, badLog, f.complete(), f.link.Validate()); err != nil {
+			return err
+		}
+		progress := display.Log{Logger: log.With("link", f.link.String(), "side", side)}
+		f.Progress = progress
+		return f.broker.withClient(cmd.Context(), func(c *client.Client) error {
+			return agent.Serve(cmd.Context(), side, c.Link(f.link), opener(db), f.Options, progress.Result)
+		})
+	}
+	return cmd
+}

@@ -1,0 +1,63 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"sverka/internal/agent"
+	"sverka/internal/protocol"
+)
+
+func newSyncCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "sync --source URL --target URL",
+		Short: "Bring the target into line with the source",
+		Long: "Audit, repair and audit again, until the target equals the source or no more can be done. The source is never\n" +
+			"written, and no row is deleted without --extra delete, that policy on the link, or an operator's approval.\n" +
+			"Exit status: 0 nothing is open, 1 differences remain, 2 the job could not be done.",
+		Example: "  sverka sync --source postgres://app@prod/shop --target postgres://app@dwh/shop --dry-run",
+		Args:    cobra.NoArgs,
+	}
+	var (
+		maxDelete   int64
+		incremental bool
+		loader      agent.Incremental
+	)
+	f, flags := addRunFlags(cmd), cmd.Flags()
+	flags.StringVar((*string)(&f.Policy.Extra), "extra", "", "rows that only the target has: manual, keep or delete (default: the link's `POLICY`)")
+	flags.StringVar((*string)(&f.Policy.Conflict), "conflict", "", "rows that differ: source_wins, target_wins or manual (default: the link's `POLICY`)")
+	flags.Int64Var(&maxDelete, "max-delete", 0, "delete nothing unasked if there are more than `N` extras (default: the link's max_auto_delete)")
+	flags.BoolVar(&f.DryRun, "dry-run", false, "list what would be written, and write nothing")
+	flags.BoolVar(&incremental, "incremental", false, "load only rows whose updated_at has moved since the last such run, with no audit")
+	flags.IntVar(&loader.PageSize, "page-size", 5000, "`ROWS` a page, with --incremental")
+	flags.DurationVar(&loader.Overlap, "overlap", 5*time.Minute, "how far behind the saved cursor --incremental begins, for late commits")
+	f.addTriggersFlag(flags)
+
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		f.Repair = true
+		if flags.Changed("max-delete") {
+			f.Policy.MaxAutoDelete = &maxDelete
+		}
+		if incremental {
+			f.Incremental = &loader
+		}
+		switch {
+		case maxDelete < 0:
+			return errors.New("--max-delete cannot be negative")
+		case loader.PageSize < 1 || loader.Overlap < 0:
+			return errors.New("--page-size must be at least 1, and --overlap cannot be negative")
+		case incremental && f.DryRun:
+			return errors.New("--incremental has no --dry-run; `sverka audit` shows what differs")
+		case incremental && f.Policy.Conflict != "" && f.Policy.Conflict != protocol.SourceWins:
+			return errors.New("--incremental overwrites rows without comparing them, so it cannot honour --conflict " + string(f.Policy.Conflict))
+		}
+		if err := f.Policy.Validate(); err != nil {
+			return fmt.Errorf("--%w", err)
+		}
+		return f.run(cmd)
+	}
+	return cmd
+}

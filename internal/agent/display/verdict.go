@@ -1,0 +1,84 @@
+package display
+
+import (
+	"fmt"
+	"strings"
+
+	"sverka/internal/agent"
+	"sverka/internal/protocol"
+)
+
+// tally is a result's totals over its tables.
+type tally struct {
+	compared, failed, differing      int64
+	rows, open, extras, accepted, inFlight int64
+	written                          agent.Written
+}
+
+func tallyOf(r *agent.Result) (sum tally) {
+	for _, t := range r.Tables {
+		sum.written.Inserted += t.Written.Inserted
+		sum.written.Updated += t.Written.Updated
+		sum.written.Deleted += t.Written.Deleted
+		switch {
+		case t.Error != "":
+			sum.failed++
+		case !t.Unaudited:
+			sum.compared++
+			sum.rows, sum.open, sum.extras = sum.rows+t.SourceRows, sum.open+t.Differences(), sum.extras+t.Open[protocol.KindExtra]
+			sum.accepted, sum.inFlight, sum.differing = sum.accepted+t.Accepted, sum.inFlight+t.InFlight, sum.differing+min(t.Differences(), 1)
+		}
+	}
+	return sum
+}
+
+// Applied says what a run wrote, in one sentence. It is all that is known of a run that broke off.
+func Applied(r *agent.Result) string {
+	written := tallyOf(r).written
+	if written.Total() == 0 {
+		return "Nothing was changed."
+	}
+	return fmt.Sprintf("Wrote %s to the target: %s inserted, %s updated, %s deleted.",
+		counted(written.Total(), "row"), number(written.Inserted), number(written.Updated), number(written.Deleted))
+}
+
+// verdict says what was done, what stands, and what to do next.
+func verdict(r *agent.Result, options agent.Options) string {
+	sum := tallyOf(r)
+	var sentences []string
+	say := func(format string, args ...any) { sentences = append(sentences, fmt.Sprintf(format, args...)) }
+	switch {
+	case options.DryRun:
+		say("Dry run: nothing was changed. A sync would insert %s, update %s and delete %s.",
+			counted(sum.written.Inserted, "row"), number(sum.written.Updated), number(sum.written.Deleted))
+	case options.Incremental != nil:
+		say("Loaded %s.", counted(r.Applied, "row"))
+	case options.Repair:
+		say("%s", Applied(r))
+	}
+
+	switch {
+	case sum.compared == 0:
+	case sum.open > 0:
+		say("%s in %s of %s.", counted(sum.open, "difference"), number(sum.differing), counted(sum.compared, "table"))
+	case sum.accepted > 0 || sum.inFlight > 0:
+		say("Nothing is open in %s: %s accepted, %s in flight.", counted(sum.compared, "table"), counted(sum.accepted, "difference"), counted(sum.inFlight, "row"))
+	case sum.failed > 0:
+		say("No difference in the %s compared.", counted(sum.compared, "table"))
+	default:
+		say("Equal: %s, %s.", counted(sum.compared, "table"), counted(sum.rows, "row"))
+	}
+	if sum.failed > 0 {
+		say("%s could not be compared.", counted(sum.failed, "table"))
+	}
+
+	switch {
+	case options.Incremental != nil && r.Refused > 0:
+		say("%s did not arrive; the cursor stays before the first, so the next run tries again.", counted(r.Refused, "row"))
+	case sum.open > 0 && !options.Repair && !options.DryRun:
+		say("`sverka sync` repairs them.")
+	case sum.extras > 0 && options.Policy.Extra != protocol.ExtraDelete:
+		say("Extra rows stay until you add --extra delete or approve them in the console.")
+	}
+	return strings.Join(sentences, " ")
+}
