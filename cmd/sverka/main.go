@@ -44,6 +44,9 @@ func newRootCommand() *cobra.Command {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
 	root.AddCommand(
+		newAuditCommand(),
+		newSyncCommand(),
+		newAgentCommand(),
 		newServeCommand(),
 		newTokenCommand(),
 		newUserCommand(),

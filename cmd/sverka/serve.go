@@ -1,8 +1,6 @@
 package main
 
 import (
-	"fmt"
-	"io"
 	"log/slog"
 
 	"github.com/spf13/cobra"
@@ -13,7 +11,8 @@ import (
 
 func newServeCommand() *cobra.Command {
 	var storage server.Storage
-	var adminToken, logFormat, logLevel string
+	var adminToken string
+	var logs *logFlags
 	config := server.DefaultConfig()
 	cmd := &cobra.Command{
 		Use:   "serve",
@@ -22,7 +21,7 @@ func newServeCommand() *cobra.Command {
 			"With no token and no user yet, it makes an admin and shows the credential once.",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
-			if config.Log, err = newLog(cmd.ErrOrStderr(), logFormat, logLevel); err != nil {
+			if config.Log, err = logs.open(cmd.ErrOrStderr()); err != nil {
 				return err
 			}
 			slog.SetDefault(config.Log)
@@ -41,8 +40,7 @@ func newServeCommand() *cobra.Command {
 	flags.StringVar(&config.TLSKey, "tls-key", "", "PEM `FILE` of the certificate's key")
 	flags.DurationVar(&config.ShutdownTimeout, "shutdown-timeout", config.ShutdownTimeout, "how long running calls may take after SIGTERM")
 	flags.DurationVar(&config.PruneEvery, "prune-every", config.PruneEvery, "how often retention runs; 0 is never")
-	flags.StringVar(&logFormat, "log-format", "text", "text or json")
-	flags.StringVar(&logLevel, "log-level", "info", "debug, info, warn or error")
+	logs = addLogFlags(flags)
 	addStorageFlags(flags, &storage)
 	addRetentionFlags(flags, &config.Retention)
 	return cmd
@@ -56,19 +54,4 @@ func showFirstAdmin(cmd *cobra.Command, b *server.Broker, url string) error {
 			"  console:  %s\n  user:     %s\n  password: %s\n  token:    %s\n", url, first.Name, first.Password, first.Token)
 	}
 	return err
-}
-
-func newLog(w io.Writer, format, level string) (*slog.Logger, error) {
-	var least slog.Level
-	if least.UnmarshalText([]byte(level)) != nil {
-		return nil, fmt.Errorf("--log-level must be debug, info, warn or error, not %q", level)
-	}
-	options := &slog.HandlerOptions{Level: least}
-	switch format {
-	case "text":
-		return slog.New(slog.NewTextHandler(w, options)), nil
-	case "json":
-		return slog.New(slog.NewJSONHandler(w, options)), nil
-	}
-	return nil, fmt.Errorf("--log-format must be text or json, not %q", format)
 }

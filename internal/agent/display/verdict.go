@@ -10,9 +10,9 @@ import (
 
 // tally is a result's totals over its tables.
 type tally struct {
-	compared, failed, differing      int64
+	compared, failed, differing            int64
 	rows, open, extras, accepted, inFlight int64
-	written                          agent.Written
+	written                                agent.Written
 }
 
 func tallyOf(r *agent.Result) (sum tally) {
