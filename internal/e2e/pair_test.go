@@ -56,15 +56,18 @@ func (p *pair) start(verb string, flags ...string) *process {
 type finished struct {
 	agent.Result
 
-	stderr string
+	stderr    string
+	mebibytes float64 // the peak of its memory
 }
 
 // run runs audit or sync with --json, and requires its exit status.
 func (p *pair) run(status int, verb string, flags ...string) finished {
 	p.t.Helper()
 	process := p.start(verb, append(flags, "--json")...)
+	peak := make(chan float64, 1)
+	go func() { peak <- process.watchMemory() }()
 	require.Equal(p.t, status, process.wait(), "exit status of %s, which printed %s", verb, process.stdout.String())
-	done := finished{stderr: process.stderr.String()}
+	done := finished{stderr: process.stderr.String(), mebibytes: <-peak}
 	if stdout := process.stdout.String(); stdout != "" || status != 2 {
 		require.NoError(p.t, json.Unmarshal([]byte(stdout), &done.Result))
 	}

@@ -27,7 +27,7 @@ func Parse(path string, data []byte) (*Config, error) {
 			slices.SortFunc(c.Tables, func(a, b Table) int { return strings.Compare(a.Name.Text, b.Name.Text) })
 			return c, nil
 		case err != nil:
-			return nil, fmt.Errorf("%s, %s", path, strings.TrimPrefix(err.Error(), "yaml: "))
+			return nil, fmt.Errorf("%s, %s%s", path, strings.TrimPrefix(err.Error(), "yaml: "), syntaxHint(data))
 		case len(document.Content) == 0 || isNull(document.Content[0]):
 			continue
 		case read:
@@ -38,6 +38,20 @@ func Parse(path string, data []byte) (*Config, error) {
 			return nil, err
 		}
 	}
+}
+
+// syntaxHint explains the two slips that YAML's own messages do not.
+func syntaxHint(data []byte) string {
+	for number, line := range strings.Split(string(data), "\n") {
+		key, value, _ := strings.Cut(strings.TrimSpace(line), ":")
+		switch {
+		case strings.HasPrefix(strings.TrimLeft(line, " "), "\t"):
+			return fmt.Sprintf(" (line %d is indented with a tab; use spaces)", number+1)
+		case (key == "partition" || key == "label") && strings.HasPrefix(strings.TrimSpace(value), "{"):
+			return fmt.Sprintf(" (the %s at line %d begins with {, so quote it)", key, number+1)
+		}
+	}
+	return ""
 }
 
 // asUnicode takes a file that is neither UTF-8 nor marked as UTF-16, which YAML reads itself, for Windows-1251.

@@ -1,0 +1,54 @@
+package agent
+
+import (
+	"encoding/json"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"sverka/internal/agent/connector"
+	"sverka/internal/agent/pairing"
+	"sverka/internal/agent/row"
+)
+
+func codecOf(names ...string) *bodyCodec {
+	view := &connector.View{}
+	for _, name := range names {
+		view.Columns = append(view.Columns, connector.ViewColumn{Column: connector.Column{Name: name}})
+	}
+	return bodyCodecs{}.of(&pairing.Table{Source: view})
+}
+
+func FuzzAnyRowSurvivesItsBody(f *testing.F) {
+	f.Add("", "null", []byte(`{"a":1,"a":2,"b":3}`))
+	f.Add("\xff\xfe", "\x00\"\\\u2028😀", []byte(`{"a":{"hex":"z"}`))
+	f.Add(`{"hex":"00"}`, "\xed\xa0\x80", []byte(`[`))
+	f.Fuzz(func(t *testing.T, a, b string, noise []byte) {
+		codec, values := codecOf("a", `"б"`, "c"), []row.Value{{Text: a}, {Text: b}, {Null: true}}
+		_, _ = codec.decode(noise) // it must neither panic nor spoil the next
+		body := codec.encode(values)
+		require.True(t, json.Valid(body))
+		decoded, err := codec.decode(body)
+		require.NoError(t, err)
+		require.Equal(t, values, decoded)
+	})
+}
+
+func TestABodyMustHaveEachColumnOnce(t *testing.T) {
+	t.Parallel()
+	codec := codecOf("a", "b", "c")
+	values, err := codec.decode([]byte(`{"a": true, "c": 12345678901234567890.10, "\u0062": null}`))
+	require.NoError(t, err)
+	require.Equal(t, []row.Value{{Text: "true"}, {Null: true}, {Text: "12345678901234567890.10"}}, values)
+
+	for body, want := range map[string]string{
+		`{"a":1,"b":2}`:             "2 of the table's 3 columns",
+		`{"a":1,"b":2,"a":3}`:       "twice",
+		`{"a":1,"b":2,"c":3,"d":4}`: `"d"`,
+		`{"a":[],"b":2,"c":3}`:      "column a",
+		`"text"`:                    "not a JSON object",
+	} {
+		_, err := codec.decode([]byte(body))
+		require.ErrorContains(t, err, want, body)
+	}
+}

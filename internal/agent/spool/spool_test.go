@@ -1,0 +1,63 @@
+package spool
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+func TestVisitGivesExactlyTheSelectedRecords(t *testing.T) {
+	t.Parallel()
+	file, err := Create()
+	require.NoError(t, err)
+	defer file.Close()
+
+	for seed := range uint64(40) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		table, records := file.NewTable(), make([]Record, random.IntN(3000))
+		writers := []*Writer{table.NewWriter(), table.NewWriter()}
+		for i := range records {
+			// Few key hashes with long keys overflow their shelves.
+			records[i] = Record{KeyHash: random.Uint32() >> (seed % 3 * 4), Partition: random.Uint32N(3) * 100, Key: make([]byte, random.IntN(400))}
+			binary.BigEndian.PutUint64(records[i].Hash[:], uint64(i))
+			require.NoError(t, writers[i%2].Add(&records[i]))
+		}
+		for _, writer := range writers {
+			require.NoError(t, writer.Flush())
+		}
+
+		selections := []Selection{{Partition: 200, Bits: int(seed % 33)}, {Partition: 0, Bits: random.IntN(12)}}
+		for i := range selections {
+			s := &selections[i]
+			for _, r := range records[:len(records)/3] {
+				s.Prefixes = append(s.Prefixes, r.KeyHash>>(32-s.Bits))
+			}
+			slices.Sort(s.Prefixes)
+			s.Prefixes = slices.Compact(s.Prefixes)
+		}
+		spell := func(selection, bucket int, r *Record) string {
+			return fmt.Sprint(selection, bucket, r.KeyHash, r.Partition, r.Hash, len(r.Key))
+		}
+		var want, got []string
+		for _, r := range records {
+			for i, s := range selections {
+				if bucket, ok := slices.BinarySearch(s.Prefixes, r.KeyHash>>(32-s.Bits)); ok && s.Partition == r.Partition {
+					want = append(want, spell(i, bucket, &r))
+				}
+			}
+		}
+		shelf := 0
+		require.NoError(t, table.Visit(selections, func(selection, bucket int, r *Record) error {
+			require.GreaterOrEqual(t, r.Shelf(), shelf)
+			shelf, got = r.Shelf(), append(got, spell(selection, bucket, r))
+			return nil
+		}))
+		slices.Sort(want)
+		slices.Sort(got)
+		require.Equal(t, want, got, "seed %d", seed)
+	}
+}
