@@ -13,6 +13,7 @@ func (s *Services) Prune(ctx context.Context, keep protocol.Retention) error {
 	layers := []func(context.Context, protocol.Retention) error{
 		s.Links.Prune,
 		s.Auth.Prune,
+		s.Reconcile.Prune,
 		s.Replication.Prune,
 		s.Completeness.Prune,
 	}

@@ -10,6 +10,7 @@ import (
 	"sverka/internal/broker/completeness"
 	"sverka/internal/broker/database"
 	"sverka/internal/broker/links"
+	"sverka/internal/broker/reconcile"
 	"sverka/internal/broker/replication"
 )
 
@@ -17,6 +18,7 @@ import (
 type Services struct {
 	Auth         *auth.Service
 	Links        *links.Service
+	Reconcile    *reconcile.Service
 	Replication  *replication.Service
 	Completeness *completeness.Service
 
@@ -28,7 +30,8 @@ type Services struct {
 func New(pool *pgxpool.Pool, adminToken string) *Services {
 	s := &Services{pool: pool, signals: database.NewSignals(pool)}
 	s.Auth = auth.New(pool, adminToken)
-	s.Links = links.New(pool)
+	s.Reconcile = reconcile.New(pool, s.signals)
+	s.Links = links.New(pool, s.Reconcile.ApplySettings)
 	s.Replication = replication.New(pool, s.signals)
 	s.Completeness = completeness.New(pool)
 	return s

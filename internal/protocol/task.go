@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/binary"
 	"encoding/json"
+	"time"
 )
 
 // Bounds of narrowing and confirming.
@@ -118,4 +119,36 @@ type Answers struct {
 // Validate checks each answer.
 func (a Answers) Validate() error {
 	return cmp.Or(a.LinkKey.Validate(), a.Side.Validate(), checkBulk("answers", a.Answers), validateEach("answers", a.Answers))
+}
+
+// ItemsAnswer is a chunk of a list, for the route of one items task.
+type ItemsAnswer struct {
+	Total  *int64 `json:"total" minimum:"0" doc:"The length of the whole list."`
+	Offset int64  `json:"offset,omitzero" minimum:"0"`
+	Items  []Item `json:"items"`
+}
+
+// DigestsAnswer is for the route of one digests task.
+type DigestsAnswer struct {
+	Digests []byte `json:"digests" doc:"16 bytes for each child of each asked bucket, in order."`
+}
+
+// RecheckAnswer is for the route of one recheck task.
+type RecheckAnswer struct {
+	Position string `json:"position,omitempty" doc:"From the source: how far the target should have caught up."`
+	Items    []Item `json:"items" doc:"Each asked uid that is in the partition now."`
+}
+
+// BodiesAnswer is for the route of one bodies task.
+type BodiesAnswer struct {
+	Objects []ObjectBody `json:"objects" doc:"Each asked uid that this side has."`
+}
+
+// WaitTime is how long a long poll that asks for so many seconds lasts: at most a minute.
+func WaitTime(seconds float64) time.Duration {
+	const most = 60
+	if !(seconds > 0) { // NaN too
+		return 0
+	}
+	return time.Duration(min(seconds, most) * float64(time.Second))
 }

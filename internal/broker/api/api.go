@@ -26,6 +26,9 @@ func sections() []section {
 	return []section{
 		{"Links", linkRoutes},
 		{"Tokens and users", accountRoutes},
+		{"Reports and status", reportRoutes},
+		{"Tasks", taskRoutes},
+		{"Discrepancies", discrepancyRoutes},
 		{"Packets", packetRoutes},
 		{"Export", exportRoutes},
 		{"Checkpoints and notes", noteRoutes},

@@ -1,0 +1,60 @@
+package reconcile
+
+// maxPasses bounds the rechecks of a live target.
+const maxPasses = 5
+
+// confirmation is what the rechecks so far say of the uids that differed in the lists.
+type confirmation struct {
+	faults   []fault
+	again    []string          // undecided, with passes to spare
+	inFlight int64             // undecided after the last pass
+	sight    map[string]fields // of each decided uid
+	unlike   bool
+}
+
+// confirm judges each uid by its passes. A uid is asked for in a pass only while it is undecided.
+func (t terms) confirm(uids []string, passes []pair[list], live bool) confirmation {
+	found := confirmation{sight: make(map[string]fields, len(uids))}
+	for _, uid := range uids {
+		source, target, decided := t.follow(uid, passes, live)
+		switch {
+		case decided:
+			c := t.contrast(source, target)
+			found.sight[uid], found.unlike = t.sight(c), found.unlike || c.unlike
+			if c.differing != 0 {
+				found.faults = append(found.faults, t.fault(source, target, c))
+			}
+		case len(passes) < maxPasses:
+			found.again = append(found.again, uid)
+		default:
+			found.inFlight++
+		}
+	}
+	return found
+}
+
+// follow goes through one uid's passes until one decides it. A feed that is merely late shows either an equal
+// pair or a moving one; a pair that stands still for two passes, or a target that never moves, is a fault.
+func (t terms) follow(uid string, passes []pair[list], live bool) (source, target item, decided bool) {
+	targetMoved := false
+	for i, pass := range passes {
+		before := pair[item]{source, target}
+		source, target = pass.Source.find(uid), pass.Target.find(uid)
+		if !live || t.contrast(source, target).differing == 0 {
+			return source, target, true
+		}
+		if i == 0 {
+			continue
+		}
+		if sameState(before.Source, source) && sameState(before.Target, target) {
+			return source, target, true
+		}
+		targetMoved = targetMoved || !sameState(before.Target, target)
+	}
+	return source, target, len(passes) == maxPasses && !targetMoved
+}
+
+func sameState(a, b item) bool {
+	a.label, b.label = "", ""
+	return a == b
+}

@@ -1,0 +1,116 @@
+package reconcile
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"sverka/internal/protocol"
+)
+
+// A packed item is its five fields, each ended by a NUL, which no field can hold. The uid comes first,
+// so packed items sort by uid as plain strings, and a list of millions costs little more than its text.
+const itemFields = 5
+
+// packItems gives the stored form of a chunk of a list.
+func packItems(items []protocol.Item) []byte {
+	size := itemFields * len(items)
+	for _, it := range items {
+		size += len(it.UID) + len(it.Version) + len(it.BodyHash) + len(it.Stamp) + len(it.Label)
+	}
+	packed := make([]byte, 0, size)
+	for _, it := range items {
+		for _, field := range [itemFields]string{string(it.UID), string(it.Version), protocol.NormalHash(it.BodyHash), it.Stamp, it.Label} {
+			packed = append(append(packed, field...), 0)
+		}
+	}
+	return packed
+}
+
+// list is packed items in the order of their uids.
+type list []string
+
+// unpackList joins chunks into a list.
+func unpackList(chunks []string) list {
+	ends := 0
+	for _, chunk := range chunks {
+		ends += strings.Count(chunk, "\x00")
+	}
+	l := make(list, 0, ends/itemFields)
+	for _, chunk := range chunks {
+		for chunk != "" {
+			end := 0
+			for range itemFields {
+				end += strings.IndexByte(chunk[end:], 0) + 1
+			}
+			l, chunk = append(l, chunk[:end]), chunk[end:]
+		}
+	}
+	slices.Sort(l)
+	return l
+}
+
+// item is what one side says of one object. The zero value is an object that the side lacks.
+type item struct {
+	uid, version, hash, stamp, label string
+}
+
+func (it item) present() bool { return it.uid != "" }
+
+func (l list) uid(i int) string { return l[i][:strings.IndexByte(l[i], 0)] }
+
+func (l list) item(i int) (it item) {
+	rest := l[i]
+	for _, field := range [itemFields]*string{&it.uid, &it.version, &it.hash, &it.stamp, &it.label} {
+		end := strings.IndexByte(rest, 0)
+		*field, rest = rest[:end], rest[end+1:]
+	}
+	return it
+}
+
+// find gives the first item with the uid.
+func (l list) find(uid string) item {
+	// A packed item sorts just after its bare uid.
+	if i, _ := slices.BinarySearch(l, uid); i < len(l) && l.uid(i) == uid {
+		return l.item(i)
+	}
+	return item{}
+}
+
+// cut splits off the leading items that have the uid.
+func (l list) cut(uid string) (same, rest list) {
+	n := 0
+	for n < len(l) && l.uid(n) == uid {
+		n++
+	}
+	return l[:n], l[n:]
+}
+
+func packUIDs(uids []string) []byte {
+	var packed bytes.Buffer
+	for _, uid := range uids {
+		packed.WriteString(uid)
+		packed.WriteByte(0)
+	}
+	return packed.Bytes()
+}
+
+func unpackUIDs(packed string) []string {
+	uids := strings.Split(packed, "\x00")
+	return uids[:len(uids)-1]
+}
+
+// pair holds one thing for each side.
+type pair[T any] struct {
+	Source T `json:"source,omitzero"`
+	Target T `json:"target,omitzero"`
+}
+
+var bothSides = [2]protocol.Side{protocol.Source, protocol.Target}
+
+func (p *pair[T]) of(side protocol.Side) *T {
+	if side == protocol.Source {
+		return &p.Source
+	}
+	return &p.Target
+}

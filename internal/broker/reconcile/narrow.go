@@ -1,0 +1,75 @@
+package reconcile
+
+import (
+	"encoding/binary"
+	"math"
+
+	"sverka/internal/protocol"
+)
+
+// What things cost, in digests.
+const (
+	roundTripCost = 10_000
+	itemCost      = 20
+)
+
+const maxBucketBits = 32
+
+// drift is what is known or guessed of a partition that differs.
+type drift struct {
+	objects     float64 // on the larger side
+	differences float64
+}
+
+// guessDrift starts from the counts alone. One object in 10,000 makes the first split cheap if the guess is high,
+// and still informative if it is low.
+func guessDrift(source, target int64) drift {
+	objects := float64(max(source, target))
+	return drift{objects, max(math.Abs(float64(source-target)), objects/10_000, 1)}
+}
+
+// refine estimates the differences from how many of the 2^bits buckets they hit.
+func (d drift) refine(bits, hit int) drift {
+	buckets := math.Exp2(float64(bits))
+	// With every bucket hit, only a floor is known. Guess well above it: a wrong guess then costs one round, not many.
+	spared := max(buckets-float64(hit), 1/buckets)
+	return drift{d.objects, min(max(d.differences, buckets*math.Log(buckets/spared)), d.objects)}
+}
+
+// split says into how many further bits to divide the differing buckets of a level, or 0 if their items should be
+// asked for now. It picks the cheapest way down, for differences that fall on buckets at random.
+func (d drift) split(bits, differing int) int {
+	var cheapest [maxBucketBits + 1]float64
+	var best int
+	for level := maxBucketBits; level >= bits; level-- {
+		buckets := math.Exp2(float64(level))
+		hit := -buckets * math.Expm1(-d.differences/buckets)
+		if level == bits {
+			hit = float64(differing)
+		}
+		cheapest[level], best = itemCost*min(hit*d.objects/buckets+d.differences, d.objects), 0
+		for split := 1; level+split <= maxBucketBits; split++ {
+			digests := math.Ldexp(hit, split)
+			if digests > protocol.MaxDigests {
+				break
+			}
+			if cost := roundTripCost + digests + cheapest[level+split]; cost < cheapest[level] {
+				cheapest[level], best = cost, split
+			}
+		}
+	}
+	return best
+}
+
+// differingBuckets gives the prefixes, one level down, of the children whose digests differ.
+func differingBuckets(asked protocol.Buckets, source, target string) []byte {
+	var prefixes []byte
+	for i := range asked.Len() << asked.Split {
+		at := i * protocol.DigestBytes
+		if source[at:at+protocol.DigestBytes] != target[at:at+protocol.DigestBytes] {
+			child := uint32(i) & (1<<asked.Split - 1)
+			prefixes = binary.BigEndian.AppendUint32(prefixes, asked.Prefix(i>>asked.Split)<<asked.Split|child)
+		}
+	}
+	return prefixes
+}

@@ -1,0 +1,81 @@
+-- As in partitions.sql, each lookup asks for the order that only the right index gives.
+
+-- name: FindDiscrepancies :many
+SELECT d.* FROM (SELECT unnest(@partition_ids::integer[]) AS partition_id, unnest(@ids::bigint[]) AS id) k, LATERAL (
+    SELECT * FROM discrepancies x WHERE x.link_id = @link_id AND x.partition_id = k.partition_id AND x.id >= k.id ORDER BY x.id LIMIT 1
+) d
+WHERE d.id = k.id;
+
+-- name: FindUnresolved :many
+SELECT d.* FROM (SELECT unnest(@partition_ids::integer[]) AS partition_id) k, LATERAL (
+    SELECT * FROM discrepancies x
+    WHERE x.link_id = @link_id AND x.partition_id = k.partition_id AND x.standing & @resolved::smallint = 0
+    ORDER BY x.id
+) d;
+
+-- name: FindByObject :many
+SELECT d.* FROM (SELECT unnest(@object_keys::bigint[]) AS key) k, LATERAL (
+    SELECT * FROM discrepancies x WHERE x.link_id = @link_id AND x.object_key BETWEEN k.key AND k.key ORDER BY x.object_key
+) d;
+
+-- name: InsertDiscrepancies :copyfrom
+INSERT INTO discrepancies (link_id, id, change, object_key, created_at, changed_at, partition_id, entity_id, standing, uid, label, run_id, record)
+VALUES (@link_id, @id, @change, @object_key, @created_at, @changed_at, @partition_id, @entity_id, @standing, @uid, @label, @run_id, @record);
+
+-- Every row exists. ON CONFLICT finds it by its key, where a join would leave that to the planner;
+-- the columns that never change are only there to make a row.
+-- name: UpdateDiscrepancies :exec
+INSERT INTO discrepancies (link_id, change, partition_id, id, changed_at, standing, label, run_id, record, object_key, created_at, entity_id, uid)
+SELECT @link_id, @change, unnest(@partition_ids::integer[]), unnest(@ids::bigint[]), unnest(@changed_ats::timestamptz[]),
+    unnest(@standings::smallint[]), unnest(@labels::text[]), unnest(@run_ids::text[]), unnest(@records::text[]), 0, now(), 0, ''
+ON CONFLICT (link_id, partition_id, id) DO UPDATE SET change = excluded.change, changed_at = excluded.changed_at,
+    standing = excluded.standing, label = excluded.label, run_id = excluded.run_id, record = excluded.record;
+
+-- Their status or action has changed with nothing of their own changing, and the feed must say so.
+-- name: TouchGroups :exec
+UPDATE discrepancies d SET change = @change
+FROM (SELECT unnest(@entity_ids::integer[]) AS entity_id, unnest(@standings::smallint[]) AS standing) g
+WHERE d.link_id = @link_id AND d.entity_id = g.entity_id AND d.standing = g.standing AND d.change <> @change;
+
+-- A page is merged from the heads of ordered runs: of groups, of partitions or of objects, whichever the filter makes few.
+-- The arrays of the two other ways are empty. in_groups holds entity_id << 16 | standing.
+-- name: MatchDiscrepancies :many
+WITH matching AS NOT MATERIALIZED (
+    SELECT x.partition_id, x.id, x.entity_id, x.standing, x.object_key, x.uid FROM discrepancies x
+    WHERE x.link_id = @link_id AND x.id > @after::bigint AND @run_id::text IN ('', x.run_id)
+        AND (@search::text = '' OR x.uid ~ @search::text OR x.label ~ @search::text)
+        AND (NOT @by_name::boolean OR (
+            SELECT p.name BETWEEN @first_name::text AND @last_name::text AND p.name LIKE @pattern::text
+            FROM partitions p WHERE p.link_id = x.link_id AND p.id >= x.partition_id ORDER BY p.id LIMIT 1))
+)
+SELECT found.partition_id, found.id, found.entity_id, found.standing, found.object_key FROM (
+    SELECT a.* FROM (SELECT unnest(@by_groups::bigint[]) AS g) k, LATERAL (
+        SELECT * FROM matching m WHERE m.entity_id = (k.g >> 16)::integer AND m.standing = (k.g & 65535)::smallint
+        ORDER BY m.id LIMIT @page_size::bigint
+    ) a
+    UNION ALL
+    SELECT b.* FROM (SELECT unnest(@by_partitions::integer[]) AS partition_id) k, LATERAL (
+        SELECT * FROM matching m
+        WHERE m.partition_id = k.partition_id AND m.entity_id::bigint << 16 | m.standing = ANY (@in_groups::bigint[])
+        ORDER BY m.id LIMIT @page_size::bigint
+    ) b
+    UNION ALL
+    SELECT c.* FROM (SELECT unnest(@by_objects::bigint[]) AS key) k, LATERAL (
+        SELECT * FROM matching m
+        WHERE m.object_key BETWEEN k.key AND k.key AND m.uid = @uid::text
+            AND m.entity_id::bigint << 16 | m.standing = ANY (@in_groups::bigint[])
+        ORDER BY m.object_key
+    ) c
+) found
+ORDER BY found.id LIMIT @page_size::bigint;
+
+-- name: ListChanges :many
+SELECT * FROM discrepancies WHERE link_id = @link_id AND (change, id) > (@after_change::bigint, @after_id::bigint)
+ORDER BY change, id LIMIT @page_size;
+
+-- name: PruneDiscrepancies :execrows
+DELETE FROM discrepancies d WHERE d.ctid = ANY (ARRAY(
+    SELECT x.ctid FROM discrepancies x
+    WHERE x.link_id = @link_id AND x.entity_id = @entity_id AND x.standing = @standing AND x.changed_at <= @before
+    ORDER BY x.id LIMIT @batch_size
+));
