@@ -33,6 +33,7 @@ func sections() []section {
 		{"Export", exportRoutes},
 		{"Checkpoints and notes", noteRoutes},
 		{"Daily completeness", completenessRoutes},
+		{"Metrics", metricRoutes},
 		{"Operations", operationRoutes},
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"net/http"
 	"runtime/debug"
+	"strconv"
 	"strings"
 	"time"
 
@@ -27,6 +28,7 @@ func observe(log *slog.Logger) echo.MiddlewareFunc {
 			if err != nil {
 				e.Error(err)
 			}
+			requestsServed.WithLabelValues(e.Path(), strconv.Itoa(response.Status)).Inc()
 
 			attrs := []slog.Attr{
 				slog.String("request_id", id), slog.String("method", request.Method), slog.String("path", clip(request.URL.Path)),
