@@ -1,0 +1,51 @@
+package replication_test
+
+import (
+	"net/http"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"sverka/internal/protocol"
+	"sverka/internal/testkit/brokertest"
+)
+
+func TestACheckpointKeepsAnyJSONForItsLink(t *testing.T) {
+	l := newLink(t, nil)
+	const path = "/checkpoints/public.orders%2F%D1%91"
+	l.Refused(t, http.StatusNotFound, http.MethodGet, l.path(path), nil)
+	for _, value := range []string{`{"id":12345678901234567890.10,"s":"\u0000"}`, `null`} {
+		want := `{"name":"public.orders/ё","value":` + value + `}`
+		require.Equal(t, want, string(l.Do(t, http.MethodPut, path, `{"source_id": "shop", "value": `+value+`}`).Body))
+		require.Equal(t, want, string(l.Do(t, http.MethodGet, l.path(path), nil).Body))
+	}
+	require.Contains(t, l.Refused(t, http.StatusUnprocessableEntity, http.MethodPut, l.path(path), `{}`), "value")
+
+	other := linkOn(t, l.Server, "other", nil)
+	other.Refused(t, http.StatusNotFound, http.MethodGet, other.path(path), nil)
+}
+
+func TestANoteIsReadOnceNewerThanWhatWasSeen(t *testing.T) {
+	l := newLink(t, nil)
+	const path = "/links/new/default/notes/source/catalog"
+	put := func(value int) protocol.Note {
+		return brokertest.Call[protocol.Note](t, l.Server, http.MethodPut, path, fields{"value": value})
+	}
+	require.Nil(t, get[*protocol.Note](l, path), "the link does not exist yet")
+	first := put(1)
+	require.Equal(t, &first, get[*protocol.Note](l, path))
+	require.Nil(t, get[*protocol.Note](l, path+"?after=1"))
+	require.Nil(t, get[*protocol.Note](l, "/links/new/default/notes/target/catalog"))
+
+	var writing sync.WaitGroup
+	defer writing.Wait()
+	writing.Go(func() {
+		time.Sleep(50 * time.Millisecond)
+		put(2)
+	})
+	second := get[protocol.Note](l.through(l.Replica(t)), path+"?after=1&wait=60")
+	require.Greater(t, second.Revision, first.Revision)
+	require.JSONEq(t, "2", string(second.Value))
+}
