@@ -132,7 +132,7 @@ func TestWhatDependsOnAnUnavailableObject(t *testing.T) {
 		sent   string
 		status protocol.PacketStatus
 	}{
-		"block":   {"+c d", protocol.PacketPartial},
+		"block":   {"d +c", protocol.PacketPartial},
 		"deliver": {"+b +c a d", protocol.PacketDelivered},
 	} {
 		t.Run(policy, func(t *testing.T) {
