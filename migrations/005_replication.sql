@@ -41,7 +41,7 @@ CREATE TABLE packets (
 CREATE INDEX packets_by_status ON packets (link_id, status, id);
 CREATE UNIQUE INDEX packets_by_key ON packets (link_id, idempotency_key) WHERE idempotency_key IS NOT NULL;
 
--- A packet's graph: an entry for each call that changed it, in the form that package closure defines.
+-- A packet's graph: an entry for each call that changed it, in the form that package closure defines, compressed.
 CREATE TABLE packet_journals (
     link_id   bigint NOT NULL,
     packet_id bigint NOT NULL,
@@ -52,17 +52,18 @@ CREATE TABLE packet_journals (
 );
 ALTER TABLE packet_journals ALTER entry SET STORAGE EXTERNAL;
 
--- The objects of one call, end to end, as the JSON that a batch will hold.
+-- The objects of one call, end to end, as the JSON that a batch will hold. The text is cut into blocks of one size,
+-- each compressed on its own, so that a batch reads only its own part.
 CREATE TABLE packet_chunks (
     link_id   bigint NOT NULL,
     packet_id bigint NOT NULL,
     stamp     bigint NOT NULL,
-    objects   bytea NOT NULL,
-    PRIMARY KEY (link_id, packet_id, stamp),
+    block     integer NOT NULL, -- from 0
+    data      bytea NOT NULL,
+    PRIMARY KEY (link_id, packet_id, stamp, block),
     FOREIGN KEY (link_id, packet_id) REFERENCES packets ON DELETE CASCADE
 );
--- Uncompressed, so that a batch reads only its own part of a chunk.
-ALTER TABLE packet_chunks ALTER objects SET STORAGE EXTERNAL;
+ALTER TABLE packet_chunks ALTER data SET STORAGE EXTERNAL;
 
 CREATE TABLE checkpoints (
     link_id bigint NOT NULL REFERENCES links,

@@ -7,16 +7,17 @@ WHERE link_id = @link_id AND packet_id = @packet_id AND revision > @after AND re
 ORDER BY revision;
 
 -- name: InsertChunk :exec
-INSERT INTO packet_chunks (link_id, packet_id, stamp, objects) VALUES (@link_id, @packet_id, @stamp, @objects);
+INSERT INTO packet_chunks (link_id, packet_id, stamp, block, data)
+SELECT @link_id::bigint, @packet_id::bigint, @stamp::bigint, given.n - 1, given.data
+FROM unnest(@blocks::bytea[]) WITH ORDINALITY AS given (data, n);
 
--- A part whose chunk is gone comes back null.
--- name: ReadChunkParts :many
+-- One row for each block that is asked for, in that order; null if it is gone.
+-- name: ReadBlocks :many
 SELECT (
-    SELECT substring(c.objects FROM (@offsets::integer[])[part.n] + 1 FOR (@lengths::integer[])[part.n])
-    FROM packet_chunks AS c WHERE c.link_id = @link_id AND c.packet_id = @packet_id AND c.stamp = part.stamp
-)::bytea AS objects
-FROM unnest(@stamps::bigint[]) WITH ORDINALITY AS part (stamp, n)
-ORDER BY part.n;
+    SELECT c.data FROM packet_chunks AS c
+    WHERE c.link_id = @link_id AND c.packet_id = @packet_id AND c.stamp = asked.stamp AND c.block = asked.block
+)::bytea AS data
+FROM (SELECT unnest(@stamps::bigint[]) AS stamp, unnest(@blocks::integer[]) AS block) AS asked;
 
 -- name: PruneChunks :exec
 DELETE FROM packet_chunks AS c USING packets AS p

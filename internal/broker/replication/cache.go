@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"sync"
 
+	"github.com/klauspost/compress/s2"
+
 	"sverka/internal/broker/replication/closure"
 	"sverka/internal/broker/replication/internal/db"
 	"sverka/internal/protocol"
@@ -73,8 +75,12 @@ func (c *graphCache) take(ctx context.Context, q *db.Queries, row db.Packet) (*c
 	if len(entries) != int(row.Revision-cached.revision) {
 		return nil, errNoPacket // retention has just removed it
 	}
-	for _, entry := range entries {
-		if err := cached.graph.Replay(entry); err != nil {
+	for _, stored := range entries {
+		entry, err := s2.Decode(nil, stored)
+		if err == nil {
+			err = cached.graph.Replay(entry)
+		}
+		if err != nil {
 			return nil, fmt.Errorf("read %s: %w", packetID(row), err)
 		}
 	}

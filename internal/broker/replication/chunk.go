@@ -1,36 +1,34 @@
 package replication
 
 import (
+	"bytes"
 	"slices"
 
 	"github.com/cespare/xxhash/v2"
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/klauspost/compress/s2"
 
 	"sverka/internal/broker/replication/closure"
 	"sverka/internal/protocol"
 )
 
+// blockSize is how much of a chunk's text is compressed as one block. Stored chunks depend on it.
+// Compressing here costs a fraction of what PostgreSQL would spend on storing the text whole.
+const blockSize = 64 << 10
+
 // chunk is the objects of one call in the form that is stored. Each is the JSON that a batch will hold,
 // short of its mode, its group and its closing brace, which are known only then.
 type chunk struct {
-	data            []byte
+	blocks          [][]byte
 	roots, supplied []closure.Copy
+
+	text    []byte // what is not in a block yet
+	scratch []byte
 }
 
 // newChunk copies bodies as they came, so that every digit and escape reaches the target.
 func newChunk(call *protocol.PacketCall) *chunk {
-	const objectOverhead, refOverhead = 80, 24
-	size := 0
-	for _, list := range objectLists(call) {
-		for i := range list.objects {
-			o := &list.objects[i]
-			size += objectOverhead + len(o.Entity) + len(o.UID) + len(o.Version) + len(o.Body) + len(o.IfMatch)
-			for _, ref := range o.Refs {
-				size += refOverhead + len(ref.Entity) + len(ref.UID)
-			}
-		}
-	}
-	c := &chunk{data: make([]byte, 0, size)}
+	c := &chunk{}
 	for _, list := range objectLists(call) {
 		copies := &c.supplied
 		if list.roots {
@@ -41,7 +39,15 @@ func newChunk(call *protocol.PacketCall) *chunk {
 			*copies = append(*copies, c.add(&list.objects[i]))
 		}
 	}
+	if len(c.text) > 0 {
+		c.addBlock(c.text)
+	}
 	return c
+}
+
+func (c *chunk) addBlock(text []byte) {
+	c.scratch = s2.Encode(c.scratch[:cap(c.scratch)], text)
+	c.blocks = append(c.blocks, bytes.Clone(c.scratch))
 }
 
 func (c *chunk) add(o *protocol.Object) closure.Copy {
@@ -49,8 +55,8 @@ func (c *chunk) add(o *protocol.Object) closure.Copy {
 	if empty := func(ref protocol.ObjectKey) bool { return !isReference(ref) }; slices.ContainsFunc(refs, empty) {
 		refs = slices.DeleteFunc(slices.Clone(refs), empty)
 	}
-	start := len(c.data)
-	b := appendKey(c.data, o.Key())
+	start := len(c.text)
+	b := appendKey(c.text, o.Key())
 	b = appendText(append(b, `,"version":`...), string(o.Version))
 	b = appendRaw(append(b, `,"body":`...), o.Body)
 	b = append(b, `,"refs":[`...)
@@ -60,19 +66,25 @@ func (c *chunk) add(o *protocol.Object) closure.Copy {
 		}
 		b = append(appendKey(b, ref), '}')
 	}
-	c.data = appendRaw(append(b, `],"if_match":`...), o.IfMatch)
+	b = appendRaw(append(b, `],"if_match":`...), o.IfMatch)
 
-	digest := xxhash.Sum64(c.data[start:])
+	span := closure.Span{Offset: int32(len(c.blocks)*blockSize + start), Length: int32(len(b) - start)}
+	digest := xxhash.Sum64(b[start:])
 	if o.Group != "" {
 		digest += xxhash.Sum64String(string(o.Group))
 	}
 	if o.Deleted {
 		digest = ^digest // a delete is stored like a null body
 	}
-	return closure.Copy{
-		Span: closure.Span{Offset: int32(start), Length: int32(len(c.data) - start)},
-		Key:  o.Key(), Digest: digest, Group: string(o.Group), Refs: refs, Deleted: o.Deleted,
+
+	c.text = b
+	if len(b) >= blockSize {
+		for ; len(b) >= blockSize; b = b[blockSize:] {
+			c.addBlock(b[:blockSize])
+		}
+		c.text = append(c.text[:0], b...)
 	}
+	return closure.Copy{Span: span, Key: o.Key(), Digest: digest, Group: string(o.Group), Refs: refs, Deleted: o.Deleted}
 }
 
 // stamp gives every copy the number of the call, which is known only under the lane's lock.

@@ -1,8 +1,10 @@
 package replication_test
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
+	"math/rand/v2"
 	"net/http"
 	"strings"
 	"sync"
@@ -239,4 +241,24 @@ func TestClientsOfTwoBrokersDeliverEveryObjectOnce(t *testing.T) {
 		require.Equal(t, objects[1].UID+"/ref", objects[0].UID)
 	}
 	require.Len(t, list[protocol.Packet](l, l.path("/packets?status=delivered")), sources*packets)
+}
+
+func TestBodiesOfEverySizeSurviveReordering(t *testing.T) {
+	l := newLink(t, nil)
+	random, bodies := rand.New(rand.NewPCG(1, 0)), map[protocol.Text]json.RawMessage{}
+	p := l.call(protocol.PacketCall{Phase: protocol.PhaseActualization, More: new(true)})
+	for call := range 3 {
+		roots := make([]protocol.Object, 60)
+		for i := range roots {
+			roots[i] = object(fmt.Sprint(call*len(roots)+i), fmt.Sprint(random.IntN(3*len(roots))))
+			roots[i].Body = fmt.Appendf(nil, `"%s"`, strings.Repeat(fmt.Sprint(random.Int()), 1<<random.IntN(14)))
+			bodies[roots[i].UID] = roots[i].Body
+		}
+		l.call(protocol.PacketCall{PacketID: p.PacketID, Roots: roots, More: new(call < 2)})
+	}
+	sent := l.drain("max_objects=25")
+	require.Len(t, sent, len(bodies))
+	for _, o := range sent {
+		require.True(t, bytes.Equal(bodies[o.UID], o.Body), "the body of %s", o.UID)
+	}
 }

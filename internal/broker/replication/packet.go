@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/klauspost/compress/s2"
+
 	"sverka/internal/broker/ledger"
 	"sverka/internal/broker/links"
 	"sverka/internal/broker/replication/closure"
@@ -76,7 +78,9 @@ func (p *packet) save(ctx context.Context) error {
 	l, changes := p.lane, p.graph.Flush()
 	if changes.Entry != nil {
 		p.Revision++
-		err := l.q.AppendJournal(ctx, db.AppendJournalParams{LinkID: p.LinkID, PacketID: p.ID, Revision: p.Revision, Entry: changes.Entry})
+		err := l.q.AppendJournal(ctx, db.AppendJournalParams{
+			LinkID: p.LinkID, PacketID: p.ID, Revision: p.Revision, Entry: s2.Encode(nil, changes.Entry),
+		})
 		if err != nil {
 			return fmt.Errorf("write the journal of %s: %w", packetID(p.Packet), err)
 		}

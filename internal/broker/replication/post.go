@@ -176,7 +176,7 @@ func (post *posting) addTo(ctx context.Context, p *packet) (db.Packet, error) {
 	post.overLimit = p.status() == protocol.PacketFailed
 
 	if l := p.lane; (keptRoots || keptOthers) && !post.overLimit {
-		err := l.q.InsertChunk(ctx, db.InsertChunkParams{LinkID: p.LinkID, PacketID: p.ID, Stamp: l.Clock, Objects: post.chunk.data})
+		err := l.q.InsertChunk(ctx, db.InsertChunkParams{LinkID: p.LinkID, PacketID: p.ID, Stamp: l.Clock, Blocks: post.chunk.blocks})
 		if err != nil {
 			return p.Packet, fmt.Errorf("store the objects of %s: %w", packetID(p.Packet), err)
 		}

@@ -7,26 +7,38 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/klauspost/compress/s2"
+
 	"sverka/internal/broker/replication/closure"
 	"sverka/internal/broker/replication/internal/db"
 	"sverka/internal/protocol"
 )
 
+// piece is a stretch of one block that belongs at some place in a batch.
+type piece struct {
+	stamp           int64
+	block, from, to int32
+	out             int
+}
+
+func compareBlocks(a, b piece) int {
+	return cmp.Or(cmp.Compare(a.stamp, b.stamp), cmp.Compare(a.block, b.block))
+}
+
 // render splices the packet's latest batch together from its chunks, without parsing them.
+// It writes the batch with a gap for each object's stored text, and then fills the gaps a block at a time.
 func (p *packet) render(ctx context.Context, objects []closure.Outgoing) ([]byte, error) {
 	const objectOverhead = len(`,"mode":"upsert","group":null},`)
-	stored, err := p.readCopies(ctx, objects)
-	if err != nil {
-		return nil, err
-	}
 	id := packetID(p.Packet)
 	head := mustMarshal(protocol.Batch{
 		BatchID: batchID(p.Packet), Sequence: p.LastBatch, PacketID: id, Phase: protocol.Phase(p.Phase), Position: p.Position,
 	})
 	size := len(head) + objectOverhead
-	for _, text := range stored {
-		size += len(text) + objectOverhead
+	for i := range objects {
+		size += int(objects[i].Length) + objectOverhead
 	}
+
+	pieces := make([]piece, 0, len(objects)+size/blockSize+1)
 	b := append(make([]byte, 0, size), bytes.TrimSuffix(head, []byte("}"))...)
 	b = append(b, `,"objects":[`...)
 	for i := range objects {
@@ -34,56 +46,54 @@ func (p *packet) render(ctx context.Context, objects []closure.Outgoing) ([]byte
 		if i > 0 {
 			b = append(b, ',')
 		}
-		b = append(b, stored[i]...)
+		pieces = appendPieces(pieces, o.Span, len(b))
+		b = slices.Grow(b, int(o.Length))[:len(b)+int(o.Length)]
 		b = append(append(b, `,"mode":"`...), o.Mode...)
 		b = append(appendText(append(b, `","group":`...), closure.GroupName(id, o.Knot, o.Group)), '}')
 	}
-	return append(b, "]}"...), nil
+	b = append(b, "]}"...)
+
+	if err := p.fill(ctx, b, pieces); err != nil {
+		return nil, fmt.Errorf("read the objects of %s: %w", id, err)
+	}
+	return b, nil
 }
 
-// readCopies gives the stored text of each object, in one query.
-func (p *packet) readCopies(ctx context.Context, objects []closure.Outgoing) ([][]byte, error) {
-	parts, partOf := coalesce(objects)
-	params := db.ReadChunkPartsParams{LinkID: p.LinkID, PacketID: p.ID}
-	for _, part := range parts {
-		params.Stamps = append(params.Stamps, part.Stamp)
-		params.Offsets = append(params.Offsets, part.Offset)
-		params.Lengths = append(params.Lengths, part.Length)
+// appendPieces cuts a span at the ends of blocks. Its text belongs at out.
+func appendPieces(pieces []piece, span closure.Span, out int) []piece {
+	for at, end := span.Offset, span.Offset+span.Length; at < end; {
+		from := at % blockSize
+		length := min(end-at, blockSize-from)
+		pieces = append(pieces, piece{stamp: span.Stamp, block: at / blockSize, from: from, to: from + length, out: out})
+		at, out = at+length, out+int(length)
 	}
-	read, err := p.lane.q.ReadChunkParts(ctx, params)
-	if err != nil {
-		return nil, fmt.Errorf("read the objects of %s: %w", packetID(p.Packet), err)
-	}
-	if !slices.EqualFunc(read, parts, func(data []byte, part closure.Span) bool { return len(data) == int(part.Length) }) {
-		return nil, fmt.Errorf("some objects of %s are gone from the database", packetID(p.Packet))
-	}
-	stored := make([][]byte, len(objects))
-	for i := range objects {
-		start := objects[i].Offset - parts[partOf[i]].Offset
-		stored[i] = read[partOf[i]][start : start+objects[i].Length]
-	}
-	return stored, nil
+	return pieces
 }
 
-// coalesce covers the objects with few spans, and tells which of them holds each object.
-func coalesce(objects []closure.Outgoing) (parts []closure.Span, partOf []int) {
-	const smallGap = 2048 // PostgreSQL reads a long value in pieces of about this size anyway
-	inStore := make([]int, len(objects))
-	for i := range inStore {
-		inStore[i] = i
-	}
-	slices.SortFunc(inStore, func(a, b int) int {
-		return cmp.Or(cmp.Compare(objects[a].Stamp, objects[b].Stamp), cmp.Compare(objects[a].Offset, objects[b].Offset))
-	})
-	partOf = make([]int, len(objects))
-	for _, i := range inStore {
-		span, last := objects[i].Span, len(parts)-1
-		if last >= 0 && parts[last].Stamp == span.Stamp && span.Offset-parts[last].Offset-parts[last].Length <= smallGap {
-			parts[last].Length = span.Offset + span.Length - parts[last].Offset
-		} else {
-			parts = append(parts, span)
+// fill copies the pieces into batch, reading each of their blocks once and all in one query.
+func (p *packet) fill(ctx context.Context, batch []byte, pieces []piece) error {
+	slices.SortFunc(pieces, compareBlocks)
+	startsBlock := func(i int) bool { return i == 0 || compareBlocks(pieces[i-1], pieces[i]) != 0 }
+
+	params := db.ReadBlocksParams{LinkID: p.LinkID, PacketID: p.ID}
+	for i, piece := range pieces {
+		if startsBlock(i) {
+			params.Stamps, params.Blocks = append(params.Stamps, piece.stamp), append(params.Blocks, piece.block)
 		}
-		partOf[i] = len(parts) - 1
 	}
-	return parts, partOf
+	blocks, err := p.lane.q.ReadBlocks(ctx, params)
+	if err != nil {
+		return err
+	}
+	var text []byte
+	for i, piece := range pieces {
+		if startsBlock(i) {
+			if text, err = s2.Decode(text[:cap(text)], blocks[0]); err != nil {
+				return fmt.Errorf("block %d of call %d is gone or damaged: %w", piece.block, piece.stamp, err)
+			}
+			blocks = blocks[1:]
+		}
+		copy(batch[piece.out:], text[piece.from:piece.to])
+	}
+	return nil
 }

@@ -31,14 +31,16 @@ func (q *Queries) AppendJournal(ctx context.Context, arg AppendJournalParams) er
 }
 
 const insertChunk = `-- name: InsertChunk :exec
-INSERT INTO packet_chunks (link_id, packet_id, stamp, objects) VALUES ($1, $2, $3, $4)
+INSERT INTO packet_chunks (link_id, packet_id, stamp, block, data)
+SELECT $1::bigint, $2::bigint, $3::bigint, given.n - 1, given.data
+FROM unnest($4::bytea[]) WITH ORDINALITY AS given (data, n)
 `
 
 type InsertChunkParams struct {
 	LinkID   int64
 	PacketID int64
 	Stamp    int64
-	Objects  []byte
+	Blocks   [][]byte
 }
 
 func (q *Queries) InsertChunk(ctx context.Context, arg InsertChunkParams) error {
@@ -46,7 +48,7 @@ func (q *Queries) InsertChunk(ctx context.Context, arg InsertChunkParams) error 
 		arg.LinkID,
 		arg.PacketID,
 		arg.Stamp,
-		arg.Objects,
+		arg.Blocks,
 	)
 	return err
 }
@@ -62,31 +64,28 @@ func (q *Queries) PruneChunks(ctx context.Context, seconds float64) error {
 	return err
 }
 
-const readChunkParts = `-- name: ReadChunkParts :many
+const readBlocks = `-- name: ReadBlocks :many
 SELECT (
-    SELECT substring(c.objects FROM ($1::integer[])[part.n] + 1 FOR ($2::integer[])[part.n])
-    FROM packet_chunks AS c WHERE c.link_id = $3 AND c.packet_id = $4 AND c.stamp = part.stamp
-)::bytea AS objects
-FROM unnest($5::bigint[]) WITH ORDINALITY AS part (stamp, n)
-ORDER BY part.n
+    SELECT c.data FROM packet_chunks AS c
+    WHERE c.link_id = $1 AND c.packet_id = $2 AND c.stamp = asked.stamp AND c.block = asked.block
+)::bytea AS data
+FROM (SELECT unnest($3::bigint[]) AS stamp, unnest($4::integer[]) AS block) AS asked
 `
 
-type ReadChunkPartsParams struct {
-	Offsets  []int32
-	Lengths  []int32
+type ReadBlocksParams struct {
 	LinkID   int64
 	PacketID int64
 	Stamps   []int64
+	Blocks   []int32
 }
 
-// A part whose chunk is gone comes back null.
-func (q *Queries) ReadChunkParts(ctx context.Context, arg ReadChunkPartsParams) ([][]byte, error) {
-	rows, err := q.db.Query(ctx, readChunkParts,
-		arg.Offsets,
-		arg.Lengths,
+// One row for each block that is asked for, in that order; null if it is gone.
+func (q *Queries) ReadBlocks(ctx context.Context, arg ReadBlocksParams) ([][]byte, error) {
+	rows, err := q.db.Query(ctx, readBlocks,
 		arg.LinkID,
 		arg.PacketID,
 		arg.Stamps,
+		arg.Blocks,
 	)
 	if err != nil {
 		return nil, err
@@ -94,11 +93,11 @@ func (q *Queries) ReadChunkParts(ctx context.Context, arg ReadChunkPartsParams) 
 	defer rows.Close()
 	var items [][]byte
 	for rows.Next() {
-		var objects []byte
-		if err := rows.Scan(&objects); err != nil {
+		var data []byte
+		if err := rows.Scan(&data); err != nil {
 			return nil, err
 		}
-		items = append(items, objects)
+		items = append(items, data)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err
