@@ -18,8 +18,8 @@ import (
 var seeds = flag.Uint64("seeds", 6, "how many runs the simulation makes")
 
 const (
-	simulatedObjects = 12
-	simulatedSteps   = 250
+	simulatedObjects = 10
+	simulatedSteps   = 200
 )
 
 // record is an object as one side holds it. Versions come from one clock, so no two edits share one.
@@ -87,9 +87,10 @@ func TestSimulation(t *testing.T) {
 func (s *simulation) step() {
 	s.Server = pick(s, s.brokers)
 	pick(s, []func(){
-		s.editSource, s.editSource, s.deleteAtSource, s.drift,
+		s.editSource, s.editSource, s.editSource, s.deleteAtSource, s.drift, s.drift,
 		s.auditAtRandom, s.auditAtRandom, s.changePolicy, s.decideAtRandom,
-		s.sendAtRandom, s.sendAtRandom, s.sendDiscrepancies, s.answerMissing, s.answerMissing, s.answerMissing, s.cancelAtRandom,
+		s.sendAtRandom, s.sendAtRandom, s.sendDiscrepancies, s.cancelAtRandom,
+		s.answerMissing, s.answerMissing, s.answerMissing, s.answerMissing,
 		s.takeBatch, s.takeBatch, s.takeBatch, s.takeBatch, s.takeBatch, s.takeBatch, s.tellInventory, s.deliverLate,
 	})()
 	s.checkResolved()
@@ -135,7 +136,7 @@ func (s *simulation) editSource() {
 	}
 	s.source[uid] = r
 	r.Version, r.Refs = s.tick(), nil
-	for range s.IntN(3) {
+	for range s.IntN(4) {
 		r.Refs = append(r.Refs, pick(s, s.source.uids()))
 	}
 	s.source[uid] = r
@@ -152,10 +153,12 @@ func (s *simulation) deleteAtSource() {
 	}
 }
 
-// drift loses, edits or invents an object on the target, and tells nobody.
+// drift loses some of the target's objects, or edits or invents one, and tells nobody.
 func (s *simulation) drift() {
-	if uid := s.anyUID(); s.oneIn(2) {
-		delete(s.target, uid)
+	if uid := s.anyUID(); !s.oneIn(3) {
+		for range 1 + s.IntN(simulatedObjects/2) {
+			delete(s.target, s.anyUID())
+		}
 	} else {
 		s.target[uid] = record{Version: s.tick(), Partition: pick(s, partitions)}
 		s.delivery.known[uid] = true
@@ -184,6 +187,7 @@ func (s *simulation) converge() {
 	const rounds = 6
 	s.calm = true
 	s.configure(fields{"conflict": "source_wins", "extra": "delete", "max_auto_delete": 1000})
+	s.checkResolved()
 	for range rounds {
 		for range 200 {
 			if len(list[protocol.Packet](s.link, s.path("/packets?status=unfinished"))) == 0 {
