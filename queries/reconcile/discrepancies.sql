@@ -13,9 +13,17 @@ SELECT d.* FROM (SELECT unnest(@partition_ids::integer[]) AS partition_id) k, LA
     ORDER BY x.id
 ) d;
 
--- name: FindByObject :many
-SELECT d.* FROM (SELECT unnest(@object_keys::bigint[]) AS key) k, LATERAL (
-    SELECT * FROM discrepancies x WHERE x.link_id = @link_id AND x.object_key BETWEEN k.key AND k.key ORDER BY x.object_key
+-- Of each object, only the rows that bear on its new faults: where uids repeat from partition to partition, it has thousands.
+-- name: FindRelatives :many
+SELECT d.* FROM (
+    SELECT unnest(@object_keys::bigint[]) AS key, unnest(@first_partitions::integer[]) AS first, unnest(@last_partitions::integer[]) AS last,
+        unnest(@want_missing::boolean[]) AS want_missing, unnest(@want_extra::boolean[]) AS want_extra
+) k, LATERAL (
+    SELECT * FROM discrepancies x
+    WHERE x.link_id = @link_id AND x.object_key BETWEEN k.key AND k.key
+        AND (x.partition_id BETWEEN k.first AND k.last OR x.standing = ANY (@always::smallint[])
+            OR k.want_missing AND x.standing = ANY (@missing::smallint[]) OR k.want_extra AND x.standing = ANY (@extra::smallint[]))
+    ORDER BY x.object_key
 ) d;
 
 -- name: InsertDiscrepancies :copyfrom

@@ -12,8 +12,12 @@ type finding struct {
 	partition *partition
 	run       string
 	faults    []fault
-	whole     fields                  // seen of the partition as a whole
-	objects   func(uid string) fields // seen of each object; nil if nothing was
+
+	// The fields that were seen, for each sort of discrepancy.
+	whole      fields                  // report_error and ref_broken
+	explained  fields                  // partition_mismatch: found equal, or accounted for object by object
+	duplicates fields                  // duplicate
+	objects    func(uid string) fields // the rest; nil if nothing was seen of any object
 }
 
 // advance takes a ripe round to its next stage, or to its end. The parts of its steps must be on the desk.
@@ -56,7 +60,8 @@ func (p *partition) compareReports(d *desk, f *finding) {
 	p.Compared, p.ComparedAt, p.InFlight, p.EmptySource = compared, new(d.now), 0, source.Count == 0
 	p.Receipts = p.Receipts[max(0, len(p.Receipts)-receiptsKept):]
 
-	f.whole = fieldRefs | fieldReadable | compared&^differing
+	f.explained = compared &^ differing
+	f.whole = f.explained | fieldRefs | fieldReadable
 	for _, side := range bothSides {
 		report := *p.Reports.of(side)
 		for _, broken := range report.BrokenRefs {
@@ -70,11 +75,11 @@ func (p *partition) compareReports(d *desk, f *finding) {
 		p.compareLists(d, f)
 	case differing == 0:
 		cleared := p.terms().clearedBy(compared)
-		f.whole |= cleared
+		f.explained, f.duplicates = cleared, cleared
 		f.objects = func(string) fields { return cleared }
 		p.finish(d)
 	default:
-		f.faults = append(f.faults, p.mismatch(differing, f.whole))
+		f.faults = append(f.faults, p.mismatch(differing, f.explained))
 		p.askFirst(d)
 	}
 }
@@ -154,7 +159,7 @@ func (p *partition) compareLists(d *desk, f *finding) {
 	p.EmptySource = p.EmptySource || len(source) == 0 && !narrowed
 	found := t.compareLists(source, target)
 	equal := p.judgeWhole(f, found)
-	f.faults = append(f.faults, found.duplicates...)
+	f.faults, f.duplicates = append(f.faults, found.duplicates...), fieldUID|fieldLists
 	f.objects = func(uid string) fields {
 		return equal | t.sight(t.contrast(source.find(uid), target.find(uid)))
 	}
@@ -175,6 +180,8 @@ func (p *partition) compareLists(d *desk, f *finding) {
 		}
 		return listed(uid)
 	}
+	// The partition_mismatch stands for the uids in doubt, should the rechecks never come.
+	p.Explained, f.explained = f.explained, 0
 	p.clearAsks(d)
 	p.askRecheck(d, uids, 0)
 }
@@ -195,9 +202,9 @@ func (p *partition) judgeWhole(f *finding, found listing) (equal fields) {
 		f.faults = append(f.faults, unlikeSchemes())
 		listed |= fieldBody
 	}
-	f.whole |= listed | equal | fieldLists
+	f.whole, f.explained = f.whole|listed, listed|equal
 	if unexplained := differing &^ listed; unexplained != 0 {
-		mismatch := p.mismatch(unexplained, f.whole)
+		mismatch := p.mismatch(unexplained, f.explained)
 		mismatch.message += ", which the lists lack"
 		f.faults = append(f.faults, mismatch)
 	}
@@ -240,7 +247,7 @@ func (p *partition) confirm(d *desk, f *finding) {
 		p.askRecheck(d, found.again, len(passes))
 		return
 	}
-	f.faults, p.InFlight = found.faults, found.inFlight
+	f.faults, f.explained, p.InFlight = found.faults, p.Explained, found.inFlight
 	if found.unlike {
 		f.faults = append(f.faults, unlikeSchemes())
 	}

@@ -26,7 +26,6 @@ type book struct {
 	partitions map[int32]*partition
 	register   *register
 	complete   map[int32]bool  // partitions whose unresolved discrepancies are all in the register
-	probed     map[object]bool // objects whose discrepancies are all in it
 	added      map[group]int64 // to the totals
 
 	bodies          map[bodyKey][]byte
@@ -39,7 +38,7 @@ type book struct {
 func openBook(ctx context.Context, tx pgx.Tx, linkID int64) (b *book, err error) {
 	b = &book{
 		linkView:   linkView{tx: tx, q: db.New(tx)},
-		partitions: map[int32]*partition{}, complete: map[int32]bool{}, probed: map[object]bool{},
+		partitions: map[int32]*partition{}, complete: map[int32]bool{},
 		added: map[group]int64{}, bodies: map[bodyKey][]byte{},
 	}
 	if b.counters, err = b.q.LockLink(ctx, linkID); err != nil {

@@ -97,14 +97,22 @@ func (b *book) decide(ctx context.Context, named []address, request protocol.Dec
 	if err := b.admit(ctx, found); err != nil {
 		return err
 	}
-	if err := b.loadObjects(ctx, moved); err != nil {
+	if err := b.loadRelatives(ctx, lookups{}.moved(moved...)); err != nil {
 		return err
 	}
-	// The register now holds the named ones, and then every other discrepancy of the moved objects.
-	for i, d := range b.register.all {
-		if i < len(found) || d.standing.Has(ledger.Moved) && b.probed[d.object] {
-			d.decide(request.Decision, by, request.Comment, b.clock.now)
+	decided := map[*discrepancy]bool{}
+	for _, d := range found {
+		decided[d] = true
+	}
+	for _, o := range moved {
+		for _, d := range b.register.byObject[o] {
+			if d.standing.Has(ledger.Moved) {
+				decided[d] = true
+			}
 		}
+	}
+	for d := range decided {
+		d.decide(request.Decision, by, request.Comment, b.clock.now)
 	}
 	return links.Log(ctx, b.tx, b.link.ID, by, links.ActionDecision, b.describeDecision(found, request))
 }

@@ -86,7 +86,7 @@ func (d *discrepancy) is(f *fault) bool {
 	if kind := d.kind(); kind != f.kind {
 		return isMismatch(kind) && isMismatch(f.kind)
 	}
-	return isWhole(f.kind) || d.Side == f.side && d.Ref == f.ref
+	return isWhole(f.kind) || d.Side == f.side
 }
 
 func (d *discrepancy) log(event protocol.Event) {

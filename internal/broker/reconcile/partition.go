@@ -54,6 +54,8 @@ type round struct {
 	Asks     []ask              `json:"asks,omitempty"`     // of the present stage; all passes of a recheck
 	Receipts []uint64           `json:"receipts,omitempty"` // of the latest answers, to know a repeat
 	Bodies   []ask              `json:"bodies,omitempty"`   // these outlive rounds
+	// Explained is what the lists account for, once their rechecks have ended.
+	Explained fields `json:"explained,omitzero"`
 	// EmptySource says that the source reported nothing, or listed nothing.
 	EmptySource bool `json:"empty_source,omitzero"`
 }

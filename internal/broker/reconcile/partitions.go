@@ -126,7 +126,7 @@ func (b *book) forget(ctx context.Context, partitions []*partition) error {
 		p.round, p.outcome, p.run, p.requested, p.dirty = round{}, outcome{Tally: p.Tally}, "", false, true
 		p.moveTo(b.desk, forgotten)
 	}
-	if err := b.loadObjects(ctx, moved); err != nil {
+	if err := b.loadRelatives(ctx, lookups{}.moved(moved...)); err != nil {
 		return err
 	}
 	for _, o := range moved {

@@ -1,7 +1,6 @@
 package reconcile
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 
@@ -31,22 +30,31 @@ func (p *partition) object(uid string) object {
 	return object{p.entityID, uid}
 }
 
+// with sets each broken reference apart from its object, which may have thousands.
+func (o object) with(ref protocol.ObjectKey) object {
+	if ref.UID != "" {
+		o.uid += "\x00" + ref.Entity + "\x00" + string(ref.UID)
+	}
+	return o
+}
+
 // add gives d, or the copy of it that the register has already.
 func (r *register) add(d *discrepancy) *discrepancy {
-	relatives := r.byObject[d.object]
+	key := d.with(d.Ref)
+	relatives := r.byObject[key]
 	for _, known := range relatives {
 		if known.id == d.id {
 			return known
 		}
 	}
 	r.all = append(r.all, d)
-	r.byObject[d.object] = append(relatives, d)
+	r.byObject[key] = append(relatives, d)
 	r.byPartition[d.partitionID] = append(r.byPartition[d.partitionID], d)
 	return d
 }
 
 func (r *register) find(p *partition, f *fault) *discrepancy {
-	for _, d := range r.byObject[p.object(f.uid)] {
+	for _, d := range r.byObject[p.object(f.uid).with(f.ref)] {
 		if d.partitionID == p.id && d.is(f) {
 			return d
 		}
@@ -73,7 +81,7 @@ func (r *register) record(findings []finding, partitions map[int32]*partition, c
 		opened = append(opened, r.merge(f, c)...)
 	}
 	for _, d := range opened {
-		if len(r.byObject[d.object]) > 1 {
+		if isOfCopies(d.kind()) && len(r.byObject[d.object]) > 1 {
 			r.inherit(d, c)
 			related = append(related, d.object)
 		}
@@ -93,7 +101,10 @@ func (r *register) merge(f finding, c clock) (opened []*discrepancy) {
 		d := r.find(p, fault)
 		if d == nil {
 			r.lastID++
-			d = r.add(&discrepancy{id: r.lastID, partitionID: p.id, object: p.object(fault.uid), createdAt: c.now, changedAt: c.now, isNew: true})
+			d = r.add(&discrepancy{
+				id: r.lastID, partitionID: p.id, object: p.object(fault.uid), record: record{Ref: fault.ref},
+				createdAt: c.now, changedAt: c.now, isNew: true,
+			})
 		}
 		if d.TimesSeen == 0 || d.resolved() {
 			opened = append(opened, d)
@@ -115,12 +126,14 @@ func (r *register) merge(f finding, c clock) (opened []*discrepancy) {
 
 func (f finding) sight(d *discrepancy) fields {
 	switch kind := d.kind(); {
-	case isWhole(kind), kind == protocol.KindRefBroken:
+	case kind == protocol.KindPartitionMismatch:
+		return f.explained
+	case kind == protocol.KindDuplicate:
+		return f.duplicates
+	case !isOfCopies(kind):
 		return f.whole
 	case f.objects == nil:
 		return 0
-	case kind == protocol.KindDuplicate:
-		return f.whole // which a recheck leaves empty: it shows one copy of a uid, however many there are
 	}
 	return f.objects(d.uid)
 }
@@ -151,82 +164,3 @@ func (r *register) guard(p *partition, complete bool) {
 
 // fold goes through capitals first, which joins letters that have two small forms.
 func fold(uid string) string { return strings.ToLower(strings.ToUpper(strings.TrimSpace(uid))) }
-
-// inherit keeps an operator's acceptance from turning into an automatic repair or delete merely because
-// the object's fault has become another: of another kind, or in another partition.
-func (r *register) inherit(d *discrepancy, c clock) {
-	if !isMismatch(d.kind()) && d.kind() != protocol.KindExtra {
-		return
-	}
-	for _, old := range r.byObject[d.object] {
-		// The partitions of one audit are compared in any order, so the old fault may be resolved already.
-		recent := old.changedAt.Equal(c.now) || old.partitionID != d.partitionID && !old.changedAt.Before(c.overdue)
-		if old != d && old.wasAccepted() && isOfCopies(old.kind()) && (!old.resolved() || recent) {
-			d.set(ledger.Lapsed, true)
-		}
-	}
-}
-
-// isOfCopies says that the kind tells how the two sides' copies of an object relate.
-func isOfCopies(kind protocol.Kind) bool {
-	return kind == protocol.KindMissing || kind == protocol.KindExtra || isMismatch(kind)
-}
-
-// relate joins an object's missing and extra into one moved object, or parts them when one has gone.
-// All of the object's unresolved discrepancies must be in the register.
-func (r *register) relate(o object, partitions map[int32]*partition, c clock) {
-	var missing, extra *discrepancy
-	var members []*discrepancy
-	for _, d := range r.byObject[o] {
-		switch {
-		case d.resolved():
-		case d.kind() == protocol.KindMissing:
-			missing, members = oldest(missing, d), append(members, d)
-		case d.kind() == protocol.KindExtra:
-			extra, members = oldest(extra, d), append(members, d)
-		}
-	}
-	moved := missing != nil && extra != nil
-	for _, d := range members {
-		partner := ""
-		if moved && d.kind() == protocol.KindMissing {
-			partner = partitions[extra.partitionID].name
-		} else if moved {
-			partner = partitions[missing.partitionID].name
-		}
-		if d.kind() == protocol.KindMissing {
-			d.showTarget(extra, c)
-		}
-		if partner != d.Partner {
-			d.Partner, d.dirty = partner, true
-			d.lapse(c.now)
-		}
-		d.set(ledger.Moved, moved)
-	}
-	// They are one conflict: a decision stands on all of them or on none.
-	if moved && slices.ContainsFunc(members, func(d *discrepancy) bool { return d.Decision == nil }) {
-		lapsed := slices.ContainsFunc(members, (*discrepancy).wasAccepted)
-		for _, d := range members {
-			d.lapse(c.now)
-			d.set(ledger.Lapsed, lapsed)
-		}
-	}
-}
-
-// showTarget gives a missing the target's copy from its extra, or takes it away if there is none.
-func (d *discrepancy) showTarget(extra *discrepancy, c clock) {
-	var target snapshot
-	if extra != nil {
-		target = extra.Target
-	}
-	if d.Target != target {
-		d.Target, d.changedAt, d.dirty = target, c.now, true
-	}
-}
-
-func oldest(a, b *discrepancy) *discrepancy {
-	if a == nil || b.id < a.id {
-		return b
-	}
-	return a
-}

@@ -1,14 +1,17 @@
 package reconcile
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/go-json-experiment/json"
 
 	"sverka/internal/broker/ledger"
 	"sverka/internal/broker/reconcile/internal/db"
+	"sverka/internal/protocol"
 )
 
 // updateBatch bounds the rows of one statement, far below PostgreSQL's limit on the size of a message.
@@ -95,19 +98,54 @@ func (b *book) loadUnresolved(ctx context.Context, partitions []*partition) erro
 	return b.admit(ctx, found)
 }
 
-// loadObjects completes the register for the objects: every partition's discrepancies of them, resolved ones too.
-func (b *book) loadObjects(ctx context.Context, objects []object) error {
-	var keys []int64
+// lookup is which stored discrepancies of an object are wanted, beside those that are moved or were accepted.
+type lookup struct {
+	first, last    int32 // all of these partitions
+	missing, extra bool  // the unresolved of that kind, in any partition
+}
+
+type lookups map[int64]lookup // by object.key
+
+// moved wants the members of moved objects.
+func (l lookups) moved(objects ...object) lookups {
 	for _, o := range objects {
-		if !b.probed[o] {
-			b.probed[o], keys = true, append(keys, o.key())
+		if _, ok := l[o.key()]; !ok {
+			l[o.key()] = lookup{}
 		}
 	}
-	if len(keys) == 0 {
+	return l
+}
+
+// fault wants the object's past in the partition, and whatever would make a fault of the kind a move.
+func (l lookups) fault(o object, partitionID int32, kind protocol.Kind) {
+	was := l[o.key()]
+	l[o.key()] = lookup{
+		first: min(cmp.Or(was.first, partitionID), partitionID), last: max(was.last, partitionID),
+		missing: was.missing || kind == protocol.KindExtra, extra: was.extra || kind == protocol.KindMissing,
+	}
+}
+
+func (b *book) loadRelatives(ctx context.Context, wanted lookups) error {
+	if len(wanted) == 0 {
 		return nil
 	}
-	slices.Sort(keys)
-	found, err := decodeDiscrepancies(b.q.FindByObject(ctx, db.FindByObjectParams{LinkID: b.link.ID, ObjectKeys: keys}))
+	params := db.FindRelativesParams{LinkID: b.link.ID, ObjectKeys: slices.Sorted(maps.Keys(wanted))}
+	for _, key := range params.ObjectKeys {
+		l := wanted[key]
+		params.FirstPartitions, params.LastPartitions = append(params.FirstPartitions, l.first), append(params.LastPartitions, l.last)
+		params.WantMissing, params.WantExtra = append(params.WantMissing, l.missing), append(params.WantExtra, l.extra)
+	}
+	for s := range b.totals.standings() {
+		switch {
+		case s.Has(ledger.Moved | ledger.Accepted | ledger.Lapsed):
+			params.Always = append(params.Always, int16(s))
+		case !s.Has(ledger.Resolved) && s.Kind() == protocol.KindMissing:
+			params.Missing = append(params.Missing, int16(s))
+		case !s.Has(ledger.Resolved) && s.Kind() == protocol.KindExtra:
+			params.Extra = append(params.Extra, int16(s))
+		}
+	}
+	found, err := decodeDiscrepancies(b.q.FindRelatives(ctx, params))
 	if err != nil {
 		return err
 	}

@@ -48,6 +48,14 @@ func (t totals) open() (n int64) {
 	return n
 }
 
+func (t totals) standings() map[ledger.Standing]bool {
+	set := map[ledger.Standing]bool{}
+	for g := range t {
+		set[g.standing] = true
+	}
+	return set
+}
+
 // totalsAfter gives the totals with added, all ruled afresh: a few more extras can put every other over the limit.
 func (v *linkView) totalsAfter(added map[group]int64) totals {
 	after := make(totals, len(v.totals)+len(added))

@@ -82,11 +82,11 @@ func (b *book) loadFor(ctx context.Context, findings []finding) error {
 	for g := range b.totals {
 		hasPast[g.entityID] = hasPast[g.entityID] || !isWhole(g.standing.Kind())
 	}
-	var objects []object
+	wanted := lookups{}
 	for _, f := range findings {
 		p := f.partition
 		if !b.complete[p.id] && (p.has(protocol.KindPartitionMismatch) || p.has(protocol.KindReportError)) {
-			objects = append(objects, p.object(""))
+			wanted.fault(p.object(""), p.id, protocol.KindPartitionMismatch)
 		}
 		for i := range f.faults {
 			fault := &f.faults[i]
@@ -94,12 +94,12 @@ func (b *book) loadFor(ctx context.Context, findings []finding) error {
 				continue
 			}
 			if d := b.register.find(p, fault); d == nil || d.resolved() {
-				objects = append(objects, p.object(fault.uid))
+				wanted.fault(p.object(fault.uid), p.id, fault.kind)
 			}
 		}
-		objects = append(objects, b.register.moved(p)...)
+		wanted.moved(b.register.moved(p)...)
 	}
-	return b.loadObjects(ctx, objects)
+	return b.loadRelatives(ctx, wanted)
 }
 
 // sayAbsent tells the ledger what the findings show the target to lack.

@@ -10,19 +10,23 @@ import (
 	"time"
 )
 
-const findByObject = `-- name: FindByObject :many
-SELECT d.link_id, d.id, d.change, d.object_key, d.created_at, d.changed_at, d.partition_id, d.entity_id, d.standing, d.uid, d.label, d.run_id, d.record FROM (SELECT unnest($1::bigint[]) AS key) k, LATERAL (
-    SELECT link_id, id, change, object_key, created_at, changed_at, partition_id, entity_id, standing, uid, label, run_id, record FROM discrepancies x WHERE x.link_id = $2 AND x.object_key BETWEEN k.key AND k.key ORDER BY x.object_key
+const findDiscrepancies = `-- name: FindDiscrepancies :many
+
+SELECT d.link_id, d.id, d.change, d.object_key, d.created_at, d.changed_at, d.partition_id, d.entity_id, d.standing, d.uid, d.label, d.run_id, d.record FROM (SELECT unnest($1::integer[]) AS partition_id, unnest($2::bigint[]) AS id) k, LATERAL (
+    SELECT link_id, id, change, object_key, created_at, changed_at, partition_id, entity_id, standing, uid, label, run_id, record FROM discrepancies x WHERE x.link_id = $3 AND x.partition_id = k.partition_id AND x.id >= k.id ORDER BY x.id LIMIT 1
 ) d
+WHERE d.id = k.id
 `
 
-type FindByObjectParams struct {
-	ObjectKeys []int64
-	LinkID     int64
+type FindDiscrepanciesParams struct {
+	PartitionIds []int32
+	Ids          []int64
+	LinkID       int64
 }
 
-func (q *Queries) FindByObject(ctx context.Context, arg FindByObjectParams) ([]Discrepancy, error) {
-	rows, err := q.db.Query(ctx, findByObject, arg.ObjectKeys, arg.LinkID)
+// As in partitions.sql, each lookup asks for the order that only the right index gives.
+func (q *Queries) FindDiscrepancies(ctx context.Context, arg FindDiscrepanciesParams) ([]Discrepancy, error) {
+	rows, err := q.db.Query(ctx, findDiscrepancies, arg.PartitionIds, arg.Ids, arg.LinkID)
 	if err != nil {
 		return nil, err
 	}
@@ -55,23 +59,44 @@ func (q *Queries) FindByObject(ctx context.Context, arg FindByObjectParams) ([]D
 	return items, nil
 }
 
-const findDiscrepancies = `-- name: FindDiscrepancies :many
-
-SELECT d.link_id, d.id, d.change, d.object_key, d.created_at, d.changed_at, d.partition_id, d.entity_id, d.standing, d.uid, d.label, d.run_id, d.record FROM (SELECT unnest($1::integer[]) AS partition_id, unnest($2::bigint[]) AS id) k, LATERAL (
-    SELECT link_id, id, change, object_key, created_at, changed_at, partition_id, entity_id, standing, uid, label, run_id, record FROM discrepancies x WHERE x.link_id = $3 AND x.partition_id = k.partition_id AND x.id >= k.id ORDER BY x.id LIMIT 1
+const findRelatives = `-- name: FindRelatives :many
+SELECT d.link_id, d.id, d.change, d.object_key, d.created_at, d.changed_at, d.partition_id, d.entity_id, d.standing, d.uid, d.label, d.run_id, d.record FROM (
+    SELECT unnest($1::bigint[]) AS key, unnest($2::integer[]) AS first, unnest($3::integer[]) AS last,
+        unnest($4::boolean[]) AS want_missing, unnest($5::boolean[]) AS want_extra
+) k, LATERAL (
+    SELECT link_id, id, change, object_key, created_at, changed_at, partition_id, entity_id, standing, uid, label, run_id, record FROM discrepancies x
+    WHERE x.link_id = $6 AND x.object_key BETWEEN k.key AND k.key
+        AND (x.partition_id BETWEEN k.first AND k.last OR x.standing = ANY ($7::smallint[])
+            OR k.want_missing AND x.standing = ANY ($8::smallint[]) OR k.want_extra AND x.standing = ANY ($9::smallint[]))
+    ORDER BY x.object_key
 ) d
-WHERE d.id = k.id
 `
 
-type FindDiscrepanciesParams struct {
-	PartitionIds []int32
-	Ids          []int64
-	LinkID       int64
+type FindRelativesParams struct {
+	ObjectKeys      []int64
+	FirstPartitions []int32
+	LastPartitions  []int32
+	WantMissing     []bool
+	WantExtra       []bool
+	LinkID          int64
+	Always          []int16
+	Missing         []int16
+	Extra           []int16
 }
 
-// As in partitions.sql, each lookup asks for the order that only the right index gives.
-func (q *Queries) FindDiscrepancies(ctx context.Context, arg FindDiscrepanciesParams) ([]Discrepancy, error) {
-	rows, err := q.db.Query(ctx, findDiscrepancies, arg.PartitionIds, arg.Ids, arg.LinkID)
+// Of each object, only the rows that bear on its new faults: where uids repeat from partition to partition, it has thousands.
+func (q *Queries) FindRelatives(ctx context.Context, arg FindRelativesParams) ([]Discrepancy, error) {
+	rows, err := q.db.Query(ctx, findRelatives,
+		arg.ObjectKeys,
+		arg.FirstPartitions,
+		arg.LastPartitions,
+		arg.WantMissing,
+		arg.WantExtra,
+		arg.LinkID,
+		arg.Always,
+		arg.Missing,
+		arg.Extra,
+	)
 	if err != nil {
 		return nil, err
 	}
