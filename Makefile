@@ -25,7 +25,7 @@ lint:
 
 generate:
 	$(call tool,sqlc) generate
-	$(call tool,templ) generate -path web
+	$(call tool,templ) generate
 
 dist:
 	@.ci/dist
