@@ -12,6 +12,7 @@ import (
 
 	"sverka/internal/broker/api"
 	"sverka/internal/protocol"
+	"sverka/web"
 )
 
 // Config is how a broker faces the network.
@@ -40,6 +41,7 @@ func (b *Broker) Serve(ctx context.Context, config Config, listening func(url st
 		return err
 	}
 	handler := api.New(b.Services, config.Log)
+	web.Mount(handler, b.Services)
 	server := newHTTPServer(handler, config.Log)
 	server.RegisterOnShutdown(b.EndLongPolls)
 	scheme, serve := "http", server.Serve

@@ -1,0 +1,23 @@
+// Comforts only: every page works without this file.
+
+// A box in a table's head ticks the boxes of its form.
+document.addEventListener("change", ({ target }) => {
+  if (!target.matches("[data-tick-all]")) return;
+  for (const box of target.form.querySelectorAll("input[name=id]")) box.checked = target.checked;
+});
+
+// A page that cannot refresh must not pass for a fresh one.
+document.addEventListener("htmx:error", ({ detail }) => {
+  if (detail.error?.name !== "AbortError") document.getElementById("offline").hidden = false;
+});
+document.addEventListener("htmx:after:swap", () => {
+  document.getElementById("offline").hidden = true;
+});
+
+// Escape closes the menu or the question that holds the focus.
+document.addEventListener("keydown", ({ key, target }) => {
+  const popup = key === "Escape" && target.closest("details.popup[open]");
+  if (!popup) return;
+  popup.open = false;
+  popup.querySelector("summary").focus();
+});

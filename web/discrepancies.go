@@ -1,0 +1,62 @@
+package web
+
+import (
+	"context"
+	"net/url"
+
+	"github.com/labstack/echo/v4"
+
+	"sverka/internal/protocol"
+)
+
+// filterParameters are those that filterIn reads.
+var filterParameters = []string{"status", "kind", "action", "entity", "search", "path", "partition_id", "prefix", "source_uid", "run_id"}
+
+// exactFilters come from links on other pages. They have no field, and are shown as tags that can be taken off.
+var exactFilters = filterParameters[6:]
+
+func filterIn(query url.Values) protocol.DiscrepancyFilter {
+	return protocol.DiscrepancyFilter{
+		Status: protocol.DiscrepancyStatus(query.Get("status")), Kind: protocol.Kind(query.Get("kind")),
+		Action: protocol.Action(query.Get("action")), Entity: query.Get("entity"), Search: query.Get("search"),
+		Path: containing(query.Get("path")), PartitionID: query.Get("partition_id"), Prefix: query.Get("prefix"),
+		SourceUID: protocol.Text(query.Get("source_uid")), RunID: query.Get("run_id"),
+	}
+}
+
+type discrepancyList struct {
+	key protocol.LinkKey
+	// query is the page's filter with its defaults filled in: what "all that match" means.
+	query    url.Values
+	overview protocol.Overview
+	entities []string
+	page     protocol.Page[protocol.Discrepancy]
+}
+
+func (h console) discrepancies(c echo.Context, key protocol.LinkKey) error {
+	list, err := h.listDiscrepancies(contextOf(c), key, c.QueryParams(), paging(c))
+	if err != nil {
+		return err
+	}
+	return render(c, discrepanciesPage(list))
+}
+
+func (h console) listDiscrepancies(ctx context.Context, key protocol.LinkKey, query url.Values, paging protocol.Paging) (list discrepancyList, err error) {
+	list = discrepancyList{key: key, query: query}
+	if list.overview, err = h.Reconcile.Overview(ctx, key); err != nil {
+		return list, err
+	}
+	if list.entities, err = h.Links.Entities(ctx, key); err != nil {
+		return list, err
+	}
+	list.page, err = h.Reconcile.Discrepancies(ctx, protocol.DiscrepancyQuery{LinkKey: key, Paging: paging, DiscrepancyFilter: filterIn(query)})
+	return list, err
+}
+
+func discrepancyAt(id string) address { return at("/discrepancies/" + id) }
+
+// decidable says whether an operator's word could change what happens to d.
+func decidable(d protocol.Discrepancy) bool {
+	conflict := d.Kind == protocol.KindVersionMismatch || d.Kind == protocol.KindBodyMismatch || d.Details.MovedFrom != ""
+	return d.Status != protocol.DiscrepancyResolved && (conflict || d.Kind == protocol.KindExtra)
+}

@@ -1,0 +1,36 @@
+package web
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+
+	"sverka/internal/protocol"
+)
+
+func (h console) discrepancy(c echo.Context, key protocol.LinkKey) error {
+	detail, err := h.Reconcile.Discrepancy(contextOf(c), c.Param("id"))
+	if err != nil {
+		return err
+	}
+	return render(c, discrepancyPage(key, detail))
+}
+
+func (h console) requestBodies(c echo.Context, key protocol.LinkKey) error {
+	page := discrepancyAt(c.Param("id"))
+	if _, err := h.Reconcile.RequestBodies(contextOf(c), protocol.BodyRequest{IDs: []string{c.Param("id")}}); err != nil {
+		return sendBack(c, err, page, func() error { return h.discrepancy(c, key) })
+	}
+	return done(c, page, "done.bodies")
+}
+
+// objectName is what people call the object, or else what is at fault.
+func objectName(d protocol.Discrepancy) string {
+	return cmp.Or(valueOf(d.Label), valueOf(d.SourceUID), d.PartitionID)
+}
+
+var fromPointer = strings.NewReplacer("/", " › ", "~1", "/", "~0", "~")
+
+// fieldName spells a JSON Pointer for people.
+func fieldName(pointer string) string { return fromPointer.Replace(strings.TrimPrefix(pointer, "/")) }

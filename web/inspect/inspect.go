@@ -1,0 +1,134 @@
+// Package inspect lays two values side by side so that every difference between them can be seen.
+package inspect
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"unicode"
+)
+
+// Type is a JSON value's sort, with the cases that would otherwise all look like nothing.
+type Type string
+
+// The types.
+const (
+	Absent  Type = "absent"
+	Null    Type = "null"
+	Empty   Type = "empty"
+	String  Type = "string"
+	Number  Type = "number"
+	Boolean Type = "boolean"
+	Nested  Type = "nested"
+)
+
+// Value is one side of a field. Absent, Null and Empty have no runs.
+type Value struct {
+	Type Type
+	Runs []Run
+}
+
+// Run is a stretch of a value that is drawn in one way.
+type Run struct {
+	Text string
+	// Sign says that Text stands for something invisible, or for a stretch that was left out.
+	Sign bool
+	// Changed says that the other side has something else here.
+	Changed bool
+}
+
+// A long value is cut to this much on each side of the difference, and this much of the difference.
+const (
+	contextRunes = 120
+	changedRunes = 2000
+)
+
+// Compare reads two JSON values, either of which may be absent, and marks where they part.
+func Compare(source, target json.RawMessage) (Value, Value) {
+	sourceType, a := read(source)
+	targetType, b := read(target)
+	if len(a) == 0 || len(b) == 0 {
+		return Value{sourceType, runs(a, 0, len(a), false)}, Value{targetType, runs(b, 0, len(b), false)}
+	}
+	head, tail := 0, 0
+	for head < min(len(a), len(b)) && a[head] == b[head] {
+		head++
+	}
+	for head+tail < min(len(a), len(b)) && a[len(a)-1-tail] == b[len(b)-1-tail] {
+		tail++
+	}
+	return Value{sourceType, runs(a, head, len(a)-tail, true)}, Value{targetType, runs(b, head, len(b)-tail, true)}
+}
+
+// Reveal splits one text into runs, with signs for what cannot be seen.
+func Reveal(text string) []Run {
+	runes := []rune(text)
+	return runs(runes, 0, len(runes), false)
+}
+
+func read(raw json.RawMessage) (Type, []rune) {
+	raw = bytes.TrimSpace(raw)
+	if len(raw) == 0 {
+		return Absent, nil
+	}
+	switch raw[0] {
+	case 'n':
+		return Null, nil
+	case 't', 'f':
+		return Boolean, bytes.Runes(raw)
+	case '{', '[':
+		return Nested, bytes.Runes(raw)
+	case '"':
+		var text string
+		if json.Unmarshal(raw, &text) != nil {
+			return String, bytes.Runes(raw)
+		}
+		if text == "" {
+			return Empty, nil
+		}
+		return String, []rune(text)
+	}
+	return Number, bytes.Runes(raw)
+}
+
+// runs draws text around the stretch from..to, which is marked if changed.
+func runs(text []rune, from, to int, changed bool) []Run {
+	var all []Run
+	add := func(run Run) {
+		if n := len(all) - 1; n >= 0 && all[n].Sign == run.Sign && all[n].Changed == run.Changed {
+			all[n].Text += run.Text
+			return
+		}
+		all = append(all, run)
+	}
+	start, end := max(0, from-contextRunes), min(len(text), to+contextRunes, from+changedRunes)
+	if start > 0 {
+		add(Run{Text: "…", Sign: true})
+	}
+	for i := start; i < end; i++ {
+		run := Run{Text: string(text[i]), Changed: changed && from <= i && i < to}
+		if sign := signAt(text, i); sign != "" {
+			run.Text, run.Sign = sign, true
+		}
+		add(run)
+	}
+	if end < len(text) {
+		add(Run{Text: "…", Sign: true})
+	}
+	return all
+}
+
+// signAt is what to draw for a character that would not be seen. A lone space between two words is seen.
+func signAt(text []rune, i int) string {
+	switch r := text[i]; {
+	case r == ' ' && (i == 0 || i == len(text)-1 || unicode.IsSpace(text[i-1]) || unicode.IsSpace(text[i+1])):
+		return "␣"
+	case r == '\t':
+		return "⇥"
+	case r == '\n':
+		return "↵"
+	case !unicode.IsPrint(r) || unicode.Is(unicode.Mn, r):
+		return fmt.Sprintf("‹U+%04X›", r)
+	}
+	return ""
+}

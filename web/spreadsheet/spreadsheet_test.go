@@ -1,0 +1,45 @@
+package spreadsheet
+
+import (
+	"encoding/csv"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+var (
+	guarded = []string{
+		"=1+1", "+7 900", "-5", "@SUM(A1)", " =1", "\t=1", "\r=1", "\u200b=1", "＝1", "'quoted",
+		"007", "1e5", "3-4", "1.50", "2026-09-15", "12%", "123456789012", "9007199254740993",
+	}
+	plain = []string{"", "0", "42", "12345678901", "Заказ 7", "a=b", "C-1007", "a1b2c3d4-0000-4000-8000-000000000001", "say \"hi\";\nbye"}
+)
+
+func TestTextGuardsWhatASpreadsheetWouldRunOrChange(t *testing.T) {
+	for _, text := range guarded {
+		require.Equal(t, "'"+text, Text(text))
+	}
+	for _, text := range plain {
+		require.Equal(t, text, Text(text))
+	}
+}
+
+func FuzzTextComesBack(f *testing.F) {
+	for _, text := range append(guarded, plain...) {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		var file strings.Builder
+		w := NewWriter(&file, ",")
+		w.Row(Text(text), "end")
+		require.NoError(t, w.Flush())
+
+		row, err := csv.NewReader(strings.NewReader(strings.TrimPrefix(file.String(), "\uFEFF"))).Read()
+		require.NoError(t, err)
+		require.Len(t, row, 2)
+		asGoReadsIt := strings.ReplaceAll(text, "\r\n", "\n")
+		require.Equal(t, asGoReadsIt, strings.TrimPrefix(row[0], "'"))
+		require.NotRegexp(t, `^\s*[-=+@]`, row[0])
+	})
+}
