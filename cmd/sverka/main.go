@@ -47,6 +47,7 @@ func newRootCommand() *cobra.Command {
 		newAuditCommand(),
 		newSyncCommand(),
 		newAgentCommand(),
+		newCheckCommand(),
 		newServeCommand(),
 		newTokenCommand(),
 		newUserCommand(),

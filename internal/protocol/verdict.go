@@ -28,6 +28,9 @@ const (
 	CheckTotal         = "total"
 )
 
+// CheckUnreadable is a producer's word for a part that it could not count. Its count of 0 does not make it empty.
+const CheckUnreadable = "unreadable"
+
 // DayProblem is a fault that keeps a day from being ready. Key is nil for one of the whole day.
 type DayProblem struct {
 	Key     *string `json:"key" example:"store_001"`

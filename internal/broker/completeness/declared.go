@@ -37,7 +37,7 @@ func partProblems(declared protocol.ManifestPart, parts []protocol.Delivery) []p
 	}
 	var problems []protocol.DayProblem
 	for _, p := range parts {
-		if declared.Count != nil && *declared.Count != *p.Count {
+		if declared.Count != nil && *declared.Count != *p.Count && !unreadable(p) {
 			problems = append(problems, newProblem(p.Key, protocol.CheckCount,
 				"the manifest declares a count of %d, and the part has %d", *declared.Count, *p.Count))
 		}

@@ -93,7 +93,7 @@ func (d *day) standings(s set, problems []protocol.DayProblem) map[string]*stand
 func notePresent(v *protocol.Verdict, key string, st *standing) protocol.KeyState {
 	state := protocol.KeyReceived
 	v.Received = append(v.Received, key)
-	if !slices.ContainsFunc(st.parts, func(p protocol.Delivery) bool { return *p.Count > 0 }) {
+	if !slices.ContainsFunc(st.parts, func(p protocol.Delivery) bool { return *p.Count > 0 || unreadable(p) }) {
 		v.Empty, state = append(v.Empty, key), protocol.KeyEmpty
 	}
 	if st.troubled {
@@ -106,6 +106,10 @@ func notePresent(v *protocol.Verdict, key string, st *standing) protocol.KeyStat
 		v.Duplicates, state = append(v.Duplicates, key), protocol.KeyDuplicate
 	}
 	return state
+}
+
+func unreadable(p protocol.Delivery) bool {
+	return slices.ContainsFunc(p.Problems, func(own protocol.PartProblem) bool { return own.Check == protocol.CheckUnreadable })
 }
 
 // noteAbsent does the same for a key of the roster that the set lacks.
