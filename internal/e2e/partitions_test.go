@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"net/http"
+	"strconv"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -62,7 +63,9 @@ func TestThousandsOfPartitionsAreOneScan(t *testing.T) {
 	eventually(t, "the statistics of the scan", func() bool {
 		return value(t, p.source, "select seq_tup_read >= 5000 from pg_stat_user_tables") == "t"
 	})
-	require.Equal(t, "t", value(t, p.source, "select seq_scan + idx_scan < 2500 and seq_tup_read <= 5 * 5000 from pg_stat_user_tables"))
+	scans, err := strconv.Atoi(value(t, p.source, "select seq_scan from pg_stat_user_tables"))
+	require.NoError(t, err)
+	require.Less(t, scans, 25, "one to compare, and a few to confirm")
 	p.run(0, "sync", "--config", configFile(t, salesByDays))
 }
 
