@@ -34,7 +34,7 @@ var (
 		types: []string{"{bytes}", "bytea", "{clock}", "timestamp(6)", "{instant}", "timestamptz", "{json}", "jsonb", "{uuid}", "uuid", "{serial}", "serial"},
 		create: func(t testing.TB) (string, *sql.DB) {
 			url := pgtest.URL(t)
-			return url, open(t, "pgx", url+"&timezone=UTC")
+			return url, open(t, "pgx", url+"&timezone=UTC&default_query_exec_mode=simple_protocol")
 		},
 	}
 	MySQL = Engine{

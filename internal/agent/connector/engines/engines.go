@@ -31,7 +31,7 @@ func engineOf(databaseURL string) (engine, error) {
 	switch {
 	case scheme == "sqlite":
 		return engine{"sqlite", opener(sqlite.Open), sqlite.Identity}, nil
-	case !strings.HasPrefix(rest, "//") || strings.Trim(scheme, "abcdefghijklmnopqrstuvwxyz0123456789+") != "" || strings.Contains(scheme, "="):
+	case !strings.HasPrefix(rest, "//") || strings.Trim(scheme, "abcdefghijklmnopqrstuvwxyz0123456789+") != "":
 		return engine{}, errors.New("a database URL must begin with " + forms)
 	}
 	switch scheme {
@@ -125,5 +125,5 @@ func parse(databaseURL string) (*url.URL, bool) {
 	if err != nil || strings.Contains(u.EscapedPath()+u.EscapedFragment(), "@") {
 		return nil, false
 	}
-	return u, !strings.Contains(u.RawQuery, "@") || u.Path != "" && (u.User != nil || u.Port() == "")
+	return u, u.User != nil || !strings.Contains(u.Host, ":") || !strings.Contains(u.RawQuery, "@")
 }

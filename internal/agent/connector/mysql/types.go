@@ -116,3 +116,5 @@ func shaped(text, pattern string) bool {
 		return r
 	}, text) == pattern
 }
+
+func allDigits(text string) bool { return strings.TrimLeft(text, "0123456789") == "" }

@@ -13,7 +13,10 @@ import (
 	"sverka/internal/agent/row"
 )
 
-var errNotWhole = errors.New("it is not a whole number of at most 64 bits")
+var (
+	errNotWhole = errors.New("it is not a whole number of at most 64 bits")
+	errRounded  = errors.New("it would be rounded")
+)
 
 // numberCodec serves the integers, YEAR and DECIMAL.
 func numberCodec(t *columnType, as row.Kind) sqlbase.Codec {
@@ -42,19 +45,17 @@ func numberCodec(t *columnType, as row.Kind) sqlbase.Codec {
 		digits := sqlbase.Digits(as, text)
 		whole, fraction, _ := strings.Cut(strings.TrimPrefix(digits, "-"), ".")
 		switch {
-		case whole == "" || strings.Trim(whole+fraction, "0123456789") != "" || strings.ContainsAny(digits, "e "):
+		case !allDigits(whole+fraction) || whole == "" || whole[0] == '0' && len(whole) > 1 || strings.HasSuffix(digits, "."):
 			return nil, errors.New("it is not a decimal number")
 		case len(fraction) > t.scale:
 			return nil, errRounded
-		case len(strings.TrimLeft(whole, "0")) > t.precision-t.scale:
+		case whole != "0" && len(whole) > t.precision-t.scale:
 			return nil, errors.New("it is out of range")
 		}
 		return []byte(digits), nil
 	}
 	return codec
 }
-
-var errRounded = errors.New("it would be rounded")
 
 // integer answers a whole number as the driver gives it: as text when it is too large for an int64.
 func integer(digits string) (driver.Value, error) {

@@ -27,7 +27,7 @@ func momentCodec(t *columnType) sqlbase.Codec {
 		switch {
 		case t.name == "date" && shaped(whole, "0000-00-00 00:00:00"):
 			return nil, errors.New("it would lose its time of day")
-		case !shaped(whole, pattern) || strings.Trim(fraction, "0123456789") != "":
+		case !shaped(whole, pattern) || !allDigits(fraction):
 			return nil, errors.New("it is not a date in the years up to 9999 AD")
 		case len(strings.TrimRight(fraction, "0")) > t.fraction:
 			return nil, errRounded
@@ -44,7 +44,7 @@ func timeCodec(t *columnType) sqlbase.Codec {
 			text = sqlbase.Canonical(row.Time, text)
 			whole, fraction, _ := strings.Cut(strings.TrimPrefix(text, "-"), ".")
 			switch {
-			case !shaped(whole, "00:00:00") && !shaped(whole, "000:00:00") || strings.Trim(fraction, "0123456789") != "":
+			case !shaped(whole, "00:00:00") && !shaped(whole, "000:00:00") || !allDigits(fraction):
 				return nil, errors.New("it is not a time")
 			case len(fraction) > t.fraction:
 				return nil, errRounded

@@ -76,6 +76,7 @@ func (a affinity) convert(v driver.Value) driver.Value {
 		return v // no number is ever sent to a column of text
 	}
 	if text, ok := v.(string); ok {
+		text, _, _ = strings.Cut(text, "\x00") // SQLite reads no further
 		if n, ok := parseNumber(strings.Trim(text, " \t\n\v\f\r")); ok {
 			v = n
 		}
