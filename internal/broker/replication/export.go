@@ -25,7 +25,7 @@ func (s *Service) Next(ctx context.Context, query protocol.ExportQuery) ([]byte,
 		return nil, err
 	}
 	var batch []byte
-	err := s.signals.Wait(ctx, topic(query.LinkKey), patience(query.Wait), func() (bool, error) {
+	err := s.signals.Wait(ctx, topic(query.LinkKey), protocol.WaitTime(query.Wait), func() (bool, error) {
 		link, err := links.Find(ctx, s.pool, query.LinkKey)
 		if protocol.StatusOf(err) == http.StatusNotFound {
 			return false, nil

@@ -93,7 +93,7 @@ func (s *Service) Note(ctx context.Context, key NoteKey, after int64, wait float
 		return nil, err
 	}
 	var note *protocol.Note
-	err := s.signals.Wait(ctx, key.topic(), patience(wait), func() (bool, error) {
+	err := s.signals.Wait(ctx, key.topic(), protocol.WaitTime(wait), func() (bool, error) {
 		link, err := links.Find(ctx, s.pool, key.LinkKey)
 		if protocol.StatusOf(err) == http.StatusNotFound {
 			return false, nil

@@ -19,7 +19,7 @@ func (s *Service) Packet(ctx context.Context, id string, wait float64) (protocol
 		return p, err
 	}
 	q := db.New(s.pool)
-	err = s.signals.Wait(ctx, topic(link.Key), patience(wait), func() (bool, error) {
+	err = s.signals.Wait(ctx, topic(link.Key), protocol.WaitTime(wait), func() (bool, error) {
 		if err := expire(ctx, q, link); err != nil {
 			return false, err
 		}

@@ -8,7 +8,6 @@ package replication
 import (
 	"context"
 	"fmt"
-	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
@@ -67,10 +66,4 @@ func expire(ctx context.Context, q *db.Queries, link links.Link) error {
 		return fmt.Errorf("time out packets: %w", err)
 	}
 	return nil
-}
-
-// patience is how long a long poll that asked for seconds may last.
-func patience(seconds float64) time.Duration {
-	const longest = 60
-	return time.Duration(min(seconds, longest) * float64(time.Second))
 }
