@@ -57,20 +57,16 @@ func (g *Graph) isAssumed(i int32) bool { return g.entities[g.nodes[i].entity].a
 func (g *Graph) candidates(starts []int32) []int32 {
 	var found []int32
 	seen := map[int32]bool{}
-	visit := func(i int32) {
-		for _, ref := range g.nodes[i].refs {
-			if g.states[ref] == unreached && !g.isAssumed(ref) && !seen[ref] {
-				seen[ref] = true
-				found = append(found, ref)
+	for frontier := slices.Clip(starts); len(frontier) > 0; frontier = frontier[1:] {
+		for _, ref := range g.nodes[frontier[0]].refs {
+			if g.states[ref] != unreached || g.isAssumed(ref) || seen[ref] {
+				continue
 			}
-		}
-	}
-	for _, i := range starts {
-		visit(i)
-	}
-	for next := 0; next < len(found); next++ {
-		if g.sentAhead(found[next]) {
-			visit(found[next])
+			seen[ref] = true
+			found = append(found, ref)
+			if g.sentAhead(ref) {
+				frontier = append(frontier, ref)
+			}
 		}
 	}
 	return found

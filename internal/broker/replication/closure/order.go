@@ -104,10 +104,10 @@ func (g *Graph) Block(policy protocol.UnavailablePolicy) {
 		}
 		g.tieGroups(slices.Concat(causes, waiting), add)
 	})
-	for next := 0; next < len(causes); next++ {
-		for _, i := range dependents.of(causes[next]) {
+	for ; len(causes) > 0; causes = causes[1:] {
+		for _, i := range dependents.of(causes[0]) {
 			if g.states[i] == queued {
-				g.block(i, causes[next])
+				g.block(i, causes[0])
 				causes = append(causes, i)
 			}
 		}
