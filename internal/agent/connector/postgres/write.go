@@ -28,6 +28,8 @@ type writer struct {
 	patience time.Duration
 	conn     *pgx.Conn
 	warned   map[string]bool
+
+	sent, planned int // changes so far, and how many there had been when the server last dropped its plans
 }
 
 // Writer takes the database's writer lock, waiting a few seconds for a writer that has just died.
@@ -82,12 +84,17 @@ func (w *writer) claim(ctx context.Context) error {
 
 // Apply reconnects, and takes the lock again, if an earlier batch lost the connection.
 func (w *writer) Apply(ctx context.Context, views []*connector.View, changes []connector.Change) ([]connector.Outcome, error) {
+	w.sent += len(changes)
 	return apply.Batch(ctx, w.begin, views, changes)
 }
 
 func (w *writer) begin(ctx context.Context) (apply.Tx, error) {
 	// The guards on deletes need each statement to see what was committed while the one before it waited.
-	const begin = "BEGIN ISOLATION LEVEL READ COMMITTED"
+	begin := "BEGIN ISOLATION LEVEL READ COMMITTED"
+	// A foreign key's check keeps its plan, and one made while the table was tiny would scan all of it for each row.
+	if w.sent > 2*w.planned {
+		begin, w.planned = begin+"; DISCARD PLANS", w.sent
+	}
 	tx := &writeTx{writer: w, targets: map[*connector.View]*target{}}
 	err := tx.exec(ctx, begin)
 	if err != nil && w.conn.IsClosed() && ctx.Err() == nil {

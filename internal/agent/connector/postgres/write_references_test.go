@@ -3,6 +3,7 @@ package postgres
 import (
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -159,4 +160,22 @@ func TestWriteAChangedRowBeforeItsMissingParent(t *testing.T) {
 	r.mustAnswer(r.apply(r.put("pet", "1|3")), verdict{reason: connector.RefBroken, says: "owned"})
 	r.mustApply(r.put("pet", "1|3"), r.add("owner", "3|c"))
 	r.mustHold("TABLE pet", "1|3", "2|2")
+}
+
+func TestWriteChecksReferencesByIndexOnceATableHasGrown(t *testing.T) {
+	t.Parallel()
+	r := newRepair(t, `CREATE TABLE step (id int PRIMARY KEY, next int REFERENCES step) WITH (autovacuum_enabled = off);
+		INSERT INTO step VALUES (0, 0); ANALYZE step`)
+	var changes []connector.Change
+	for id := range 2000 {
+		changes = append(changes, r.add("step", fmt.Sprintf("%d|%d", id+1, id)))
+	}
+	for i := range 10 {
+		require.Empty(t, r.apply(changes[i]))
+	}
+	require.Empty(t, r.apply(changes[10:]...))
+
+	r.writer.Close() // a session reports its counts as it ends
+	require.Eventually(t, func() bool { return r.rowsOf("SELECT n_tup_ins FROM pg_stat_user_tables")[0] == "2001" }, time.Minute, 20*time.Millisecond)
+	r.mustHold("SELECT seq_scan < 100 FROM pg_stat_user_tables", "t")
 }
