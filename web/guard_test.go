@@ -64,7 +64,7 @@ func TestGuards(t *testing.T) {
 		for _, path := range s.routes("POST") {
 			refused := viewer.post(path)
 			require.Equal(t, http.StatusForbidden, refused.status, path)
-			require.NotContains(t, refused.text(), "out of date", path)
+			require.Contains(t, refused.text(), "Your role or scope does not allow this", path)
 		}
 		for name, path := range s.pages() {
 			if slices.Contains([]string{"confirm", "users", "tokens"}, name) {
