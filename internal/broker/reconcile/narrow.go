@@ -11,9 +11,14 @@ import (
 const (
 	roundTripCost = 10_000
 	itemCost      = 20
+	objectCost    = 1.0 / 12 // each round has a side go through its hashes again
 )
 
-const maxBucketBits = 32
+const (
+	maxBucketBits = 32
+	// maxFirstSplit bounds the digests that are spent before anything is known of the drift.
+	maxFirstSplit = 12
+)
 
 // drift is what is known or guessed of a partition that differs.
 type drift struct {
@@ -50,10 +55,10 @@ func (d drift) split(bits, differing int) int {
 		cheapest[level], best = itemCost*min(hit*d.objects/buckets+d.differences, d.objects), 0
 		for split := 1; level+split <= maxBucketBits; split++ {
 			digests := math.Ldexp(hit, split)
-			if digests > protocol.MaxDigests {
+			if digests > protocol.MaxDigests || level == 0 && split > maxFirstSplit {
 				break
 			}
-			if cost := roundTripCost + digests + cheapest[level+split]; cost < cheapest[level] {
+			if cost := roundTripCost + objectCost*d.objects + digests + cheapest[level+split]; cost < cheapest[level] {
 				cheapest[level], best = cost, split
 			}
 		}
