@@ -73,6 +73,9 @@ type side struct {
 	offer pairing.Offer
 	plan  *pairing.Plan
 
+	// otherFed says that this is the source of a target that replication feeds, which needs its position.
+	otherFed bool
+
 	// stalled says that waiting for replication has failed once in this session, and is not tried again.
 	stalled bool
 }

@@ -90,6 +90,7 @@ func (s *side) pair(source, target greeting) (err error) {
 	case source.Config != target.Config:
 		return errors.New("the two agents have different --config files; give both the same one")
 	}
+	s.otherFed = s.name == protocol.Source && target.Offer.Catalog.Fed
 	s.plan, err = pairing.Pair(source.Offer, target.Offer, s.Config)
 	return err
 }

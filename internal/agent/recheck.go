@@ -3,10 +3,13 @@ package agent
 import (
 	"context"
 	"fmt"
+	"slices"
+
+	"github.com/cespare/xxhash/v2"
 
 	"sverka/internal/agent/connector"
-	"sverka/internal/agent/pairing"
 	"sverka/internal/agent/row"
+	"sverka/internal/agent/spool"
 	"sverka/internal/protocol"
 )
 
@@ -22,13 +25,13 @@ func (v *survey) answerRechecks(ctx context.Context, byTable map[*tableScan][]ta
 	}
 	return v.inSnapshot(ctx, func(snapshot connector.Snapshot) (err error) {
 		var position string
-		if v.name == protocol.Source {
+		if v.otherFed {
 			if position, err = snapshot.Position(ctx); err != nil {
 				return fmt.Errorf("read the source's position: %w", err)
 			}
 		}
 		for scan, tasks := range byTable {
-			items, err := v.recheck(ctx, snapshot, scan.table, tasks)
+			items, err := v.recheck(ctx, snapshot, scan, tasks)
 			if err != nil {
 				return err
 			}
@@ -42,67 +45,76 @@ func (v *survey) answerRechecks(ctx context.Context, byTable map[*tableScan][]ta
 	})
 }
 
-// recheck answers, by task, the asked rows that are in the task's partition now.
-func (v *survey) recheck(ctx context.Context, snapshot connector.Snapshot, t *pairing.Table, tasks []task) (map[string][]protocol.Item, error) {
-	type place struct{ partition, uid string }
+// recheck answers, by task, the asked rows as they are now. A row that lies in another partition is marked as such only
+// if the scan counted it there. One that has moved since, or is outside the row filter or the scope, has nobody else to
+// answer for it, and would otherwise pass for absent.
+func (v *survey) recheck(ctx context.Context, snapshot connector.Snapshot, scan *tableScan, tasks []task) (map[string][]protocol.Item, error) {
 	var uids []string
-	askedBy, items := map[place]string{}, map[string][]protocol.Item{}
-	for _, task := range tasks {
-		uids, items[task.ID] = append(uids, task.UIDs...), make([]protocol.Item, 0, len(task.UIDs))
-		for _, uid := range task.UIDs {
-			askedBy[place{task.PartitionID, uid}] = task.ID
+	askers, items := map[string][]*task{}, map[string][]protocol.Item{}
+	for i := range tasks {
+		asker := &tasks[i]
+		uids, items[asker.ID] = append(uids, asker.UIDs...), make([]protocol.Item, 0, len(asker.UIDs))
+		for _, uid := range asker.UIDs {
+			askers[uid] = append(askers[uid], asker)
 		}
 	}
-	var b row.Builder
-	var partition []byte
-	return items, v.lookup(ctx, snapshot, t, uids, func(uid string, r connector.Row) error {
-		t.View(v.name).Build(&b, r.Values)
-		partition = t.AppendPartition(partition[:0], &b)
-		if id, asked := askedBy[place{string(partition), uid}]; asked {
-			items[id] = append(items[id], protocol.Item{
-				UID: protocol.Text(uid), BodyHash: b.Hash().String(), Version: protocol.Text(t.VersionOf(&b)), Label: t.LabelOf(&b), Stamp: r.Stamp,
-			})
+
+	t, view := scan.table, scan.table.View(v.name)
+	var (
+		b      row.Builder
+		id     []byte
+		strays []stray
+	)
+	err := v.lookup(ctx, snapshot, t, uids, func(uid string, r connector.Row) error {
+		view.Build(&b, r.Values)
+		id = t.AppendPartition(id[:0], &b)
+		item := protocol.Item{UID: protocol.Text(uid), BodyHash: b.Hash().String(), Version: protocol.Text(t.VersionOf(&b)), Label: t.LabelOf(&b), Stamp: r.Stamp}
+		for _, asker := range askers[uid] {
+			if now := scan.partitions[string(id)]; now != nil && now != asker.partition {
+				strays = append(strays, stray{place{now.number, string(appendKey(nil, &b, view.Key))}, asker.ID, len(items[asker.ID])})
+			}
+			items[asker.ID] = append(items[asker.ID], item)
 		}
 		return nil
 	})
+	if err != nil {
+		return nil, err
+	}
+	counted, err := scan.counted(strays)
+	for _, s := range strays {
+		items[s.task][s.item].Elsewhere = counted[s.place]
+	}
+	return items, err
 }
 
-// catchUp waits until the target has passed each position that the tasks carry, or else for Settle.
-func (v *survey) catchUp(ctx context.Context, byTable map[*tableScan][]task) error {
-	caughtUp, seen := true, map[string]bool{}
-	for _, tasks := range byTable {
-		for _, t := range tasks {
-			if seen[t.Position] {
-				continue
-			}
-			seen[t.Position] = true
-			passed, err := v.await(ctx, t.Position)
-			if err != nil {
-				return err
-			}
-			caughtUp = caughtUp && passed
-		}
+// place is a row's canonical key in a partition.
+type place struct {
+	partition uint32
+	key       string
+}
+
+// stray is an item of a task whose row lies in another partition.
+type stray struct {
+	place
+
+	task string
+	item int
+}
+
+// counted tells which of the strays' places the scan saw.
+func (s *tableScan) counted(strays []stray) (map[place]bool, error) {
+	buckets := map[uint32][]uint32{}
+	for _, stray := range strays {
+		buckets[stray.partition] = append(buckets[stray.partition], bucketOf(xxhash.Sum64String(stray.key)))
 	}
-	if caughtUp {
+	var selections []spool.Selection
+	for partition, prefixes := range buckets {
+		slices.Sort(prefixes)
+		selections = append(selections, spool.Selection{Partition: partition, Bits: 32, Prefixes: slices.Compact(prefixes)})
+	}
+	counted := map[place]bool{}
+	return counted, s.spool.Visit(selections, func(_, _ int, r *spool.Record) error {
+		counted[place{r.Partition, string(r.Key)}] = true
 		return nil
-	}
-	return sleep(ctx, v.Settle)
-}
-
-// await answers whether the target is known to have passed the source's position. With --settle, the user has chosen
-// to go on without knowing.
-func (s *side) await(ctx context.Context, position string) (bool, error) {
-	if position == "" || !s.offer.Catalog.Fed || s.stalled {
-		return false, nil
-	}
-	passed, err := s.db.Await(ctx, position)
-	switch {
-	case err == nil || ctx.Err() != nil:
-		return passed, err
-	case s.Settle == 0:
-		return false, fmt.Errorf("rows may be in flight to the target: %w. To judge them after a fixed wait instead, add --settle", err)
-	}
-	s.stalled = true
-	s.Progress.Warn(fmt.Sprintf("%v; going by --settle instead", err))
-	return false, nil
+	})
 }

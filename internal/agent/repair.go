@@ -6,7 +6,6 @@ import (
 
 	"sverka/internal/agent/connector"
 	"sverka/internal/agent/pairing"
-	"sverka/internal/agent/row"
 	"sverka/internal/protocol"
 )
 
@@ -90,63 +89,6 @@ func (s *source) sendKinds(ctx context.Context, packets *packets, stage pairing.
 		}
 	}
 	return packets.close(ctx)
-}
-
-// fill streams a table that is empty on the target, but for the rows whose absence an operator has accepted.
-func (s *source) fill(ctx context.Context, packets *packets, t *pairing.Table) error {
-	accepted, err := s.acceptedUIDs(ctx, t)
-	if err != nil {
-		return err
-	}
-	copies := map[row.Hash]int{}
-	return packets.reading(ctx, func(snapshot connector.Snapshot) error {
-		return snapshot.Stream(ctx, t.Source, nil, func(r connector.Row) error {
-			uid := countedUID(t.Source, r.Values, copies)
-			if accepted[uid] {
-				return nil
-			}
-			object := packets.object(t, uid, &r)
-			object.IfMatch = absent
-			return packets.add(ctx, object)
-		})
-	})
-}
-
-// maxCountedRows bounds the memory of a fill. Past it, a repeated row may be numbered too low and not arrive, and the
-// audit that follows finds it missing.
-const maxCountedRows = 500_000
-
-// countedUID names a row, numbering the copies of one with no key as they come.
-func countedUID(view *connector.View, values []row.Value, copies map[row.Hash]int) string {
-	if len(view.Key) > 0 {
-		return view.UID(values)
-	}
-	if len(copies) == maxCountedRows {
-		clear(copies)
-	}
-	hash := view.Hash(values)
-	copies[hash]++
-	return row.CopyUID(hash, copies[hash])
-}
-
-func (s *source) acceptedUIDs(ctx context.Context, t *pairing.Table) (map[string]bool, error) {
-	accepted := map[string]bool{}
-	if s.summary[t.Entity].Accepted == 0 {
-		return accepted, nil
-	}
-	query := protocol.DiscrepancyQuery{
-		Paging:            protocol.Paging{Limit: protocol.MaxLimit},
-		DiscrepancyFilter: protocol.DiscrepancyFilter{Status: protocol.DiscrepancyAccepted, Kind: protocol.KindMissing, Entity: t.Entity},
-	}
-	for page, err := range s.link.Discrepancies(ctx, query) {
-		if err != nil {
-			return nil, err
-		}
-		for _, d := range page {
-			accepted[*d.SourceUID] = d.Decision != nil
-		}
-	}
-	return accepted, nil
 }
 
 // sendReferred sends the rows that the target's broken references lead to, where the audit did not find them missing itself.

@@ -138,15 +138,12 @@ func (s *sink) add(b *row.Builder) error {
 	}
 
 	r := &s.record
-	r.Partition, r.Hash, r.Key = s.current.number, b.Hash(), r.Key[:0]
-	for _, column := range s.key {
-		r.Key = append(r.Key, b.Field(column)...)
-	}
+	r.Partition, r.Hash, r.Key = s.current.number, b.Hash(), appendKey(r.Key[:0], b, s.key)
 	keyHash := binary.BigEndian.Uint64(r.Hash[:]) // a row with no key is its own key
 	if len(s.key) > 0 {
 		keyHash = xxhash.Sum64(r.Key)
 	}
-	r.KeyHash = uint32(keyHash >> 32)
+	r.KeyHash = bucketOf(keyHash)
 
 	s.current.count++
 	s.current.rows.Add(r.Hash)
@@ -156,6 +153,16 @@ func (s *sink) add(b *row.Builder) error {
 	}
 	return s.writer.Add(r)
 }
+
+func appendKey(dst []byte, b *row.Builder, key []int) []byte {
+	for _, column := range key {
+		dst = append(dst, b.Field(column)...)
+	}
+	return dst
+}
+
+// bucketOf is the finest bucket of a key's hash.
+func bucketOf(keyHash uint64) uint32 { return uint32(keyHash >> 32) }
 
 func (s *sink) choosePartition(b *row.Builder) error {
 	s.id = s.scan.table.AppendPartition(s.id[:0], b)

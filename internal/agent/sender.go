@@ -172,7 +172,7 @@ func (s *sender) supply(ctx context.Context, packetID string) error {
 // readInto reads rows for a parcel from a fresh snapshot, and notes how far a fed target must get before it writes them.
 func (s *sender) readInto(ctx context.Context, p *parcel, read func(connector.Snapshot) error) error {
 	return s.inSnapshot(ctx, func(snapshot connector.Snapshot) (err error) {
-		if s.reply.Offer.Catalog.Fed {
+		if s.otherFed {
 			if p.position, err = snapshot.Position(ctx); err != nil {
 				return fmt.Errorf("read the source's position: %w", err)
 			}

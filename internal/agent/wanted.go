@@ -31,7 +31,8 @@ func wants(d *protocol.Discrepancy, policy protocol.Policy) bool {
 		raised := policy.MaxAutoDelete != nil && d.Details.Reason == protocol.GuardMaxAutoDelete
 		return d.Details.MovedTo == "" && (d.Action == protocol.ActionDelete || policy.Extra == protocol.ExtraDelete || raised)
 	case protocol.KindMissing, protocol.KindBodyMismatch, protocol.KindVersionMismatch:
-		return d.Action == protocol.ActionActualize || d.Action == protocol.ActionRepair || policy.Conflict == protocol.SourceWins
+		conflict := d.Kind != protocol.KindMissing || d.Details.MovedFrom != ""
+		return d.Action == protocol.ActionActualize || d.Action == protocol.ActionRepair || conflict && policy.Conflict == protocol.SourceWins
 	case protocol.KindRefBroken:
 		return d.Action == protocol.ActionActualize
 	default:

@@ -3,6 +3,7 @@ package e2e
 import (
 	"net/http"
 	"strconv"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -90,6 +91,33 @@ tables:
 	p.run(0, "sync", "--config", config, "--extra", "delete")
 	require.Equal(t, "2b 3c 4left 9archive", value(t, p.target, "select id || order_no from dwh.sales where loaded order by id"),
 		"a row outside the filter on the source is not an extra")
+}
+
+func TestARowThatLeftTheFilterAndItsPartitionIsChanged(t *testing.T) {
+	t.Parallel()
+	p := newPair(t, sales, "insert into sale values (1, 'a', '2026-02-01Z'), (2, 'a', '2020-01-01Z')", "insert into sale values (1, 'a', '2020-01-01Z'), (2, 'a', '2026-03-01Z')")
+	config := configFile(t, salesByDays+"    where: at >= '2026-01-01'\n")
+	p.run(1, "audit", "--config", config)
+	require.Equal(t, []string{"body_mismatch public.sale 1", "body_mismatch public.sale 2"}, p.open())
+	p.run(0, "sync", "--config", config)
+	p.requireEqual()
+}
+
+func TestRowsThatMoveDuringAnAudit(t *testing.T) {
+	t.Parallel()
+	p := newPair(t, sales, "insert into sale values (1, 'a', '2026-02-01Z'), (2, 'b', '2026-02-01Z')", "insert into sale values (2, 'late', '2026-02-01Z')")
+	var scanned sync.Once
+	p.intercept(func(r *http.Request) bool {
+		if r.URL.Path == "/reconcile/answers" {
+			scanned.Do(func() {
+				pgtest.Exec(t, p.source, "update sale set shop = 'moved' where id = 1")
+				pgtest.Exec(t, p.target, "update sale set shop = 'b' where id = 2")
+			})
+		}
+		return true
+	})
+	p.run(1, "audit", "--config", configFile(t, salesByDays))
+	require.Equal(t, []string{"missing public.sale 1"}, p.open(), "1 is missing wherever it lies, and the move of 2 has arrived")
 }
 
 func TestUndeclaredReferences(t *testing.T) {

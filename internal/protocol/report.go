@@ -66,6 +66,8 @@ type Item struct {
 	BodyHash string `json:"body_hash,omitempty"`
 	Label    string `json:"label,omitempty" doc:"What people call the object."`
 	Stamp    string `json:"stamp,omitempty" doc:"In a recheck: anything that changes whenever the object is written."`
+
+	Elsewhere bool `json:"elsewhere,omitzero" doc:"In a recheck: the object is in another partition, which this side's report counted it in. It is taken as absent, unless the other side's copy is equal."`
 }
 
 // Validate checks each field that is present.

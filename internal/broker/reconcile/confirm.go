@@ -39,7 +39,7 @@ func (t terms) follow(uid string, passes []pair[list], live bool) (source, targe
 	targetMoved := false
 	for i, pass := range passes {
 		before := pair[item]{source, target}
-		source, target = pass.Source.find(uid), pass.Target.find(uid)
+		source, target = t.inPartition(pass.Source.find(uid), pass.Target.find(uid))
 		if !live || t.contrast(source, target).differing == 0 {
 			return source, target, true
 		}
@@ -52,6 +52,18 @@ func (t terms) follow(uid string, passes []pair[list], live bool) (source, targe
 		targetMoved = targetMoved || !sameState(before.Target, target)
 	}
 	return source, target, len(passes) == maxPasses && !targetMoved
+}
+
+// inPartition drops a copy that lies in another partition, unless the two are equal: then a move has just arrived.
+func (t terms) inPartition(source, target item) (item, item) {
+	if t.contrast(source, target).differing != 0 {
+		for _, it := range []*item{&source, &target} {
+			if it.elsewhere != "" {
+				*it = item{}
+			}
+		}
+	}
+	return source, target
 }
 
 func sameState(a, b item) bool {

@@ -8,9 +8,9 @@ import (
 	"sverka/internal/protocol"
 )
 
-// A packed item is its five fields, each ended by a NUL, which no field can hold. The uid comes first,
+// A packed item is its six fields, each ended by a NUL, which no field can hold. The uid comes first,
 // so packed items sort by uid as plain strings, and a list of millions costs little more than its text.
-const itemFields = 5
+const itemFields = 6
 
 // packItems gives the stored form of a chunk of a list.
 func packItems(items []protocol.Item) []byte {
@@ -20,7 +20,11 @@ func packItems(items []protocol.Item) []byte {
 	}
 	packed := make([]byte, 0, size)
 	for _, it := range items {
-		for _, field := range [itemFields]string{string(it.UID), string(it.Version), protocol.NormalHash(it.BodyHash), it.Stamp, it.Label} {
+		elsewhere := ""
+		if it.Elsewhere {
+			elsewhere = "y"
+		}
+		for _, field := range [itemFields]string{string(it.UID), string(it.Version), protocol.NormalHash(it.BodyHash), it.Stamp, it.Label, elsewhere} {
 			packed = append(append(packed, field...), 0)
 		}
 	}
@@ -53,6 +57,7 @@ func unpackList(chunks []string) list {
 // item is what one side says of one object. The zero value is an object that the side lacks.
 type item struct {
 	uid, version, hash, stamp, label string
+	elsewhere                        string // not empty for a rechecked object that another partition answers for
 }
 
 func (it item) present() bool { return it.uid != "" }
@@ -61,7 +66,7 @@ func (l list) uid(i int) string { return l[i][:strings.IndexByte(l[i], 0)] }
 
 func (l list) item(i int) (it item) {
 	rest := l[i]
-	for _, field := range [itemFields]*string{&it.uid, &it.version, &it.hash, &it.stamp, &it.label} {
+	for _, field := range [itemFields]*string{&it.uid, &it.version, &it.hash, &it.stamp, &it.label, &it.elsewhere} {
 		end := strings.IndexByte(rest, 0)
 		*field, rest = rest[:end], rest[end+1:]
 	}
