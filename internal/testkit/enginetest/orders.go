@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// Orders is a script for a table of that name to benchmark on, with a whole number of thousands of rows.
+// Orders is a script for a table of that name to benchmark on. Its rows are whole thousands, and at most a million.
 func Orders(rows int) string {
 	var seeds []string
 	for i := range 1000 {

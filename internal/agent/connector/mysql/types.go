@@ -11,6 +11,10 @@ import (
 	"sverka/internal/agent/row"
 )
 
+// asText keeps a parameter the text that it was sent as. MySQL 8 would convert it, before the statement runs, to the
+// type that its place suggests, and by other rules: it misreads a TIME of 100 hours.
+const asText = "CONVERT($ USING utf8mb4)"
+
 // columnType is the Details of a column.
 type columnType struct {
 	name, full         string // decimal; decimal(10,2) unsigned

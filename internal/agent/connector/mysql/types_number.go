@@ -95,13 +95,14 @@ func floatCodec(t *columnType, as row.Kind) sqlbase.Codec {
 
 // bitCodec gives BIT(n) the form of the column that it is paired with: a number, bytes, or else n ones and zeros.
 func bitCodec(t *columnType, as row.Kind) sqlbase.Codec {
+	const unsigned = "CAST(CAST($ AS DECIMAL(20)) AS UNSIGNED)"
 	size := (t.precision + 7) / 8
 	toBytes := func(n uint64) []byte { return binary.BigEndian.AppendUint64(nil, n)[8-size:] }
 	isNumber := as == row.Number || as == row.Bool
 	return sqlbase.Codec{
 		Select:  "CAST($ + 0 AS UNSIGNED)",
-		Operand: "CAST($ AS UNSIGNED)",
-		Assign:  "CAST($ AS UNSIGNED)", // text would be taken for the bits themselves
+		Operand: unsigned,
+		Assign:  unsigned, // text would be taken for the bits themselves
 		Read: func(v driver.Value) driver.Value {
 			if isNumber {
 				return v

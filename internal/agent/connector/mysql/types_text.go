@@ -24,13 +24,16 @@ func textCodec(t *columnType, as row.Kind) sqlbase.Codec {
 	}
 	if t.charset != "" && t.charset != "binary" {
 		// Without this, text that the column's character set lacks is an error and not simply absent.
-		codec.Operand = sqlbase.Template("CONVERT($ USING " + t.charset + ") COLLATE " + t.collation)
+		codec.Operand = sqlbase.Template("CONVERT(" + asText + " USING " + t.charset + ") COLLATE " + t.collation)
 		codec.Strictly = asBytes
+		if t.charset != "utf8mb4" {
+			codec.Assign = asText // so that the error names the column
+		}
 	}
 	if t.charset != "" && t.charset != "latin1" && t.bytes == t.length && !strings.HasPrefix(t.charset, "utf") {
 		// A byte that the set does not define would be read as "?", and equal one. It is left as it is: invalid UTF-8.
-		codec.Select = sqlbase.Template("IF(CAST(CONVERT(CONVERT($ USING utf8mb4) USING " + t.charset + ") AS BINARY) = " + asBytes +
-			", CAST(CONVERT($ USING utf8mb4) AS BINARY), " + asBytes + ")")
+		codec.Select = sqlbase.Template("IF(CAST(CONVERT(" + asText + " USING " + t.charset + ") AS BINARY) = " + asBytes +
+			", CAST(" + asText + " AS BINARY), " + asBytes + ")")
 	}
 	codec.Write = func(text string) (driver.Value, error) {
 		tooLong := func() bool {
@@ -128,7 +131,7 @@ func elementsOf(array string) []string {
 // jsonCodec serves MySQL's JSON, which keeps a number as a 64-bit integer or a double.
 func jsonCodec() sqlbase.Codec {
 	return sqlbase.Codec{
-		Operand: "CAST(CONVERT($ USING utf8mb4) AS JSON)", Strictly: asBytes, Spellings: true,
+		Operand: "CAST(" + asText + " AS JSON)", Strictly: asBytes, Spellings: true,
 		Write: func(text string) (driver.Value, error) {
 			if !json.Valid([]byte(text)) || !utf8.ValidString(text) {
 				return nil, errors.New("it is not valid JSON")

@@ -11,7 +11,7 @@ import (
 
 // momentCodec serves DATE, DATETIME and TIMESTAMP. The session's zone is UTC.
 func momentCodec(t *columnType) sqlbase.Codec {
-	codec := sqlbase.Codec{Exact: true, Operand: "CAST($ AS DATETIME(6))"}
+	codec := sqlbase.Codec{Exact: true, Operand: "CAST(" + asText + " AS DATETIME(6))"}
 	kind, pattern := row.Timestamp, "0000-00-00 00:00:00"
 	switch t.name {
 	case "date":
@@ -39,7 +39,8 @@ func momentCodec(t *columnType) sqlbase.Codec {
 
 func timeCodec(t *columnType) sqlbase.Codec {
 	return sqlbase.Codec{
-		Operand: "CAST($ AS TIME(6))",
+		Operand: "CAST(" + asText + " AS TIME(6))",
+		Assign:  asText,
 		Write: func(text string) (driver.Value, error) {
 			text = sqlbase.Canonical(row.Time, text)
 			whole, fraction, _ := strings.Cut(strings.TrimPrefix(text, "-"), ".")
