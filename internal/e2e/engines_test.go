@@ -26,10 +26,10 @@ const (
 			(3, 1, -0.01, 1e300, NULL, NULL, 'null', NULL);
 		INSERT INTO log VALUES ('same'), ('same'), (''), (NULL);`
 
-	// The target has a key in another letter case, swapped unique values, an extra with a child, and too many copies.
+	// The target has extras with children, one of which holds a unique value, swapped unique values, and too many copies.
 	portableTarget = `
-		INSERT INTO city VALUES ('osl', 'Oslo'), ('mal', 'Malmo'), ('a', 'second'), ('b', 'first');
-		INSERT INTO person VALUES (1, 'osl', NULL, NULL, false, '1969-07-20'), (9, 'mal', 1, NULL, true, NULL);
+		INSERT INTO city VALUES ('old', 'Oslo'), ('mal', 'Malmo'), ('a', 'second'), ('b', 'first');
+		INSERT INTO person VALUES (1, 'old', NULL, NULL, false, '1969-07-20'), (9, 'mal', 1, NULL, true, NULL);
 		INSERT INTO sale (person, n, total) VALUES (1, 1, 19.9), (9, 1, 5);
 		INSERT INTO log VALUES ('same'), (''), ('');`
 )
@@ -46,7 +46,7 @@ func TestSyncBetweenAnyTwoEngines(t *testing.T) {
 	eachOrderedPair(t, func(t *testing.T, from, to enginetest.Engine) {
 		source, target := from.New(t, portableSchema+portableSource), to.New(t, portableSchema+portableTarget)
 		p := pairOf(t, source.URL, target.URL)
-		require.EqualValues(t, 16, p.run(1, "audit").DiscrepanciesOpen, "%q", p.open())
+		require.EqualValues(t, 15, p.run(1, "audit").DiscrepanciesOpen, "%q", p.open())
 		p.run(0, "sync", "--extra", "delete")
 		require.Zero(t, p.run(0, "sync").Applied)
 

@@ -3,6 +3,7 @@ package mysql
 import (
 	"database/sql/driver"
 	"errors"
+	"fmt"
 	"strings"
 
 	"sverka/internal/agent/connector/sqlbase"
@@ -39,7 +40,8 @@ func momentCodec(t *columnType) sqlbase.Codec {
 
 func timeCodec(t *columnType) sqlbase.Codec {
 	return sqlbase.Codec{
-		Operand: "CAST(" + asText + " AS TIME(6))",
+		// With more digits than the column has, MySQL 8.4 finds nothing in an IN list.
+		Operand: sqlbase.Template(fmt.Sprintf("CAST(%s AS TIME(%d))", asText, t.fraction)),
 		Assign:  asText,
 		Write: func(text string) (driver.Value, error) {
 			text = sqlbase.Canonical(row.Time, text)
