@@ -171,9 +171,10 @@ CREATE TABLE public.packet_chunks (
     link_id bigint NOT NULL,
     packet_id bigint NOT NULL,
     stamp bigint NOT NULL,
-    objects bytea NOT NULL
+    block integer NOT NULL,
+    data bytea NOT NULL
 );
-ALTER TABLE ONLY public.packet_chunks ALTER COLUMN objects SET STORAGE EXTERNAL;
+ALTER TABLE ONLY public.packet_chunks ALTER COLUMN data SET STORAGE EXTERNAL;
 CREATE TABLE public.packet_journals (
     link_id bigint NOT NULL,
     packet_id bigint NOT NULL,
@@ -344,40 +345,40 @@ CREATE TABLE public.waivers (
     waived_by text NOT NULL,
     waived_at timestamp with time zone DEFAULT now() NOT NULL
 );
-INSERT INTO public.dataset_days VALUES (1, '2026-01-15', '2026-12-25 11:57:24.885911+00', false);
-INSERT INTO public.datasets OVERRIDING SYSTEM VALUE VALUES (1, 'sales', 'UTC', 'snapshot_id', false, 360, '2026-12-25 11:57:24.841609+00');
-INSERT INTO public.deliveries VALUES (1, '2026-01-15', 'dlv-ceufvjzrui3slmcvihhr7sbhde', 1, '{"key": "north", "count": 7, "status": "done", "delivery_id": "dlv-ceufvjzrui3slmcvihhr7sbhde", "received_at": "2026-12-25T11:57:24.863829Z", "snapshot_id": "night"}');
-INSERT INTO public.discrepancies VALUES (1, 1, 3, -3292477735350538660, '2026-12-25 11:57:24.744854+00', '2026-12-25 11:57:24.744854+00', 1, 1, 0, 'a', '', 'auto-run-6', '{"f":2,"n":1}');
-INSERT INTO public.discrepancies VALUES (1, 2, 4, 8666379929374662556, '2026-12-25 11:57:24.744854+00', '2026-12-25 11:57:24.744854+00', 1, 1, 65, 'b', '', 'auto-run-6', '{"f":2,"n":1,"decision":{"value":"accept","by":"admin","at":"2026-12-25T11:57:24.770769Z","comment":"ours"},"history":[{"at":"2026-12-25T11:57:24.770769Z","event":"accept","by":"admin","comment":"ours"}]}');
+INSERT INTO public.dataset_days VALUES (1, '2026-01-15', '2026-12-25 12:11:49.811965+00', false);
+INSERT INTO public.datasets OVERRIDING SYSTEM VALUE VALUES (1, 'sales', 'UTC', 'snapshot_id', false, 360, '2026-12-25 12:11:49.754151+00');
+INSERT INTO public.deliveries VALUES (1, '2026-01-15', 'dlv-zw3muv2x3n5lmn2d5memb63fiu', 1, '{"key": "north", "count": 7, "status": "done", "delivery_id": "dlv-zw3muv2x3n5lmn2d5memb63fiu", "received_at": "2026-12-25T12:11:49.780529Z", "snapshot_id": "night"}');
+INSERT INTO public.discrepancies VALUES (1, 1, 3, -3292477735350538660, '2026-12-25 12:11:49.569603+00', '2026-12-25 12:11:49.569603+00', 1, 1, 0, 'a', '', 'auto-run-6', '{"f":2,"n":1}');
+INSERT INTO public.discrepancies VALUES (1, 2, 4, 8666379929374662556, '2026-12-25 12:11:49.569603+00', '2026-12-25 12:11:49.569603+00', 1, 1, 65, 'b', '', 'auto-run-6', '{"f":2,"n":1,"decision":{"value":"accept","by":"admin","at":"2026-12-25T12:11:49.619785Z","comment":"ours"},"history":[{"at":"2026-12-25T12:11:49.619785Z","event":"accept","by":"admin","comment":"ours"}]}');
 INSERT INTO public.discrepancy_totals VALUES (1, 1, 1, 0, 'open', 'actualize', '');
 INSERT INTO public.discrepancy_totals VALUES (1, 0, 1, 1, 'open', 'decide', '');
 INSERT INTO public.discrepancy_totals VALUES (1, 1, 1, 65, 'accepted', 'none', '');
 INSERT INTO public.entities OVERRIDING SYSTEM VALUE VALUES (1, 1, 'Order');
-INSERT INTO public.lanes VALUES (1, 1, 0, 0, '', '2026-12-25 11:57:24.797881+00', '2026-12-25 11:57:24.797881+00', 0);
-INSERT INTO public.link_log OVERRIDING SYSTEM VALUE VALUES (1, 1, '2026-12-25 11:57:24.643946+00', 'admin', 'settings', 'conflict: source_wins → manual; packet_timeout_seconds: 86400 → 3000000000; report_timeout_seconds: 3600 → 3000000000');
-INSERT INTO public.link_log OVERRIDING SYSTEM VALUE VALUES (1, 2, '2026-12-25 11:57:24.770144+00', 'admin', 'decision', 'accept: extra Order b. ours');
-INSERT INTO public.links OVERRIDING SYSTEM VALUE VALUES (1, 'erp', 'default', '{"extra": "manual", "conflict": "manual", "entities": {}, "max_depth": 100, "threshold": 0.99, "lease_seconds": 120, "on_unavailable": "block", "max_auto_delete": 1000, "max_closure_size": 500000, "audit_period_seconds": 86400, "target_drain_seconds": 30, "packet_timeout_seconds": 3000000000, "report_timeout_seconds": 3000000000}', '2026-12-25 11:57:24.643946+00');
-INSERT INTO public.packet_chunks VALUES (1, 1, 1, '\x7b22656e74697479223a224f72646572222c22756964223a2261222c2276657273696f6e223a6e756c6c2c22626f6479223a7b22746f74616c223a31302e35302c226e6f7465223a22d097d0b0d0bad0b0d0b7227d2c2272656673223a5b5d2c2269665f6d61746368223a6e756c6c');
-INSERT INTO public.packet_journals VALUES (1, 1, 1, '\x01054f7264657201000161010001006f51c8b8070a1180de000000010004010000010000');
-INSERT INTO public.packets VALUES (1, 1, 'repair', '{}', '{}', NULL, 0, 'ready', false, '', NULL, 1, 0, '{"queued": 1}', 0, '\x5b5d', '2026-12-25 11:57:24.797881+00', '2026-12-25 11:57:24.801691+00', '2026-12-25 11:57:24.801691+00');
-INSERT INTO public.partition_totals VALUES (1, 1798199820, 1, 2, 'day', '', '2026-01-15', 'waiting');
-INSERT INTO public.partition_totals VALUES (1, 1798199820, 1, 2, 'link', '', 'all', 'waiting');
-INSERT INTO public.partition_totals VALUES (1, 1798199820, 1, 2, 'tree', '', 'orders/', 'waiting');
-INSERT INTO public.partition_totals VALUES (1, 1798199820, 1, 2, 'tree', 'orders/', '2026-01-15', 'waiting');
-INSERT INTO public.partitions VALUES (1, '2026-12-25 11:57:24.789538+00', 1, 1, 2, false, 'orders/2026-01-15', 'waiting', '', '{"counts":{"source":1,"target":1},"compared":3,"compared_at":"2026-12-25T11:57:24.744854Z","tally":{"0":1,"65":1}}', '{"turn":8,"reports":{"source":{"at":"2026-12-25T11:57:24.789538Z","count":1,"uid_hash":"sum256:ca978112ca1bbdcafac231b39a23dc4da786eff8147c4e72b9807785afee48bb","list":9}}}');
-INSERT INTO public.presence VALUES (1, '7c258fa1-2ce8-7281-5d5d-6cb392411df7', '2026-12-25 11:57:24.740402+00');
-INSERT INTO public.publications VALUES (1, '2026-01-15', 1, 'pub-kejq4bnikplks2vrruq7nr3tmc', '{"date": "2026-01-15", "parts": [{"key": "north", "count": 7, "status": "done", "delivery_id": "dlv-ceufvjzrui3slmcvihhr7sbhde", "received_at": "2026-12-25T11:57:24.863829Z", "snapshot_id": "night"}], "coverage": {"expected": 1, "received": 1}, "revision": 1, "snapshot_id": "night", "published_at": "2026-12-25T11:57:24.885911Z", "published_by": "admin", "close_version": null, "publication_id": "pub-kejq4bnikplks2vrruq7nr3tmc"}');
-INSERT INTO public.reconcile_links VALUES (1, 5, 1, 2, 9, 1, '2026-12-25 11:57:24.789538+00', '2026-12-25 11:57:24.744854+00');
+INSERT INTO public.lanes VALUES (1, 1, 0, 0, '', '2026-12-25 12:11:49.712863+00', '2026-12-25 12:11:49.712863+00', 0);
+INSERT INTO public.link_log OVERRIDING SYSTEM VALUE VALUES (1, 1, '2026-12-25 12:11:49.479077+00', 'admin', 'settings', 'conflict: source_wins → manual; packet_timeout_seconds: 86400 → 3000000000; report_timeout_seconds: 3600 → 3000000000');
+INSERT INTO public.link_log OVERRIDING SYSTEM VALUE VALUES (1, 2, '2026-12-25 12:11:49.617923+00', 'admin', 'decision', 'accept: extra Order b. ours');
+INSERT INTO public.links OVERRIDING SYSTEM VALUE VALUES (1, 'erp', 'default', '{"extra": "manual", "conflict": "manual", "entities": {}, "max_depth": 100, "threshold": 0.99, "lease_seconds": 120, "on_unavailable": "block", "max_auto_delete": 1000, "max_closure_size": 500000, "audit_period_seconds": 86400, "target_drain_seconds": 30, "packet_timeout_seconds": 3000000000, "report_timeout_seconds": 3000000000}', '2026-12-25 12:11:49.479077+00');
+INSERT INTO public.packet_chunks VALUES (1, 1, 1, 0, '\x6ff06e7b22656e74697479223a224f72646572222c22756964223a2261222c2276657273696f6e223a6e756c6c2c22626f6479223a7b22746f74616c223a31302e35302c226e6f7465223a22d097d0b0d0bad0b0d0b7227d2c2272656673223a5b5d2c2269665f6d61746368223a6e756c6c');
+INSERT INTO public.packet_journals VALUES (1, 1, 1, '\x248c01054f7264657201000161010001006f51c8b8070a1180de000000010004010000010000');
+INSERT INTO public.packets VALUES (1, 1, 'repair', '{}', '{}', NULL, 0, 'ready', false, '', NULL, 1, 0, '{"queued": 1}', 0, '\x5b5d', '2026-12-25 12:11:49.712863+00', '2026-12-25 12:11:49.714834+00', '2026-12-25 12:11:49.714834+00');
+INSERT INTO public.partition_totals VALUES (1, 1798200660, 1, 2, 'link', '', 'all', 'waiting');
+INSERT INTO public.partition_totals VALUES (1, 1798200660, 1, 2, 'tree', '', 'orders/', 'waiting');
+INSERT INTO public.partition_totals VALUES (1, 1798200660, 1, 2, 'tree', 'orders/', '2026-01-15', 'waiting');
+INSERT INTO public.partition_totals VALUES (1, 1798200660, 1, 2, 'day', '', '2026-01-15', 'waiting');
+INSERT INTO public.partitions VALUES (1, '2026-12-25 12:11:49.676027+00', 1, 1, 2, false, 'orders/2026-01-15', 'waiting', '', '{"counts":{"source":1,"target":1},"compared":3,"compared_at":"2026-12-25T12:11:49.569603Z","tally":{"0":1,"65":1}}', '{"turn":8,"reports":{"source":{"at":"2026-12-25T12:11:49.676027Z","count":1,"uid_hash":"sum256:ca978112ca1bbdcafac231b39a23dc4da786eff8147c4e72b9807785afee48bb","list":9}}}');
+INSERT INTO public.presence VALUES (1, '7c258fa1-2ce8-7281-5d5d-6cb392411df7', '2026-12-25 12:11:49.564119+00');
+INSERT INTO public.publications VALUES (1, '2026-01-15', 1, 'pub-nhte3punz4fg73ncanohikhthd', '{"date": "2026-01-15", "parts": [{"key": "north", "count": 7, "status": "done", "delivery_id": "dlv-zw3muv2x3n5lmn2d5memb63fiu", "received_at": "2026-12-25T12:11:49.780529Z", "snapshot_id": "night"}], "coverage": {"expected": 1, "received": 1}, "revision": 1, "snapshot_id": "night", "published_at": "2026-12-25T12:11:49.811965Z", "published_by": "admin", "close_version": null, "publication_id": "pub-nhte3punz4fg73ncanohikhthd"}');
+INSERT INTO public.reconcile_links VALUES (1, 5, 1, 2, 9, 1, '2026-12-25 12:11:49.676027+00', '2026-12-25 12:11:49.569603+00');
 INSERT INTO public.rosters VALUES (1, '0001-01-01', '[{"key": "north"}]');
 INSERT INTO public.round_parts VALUES (1, 9, 0, '\x610000000000');
-INSERT INTO public.sverka_migrations VALUES (1, 0, true, '2026-12-25 11:44:55.699382');
-INSERT INTO public.sverka_migrations VALUES (2, 1, true, '2026-12-25 11:44:55.706271');
-INSERT INTO public.sverka_migrations VALUES (3, 2, true, '2026-12-25 11:44:55.718811');
-INSERT INTO public.sverka_migrations VALUES (4, 3, true, '2026-12-25 11:44:55.731185');
-INSERT INTO public.sverka_migrations VALUES (5, 4, true, '2026-12-25 11:44:55.754007');
-INSERT INTO public.sverka_migrations VALUES (6, 5, true, '2026-12-25 11:44:55.763326');
-INSERT INTO public.sverka_migrations VALUES (7, 6, true, '2026-12-25 11:44:55.785572');
-INSERT INTO public.trend_points VALUES (1, 0, '2026-12-25 11:57:24.770769+00', 1, 1, '');
+INSERT INTO public.sverka_migrations VALUES (1, 0, true, '2026-12-25 11:55:19.363938');
+INSERT INTO public.sverka_migrations VALUES (2, 1, true, '2026-12-25 11:55:19.369738');
+INSERT INTO public.sverka_migrations VALUES (3, 2, true, '2026-12-25 11:55:19.378068');
+INSERT INTO public.sverka_migrations VALUES (4, 3, true, '2026-12-25 11:55:19.385233');
+INSERT INTO public.sverka_migrations VALUES (5, 4, true, '2026-12-25 11:55:19.400413');
+INSERT INTO public.sverka_migrations VALUES (6, 5, true, '2026-12-25 11:55:19.404843');
+INSERT INTO public.sverka_migrations VALUES (7, 6, true, '2026-12-25 11:55:19.415751');
+INSERT INTO public.trend_points VALUES (1, 0, '2026-12-25 12:11:49.619785+00', 1, 1, '');
 SELECT pg_catalog.setval('public.attempts_id_seq', 1, false);
 SELECT pg_catalog.setval('public.datasets_id_seq', 1, true);
 SELECT pg_catalog.setval('public.entities_id_seq', 1, true);
@@ -421,7 +422,7 @@ ALTER TABLE ONLY public.notes
 ALTER TABLE ONLY public.object_bodies
     ADD CONSTRAINT object_bodies_pkey PRIMARY KEY (link_id, partition_id, uid, side);
 ALTER TABLE ONLY public.packet_chunks
-    ADD CONSTRAINT packet_chunks_pkey PRIMARY KEY (link_id, packet_id, stamp);
+    ADD CONSTRAINT packet_chunks_pkey PRIMARY KEY (link_id, packet_id, stamp, block);
 ALTER TABLE ONLY public.packet_journals
     ADD CONSTRAINT packet_journals_pkey PRIMARY KEY (link_id, packet_id, revision);
 ALTER TABLE ONLY public.packets
