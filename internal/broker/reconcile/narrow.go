@@ -11,7 +11,7 @@ import (
 const (
 	roundTripCost = 10_000
 	itemCost      = 20
-	objectCost    = 1.0 / 12 // each round has a side go through its hashes again
+	objectCost    = 1.0 / 6 // each round has a side go through its hashes again
 )
 
 const (
