@@ -7,7 +7,7 @@ tool = go tool -modfile=.ci/tools/$(1).mod $(1)
 PACKAGES ?= ./...
 TESTFLAGS ?=
 
-.PHONY: build demo test lint generate dist
+.PHONY: build demo test bench lint generate dist
 
 build:
 	go build -o bin/sverka ./cmd/sverka
@@ -18,6 +18,11 @@ demo: build
 
 test:
 	@.ci/test $(TESTFLAGS) $(PACKAGES)
+
+# Every benchmark reports ratios of its own rounds, so one iteration of each is a whole measurement.
+BENCH ?= .
+bench:
+	@.ci/test -p 1 -timeout 2h -run '^$$' -bench '$(BENCH)' -benchtime 1x $(TESTFLAGS) $(PACKAGES)
 
 lint:
 	go vet ./...

@@ -69,7 +69,7 @@ func (s *tableScan) partition(id string) *partition {
 	defer s.mu.Unlock()
 	p := s.partitions[id]
 	if p == nil {
-		p = &partition{number: uint32(len(s.partitions))} //nolint:gosec // maxPartitions bounds it
+		p = &partition{number: uint32(len(s.partitions))}
 		s.partitions[id] = p
 	}
 	return p

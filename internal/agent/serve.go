@@ -23,7 +23,7 @@ func Serve(ctx context.Context, name protocol.Side, link *client.Link, open Open
 		began := time.Now()
 		err := serveOnce(ctx, name, link, open, options, report)
 		if ctx.Err() != nil {
-			return nil //nolint:nilerr // being stopped is how an agent ends
+			return nil
 		}
 		if status := protocol.StatusOf(err); status == http.StatusUnauthorized || status == http.StatusForbidden {
 			return err

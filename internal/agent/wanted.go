@@ -123,7 +123,7 @@ func triedKey(d *protocol.Discrepancy) uint64 {
 	if d.Decision != nil {
 		decided = d.Decision.At.UnixMicro()
 	}
-	return maphash.String(hashSeed, d.ID) + uint64(decided) //nolint:gosec // any bits will do
+	return maphash.String(hashSeed, d.ID) + uint64(decided)
 }
 
 func (s triedSet) add(page []protocol.Discrepancy) {

@@ -57,7 +57,7 @@ func Load(path string) (*Config, error) {
 	if path == "" {
 		return &Config{}, nil
 	}
-	data, err := os.ReadFile(path) //nolint:gosec // the user names the file
+	data, err := os.ReadFile(path)
 	if err != nil {
 		return nil, fmt.Errorf("read --config: %w", err)
 	}
@@ -72,7 +72,7 @@ func (c *Config) Errorf(line int, format string, args ...any) error {
 // Digest is equal for files that say the same, whatever their comments and layout.
 // Two agents compare digests instead of sending the file, because a row filter is SQL that the other side would run.
 func (c *Config) Digest() string {
-	data, _ := json.Marshal(c) //nolint:errchkjson // only strings and slices of them
+	data, _ := json.Marshal(c)
 	sum := sha256.Sum256(data)
 	return hex.EncodeToString(sum[:8])
 }

@@ -30,7 +30,7 @@ type Progress struct {
 // NewProgress writes to w, which should be standard error.
 func NewProgress(w io.Writer) *Progress {
 	file, ok := w.(*os.File)
-	return &Progress{w: w, terminal: ok && term.IsTerminal(int(file.Fd()))} //nolint:gosec // a descriptor is small
+	return &Progress{w: w, terminal: ok && term.IsTerminal(int(file.Fd()))}
 }
 
 // Step begins a piece of work on about so many rows, or an unknown number if 0.

@@ -137,5 +137,5 @@ func uvarint(data []byte, at int) (value uint32, next int) {
 		return uint32(data[at]), at + 1
 	}
 	wide, n := binary.Uvarint(data[at:])
-	return uint32(wide), at + n //nolint:gosec // Add wrote it from 32 bits
+	return uint32(wide), at + n
 }
