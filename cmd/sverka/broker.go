@@ -58,7 +58,11 @@ func orFailure(result, failure error) error {
 func addStorageFlags(flags *pflag.FlagSet, storage *server.Storage) {
 	flags.StringVar(&storage.DatabaseURL, "database-url", "", "`URL` of the broker's PostgreSQL; without it, a private one runs in --data-dir")
 	flags.StringVar(&storage.Embedded.Dir, "data-dir", "", "`FOLDER` of the private PostgreSQL (default ~/.local/share/sverka; for root /var/lib/sverka)")
-	flags.StringVar(&storage.Embedded.Bin, "postgres-bin", "", "`FOLDER` of initdb and postgres, if they are in an unusual place")
+	addPostgresBinFlag(flags, &storage.Embedded.Bin)
+}
+
+func addPostgresBinFlag(flags *pflag.FlagSet, bin *string) {
+	flags.StringVar(bin, "postgres-bin", "", "`FOLDER` of initdb and postgres, if they are in an unusual place")
 }
 
 func addRetentionFlags(flags *pflag.FlagSet, keep *protocol.Retention) {

@@ -44,6 +44,7 @@ func newRootCommand() *cobra.Command {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
 	root.AddCommand(
+		newDemoCommand(),
 		newAuditCommand(),
 		newSyncCommand(),
 		newAgentCommand(),
