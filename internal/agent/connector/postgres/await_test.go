@@ -3,10 +3,7 @@ package postgres
 import (
 	"context"
 	"fmt"
-	"net/url"
 	"os"
-	"os/exec"
-	"path/filepath"
 	"testing"
 	"time"
 
@@ -116,30 +113,10 @@ func followSubscription(t *testing.T, server *pgtest.Server) {
 
 func TestAwaitFollowsAStandby(t *testing.T) {
 	t.Parallel()
-	launch := func(dir string) *pgtest.Server {
-		server, err := pgtest.Launch(t.Context(), dir, "")
-		require.NoError(t, err)
-		t.Cleanup(func() { require.NoError(t, server.Close()) })
-		return &pgtest.Server{Admin: server.URL("postgres")}
-	}
-	run := func(name string, args ...string) {
-		output, err := exec.CommandContext(t.Context(), name, args...).CombinedOutput()
-		require.NoError(t, err, "%s", output)
-	}
-	primaryDir, standbyDir := pgtest.Folder(t), pgtest.Folder(t)
-	primary := launch(primaryDir)
+	primary := pgtest.Private(t, "")
 	source := openFixture(t, primary.URL(t), "CREATE TABLE t (id int PRIMARY KEY)")
-	cluster := filepath.Join(standbyDir, "postgres")
-	run("pg_basebackup", "--dbname", primary.Admin, "--pgdata", cluster, "--checkpoint=fast", "--no-sync", "--no-manifest", "--write-recovery-conf")
-	run("chown", "-R", "--reference", filepath.Join(primaryDir, "postgres"), cluster)
-	standby := launch(standbyDir)
-
-	address, err := url.Parse(source.url)
-	require.NoError(t, err)
-	standbyAddress, err := url.Parse(standby.Admin)
-	require.NoError(t, err)
-	address.Host = standbyAddress.Host
-	target := openFixture(t, address.String(), "")
+	standby := primary.Standby(t)
+	target := openFixture(t, standby.SameURL(t, source.url), "")
 	require.True(t, target.catalog().Fed)
 	target.mustIgnore(newFixture(t, "").position())
 
