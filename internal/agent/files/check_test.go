@@ -117,13 +117,25 @@ func TestWhatFilesHold(t *testing.T) {
 		"a manifest's counts, checksums and totals": func(_ *testing.T, d *drop) {
 			d.part("C.csv", "Продажи;;;\nORDER NO;Date;Shop;Amount\nC-1;15.09.2026;c;1 000,01\nR-1;15.09.2026;c;-5,00\n")
 			d.Manifest = d.write("manifest.json", fmt.Sprintf("\ufeff"+`{"snapshot_id": "s1", "totals": {"Amount": 1021.01, "count": 4},
-				"parts": [{"key": "a", "checksum": "%X"}, {"key": "B", "count": 1}, {"key": "C", "count": 2}]}`, sha256.Sum256([]byte(orders("A")))))
+				"parts": [{"key": "a", "checksum": "%X"}, {"key": "B", "count": "1"}, {"key": "C", "count": 2.0}]}`, sha256.Sum256([]byte(orders("A")))))
 			d.mustFind("total")
 			d.Content.TotalSkips = []string{"order_no=r-*"}
 			d.mustFind()
 			d.part("A.csv", orders("A")+"\n")
 			d.part("B.csv", header)
 			d.mustFind("checksum A", "count B", "total", "total")
+		},
+		"a bad manifest is named": func(t *testing.T, d *drop) {
+			for content, cause := range map[string]string{
+				`{"snapshot_id": "s1", "parts": [`:                             "not whole, valid JSON",
+				`{"snapshot_id": "s1", "parts": [], "total": {}}`:              "/total is not a field",
+				`{"snapshot_id": "s1", "parts": [{"key": "A", "count": 1.5}]}`: "/parts/0/count is not a whole number",
+				`{"snapshot_id": "s1", "parts": {}}`:                           "/parts has the wrong kind",
+			} {
+				d.Manifest = d.write("manifest.json", content)
+				_, err := d.try()
+				require.ErrorContains(t, err, cause)
+			}
 		},
 		"a doubtful number is named until its mark is": func(t *testing.T, d *drop) {
 			d.part("C.csv", header+`C-1,2026-09-15,C,"1,234"`)

@@ -1,11 +1,15 @@
 package files
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"os"
+	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"sverka/internal/agent/files/spelling"
 	"sverka/internal/agent/files/table"
@@ -20,7 +24,8 @@ func (r *rules) readManifest(path string) (*protocol.Manifest, error) {
 	}
 	defer file.Close()
 	var manifest protocol.Manifest
-	err = json.UnmarshalRead(table.Decode(file), &manifest, json.RejectUnknownMembers(true), json.MatchCaseInsensitiveNames(true))
+	err = explain(json.UnmarshalRead(table.Decode(file), &manifest,
+		json.RejectUnknownMembers(true), json.MatchCaseInsensitiveNames(true), json.WithUnmarshalers(json.UnmarshalFunc(wholeNumber))))
 	if err == nil {
 		r.respell(&manifest)
 		err = manifest.Validate()
@@ -29,6 +34,34 @@ func (r *rules) readManifest(path string) (*protocol.Manifest, error) {
 		return nil, fmt.Errorf("the manifest %s cannot be used: %w", path, err)
 	}
 	return &manifest, nil
+}
+
+// wholeNumber takes 4.0 and "4" for 4, as data frames and templates write it.
+func wholeNumber(data []byte, n *int64) (err error) {
+	digits, fraction, _ := strings.Cut(strings.Trim(string(data), `" `), ".")
+	if *n, err = strconv.ParseInt(digits, 10, 64); err != nil || strings.Trim(fraction, "0") != "" {
+		return errNotWhole
+	}
+	return nil
+}
+
+var errNotWhole = errors.New("is not a whole number")
+
+// explain puts a decoding error in terms of the file, not of Go's types.
+func explain(err error) error {
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		return fmt.Errorf("it is not whole, valid JSON: %w at byte %d", syntax.Err, syntax.ByteOffset)
+	}
+	wrong, ok := errors.AsType[*json.SemanticError](err)
+	switch {
+	case !ok:
+		return err
+	case errors.Is(err, json.ErrUnknownName):
+		return fmt.Errorf("%s is not a field of a manifest", wrong.JSONPointer)
+	case errors.Is(err, errNotWhole):
+		return fmt.Errorf("%s %w", wrong.JSONPointer, errNotWhole)
+	}
+	return fmt.Errorf("%s has the wrong kind of value", cmp.Or(string(wrong.JSONPointer), "the whole"))
 }
 
 func (r *rules) respell(manifest *protocol.Manifest) {
