@@ -14,11 +14,12 @@ import (
 
 	"sverka/internal/agent/connector"
 	"sverka/internal/agent/connector/mysql"
+	"sverka/internal/agent/connector/odata"
 	"sverka/internal/agent/connector/postgres"
 	"sverka/internal/agent/connector/sqlite"
 )
 
-const forms = "postgres://, mysql:// or sqlite:PATH"
+const forms = "postgres://, mysql://, sqlite:PATH or odata+https://"
 
 type engine struct {
 	name     string
@@ -39,6 +40,8 @@ func engineOf(databaseURL string) (engine, error) {
 		return engine{"postgres", opener(postgres.Open), postgresIdentity}, nil
 	case "mysql", "mariadb":
 		return engine{"mysql", opener(mysql.Open), mysql.Identity}, nil
+	case "odata+https", "odata+http":
+		return engine{"1c", opener(odata.Open), odata.Identity}, nil
 	}
 	return engine{}, fmt.Errorf("%s:// is no known kind of database; use %s", scheme, forms)
 }
