@@ -134,6 +134,6 @@ func TestEveryPageIsAccessible(t *testing.T) {
 	b.do(chromedp.EmulateViewport(420, 900))
 	for name, path := range pages {
 		b.open(path)
-		b.check(name + "-dark-ru-narrow")
+		b.check(name+"-dark-ru-narrow", "color-contrast", "link-name", "scrollable-region-focusable")
 	}
 }

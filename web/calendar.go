@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/labstack/echo/v4"
@@ -11,14 +12,11 @@ import (
 	"sverka/internal/protocol"
 )
 
-var (
-	dayStates = []string{"published", "ready", "changed", "expected", "blocked", "late", "silent"}
-	// keyStates are in the order of the day's list: what needs a person comes first.
-	keyStates = []protocol.KeyState{
-		protocol.KeyLate, protocol.KeyDuplicate, protocol.KeyExtra, protocol.KeyStale, protocol.KeyProblem, protocol.KeyMissing,
-		protocol.KeyWaived, protocol.KeyOptionalMissing, protocol.KeyEmpty, protocol.KeyReceived,
-	}
-)
+// keyStates are in the order of the day's list: what needs a person comes first.
+var keyStates = []protocol.KeyState{
+	protocol.KeyLate, protocol.KeyDuplicate, protocol.KeyExtra, protocol.KeyStale, protocol.KeyProblem, protocol.KeyMissing,
+	protocol.KeyWaived, protocol.KeyOptionalMissing, protocol.KeyEmpty, protocol.KeyReceived,
+}
 
 type calendarView struct {
 	dataset protocol.Dataset
@@ -83,6 +81,8 @@ func dayState(v protocol.Verdict) string {
 		return "published"
 	case v.Ready:
 		return "ready"
+	case len(v.Late) > 0 && len(v.Received)+len(v.Stale) == 0:
+		return "absent"
 	case len(v.Late) > 0:
 		return "late"
 	case len(v.Received)+len(v.Missing)+len(v.Stale) == 0:
@@ -100,4 +100,6 @@ func lastOfMonth(day time.Time) time.Time { return firstOfMonth(day).AddDate(0, 
 // daysSinceMonday is how many cells of a calendar's first row stay blank.
 func daysSinceMonday(day time.Time) int { return (int(day.Weekday()) + 6) % 7 }
 
-func dayOfMonth(date protocol.Date) string { return string(date[len(date)-2:]) }
+func dayOfMonth(date protocol.Date) string {
+	return strings.TrimPrefix(string(date[len(date)-2:]), "0")
+}

@@ -3,6 +3,7 @@ package web_test
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
@@ -147,16 +148,22 @@ func (b *browser) choose(preference string) {
 }
 
 // check fails on a serious or critical finding of axe-core, and on a page that is wider than its window.
-// With SVERKA_TEST_SCREENSHOTS set to a folder, it saves a picture there.
-func (b *browser) check(name string) {
+// Naming rules runs only those. With SVERKA_TEST_SCREENSHOTS set to a folder, it saves a picture there.
+func (b *browser) check(name string, rules ...string) {
 	b.t.Helper()
 	if folder := os.Getenv("SVERKA_TEST_SCREENSHOTS"); folder != "" {
 		picture, err := chromedp.Run(b.ctx, chromedp.FullScreenshot(100))
 		require.NoError(b.t, err)
 		require.NoError(b.t, os.WriteFile(filepath.Join(folder, name+".png"), picture, 0o600))
 	}
-	findings := evaluate[[]string](b, b.axe+`;
-		axe.run({resultTypes: ["violations"], preload: false}).then(result => result.violations
+	options := object{"resultTypes": []string{"violations"}, "preload": false}
+	if len(rules) > 0 {
+		options["runOnly"] = rules
+	}
+	encoded, err := json.Marshal(options)
+	require.NoError(b.t, err)
+	evaluate[chromedp.Void](b, b.axe) // on its own, so that the browser compiles it once
+	findings := evaluate[[]string](b, `axe.run(`+string(encoded)+`).then(result => result.violations
 			.filter(v => v.impact == "serious" || v.impact == "critical")
 			.map(v => v.id + ": " + v.nodes[0].html + " " + v.nodes[0].failureSummary))`)
 	for _, finding := range findings {

@@ -2,6 +2,7 @@ package web
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"net/http"
 	"slices"
@@ -31,6 +32,11 @@ type dayRow struct {
 	deliveries []protocol.Delivery
 	declared   *protocol.ManifestPart
 	waiver     *protocol.Waiver
+}
+
+// owed says that the key is required and not in the set.
+func (r dayRow) owed() bool {
+	return r.State == protocol.KeyLate || r.State == protocol.KeyMissing || r.State == protocol.KeyStale
 }
 
 func (h console) day(c echo.Context, key protocol.DayKey) (err error) {
@@ -94,6 +100,19 @@ func (v dayView) shownSet(a address) address {
 		return a.with("close_version", digits(*v.Verdict.CloseVersion))
 	}
 	return a
+}
+
+var brokerChecks = []string{
+	protocol.CheckNoRoster, protocol.CheckNoManifest, protocol.CheckNotInManifest, protocol.CheckNotDelivered,
+	protocol.CheckCount, protocol.CheckChecksum, protocol.CheckTotal,
+}
+
+// checkName translates the broker's own checks. A producer may name any other.
+func checkName(ctx context.Context, check string) string {
+	if slices.Contains(brokerChecks, check) {
+		return word(ctx, "check", check)
+	}
+	return t(ctx, "check.failed", "name", check)
 }
 
 // lateOwner is someone to call, with their late keys.

@@ -2,6 +2,7 @@ package web
 
 import (
 	"cmp"
+	"context"
 	"net/http"
 	"slices"
 
@@ -14,6 +15,9 @@ import (
 type queue struct{ name, parameter string }
 
 var queues = []queue{{"decide", "action"}, {"repair", "action"}, {"delete", "action"}, {"accepted", "status"}}
+
+// decidableKinds has missing for the objects that have moved.
+var decidableKinds = []protocol.Kind{protocol.KindExtra, protocol.KindBodyMismatch, protocol.KindVersionMismatch, protocol.KindMissing}
 
 func (q queue) size(o protocol.Overview) int64 {
 	if q.parameter == "status" {
@@ -38,6 +42,8 @@ type confirmation struct {
 	request protocol.DecisionRequest
 	preview protocol.DecisionPreview
 	back    address
+	// examples are the first few of the discrepancies.
+	examples []protocol.Discrepancy
 }
 
 func (h console) confirmDecision(c echo.Context, key protocol.LinkKey) error {
@@ -45,7 +51,29 @@ func (h console) confirmDecision(c echo.Context, key protocol.LinkKey) error {
 	if err != nil {
 		return err
 	}
+	if pending.examples, err = h.firstOf(contextOf(c), pending.request); err != nil {
+		return err
+	}
 	return render(c, confirmationPage(pending))
+}
+
+func (h console) firstOf(ctx context.Context, request protocol.DecisionRequest) ([]protocol.Discrepancy, error) {
+	const most = 10
+	if request.Filter != nil {
+		page, err := h.Reconcile.Discrepancies(ctx, protocol.DiscrepancyQuery{
+			LinkKey: request.LinkKey, Paging: protocol.Paging{Limit: most}, DiscrepancyFilter: *request.Filter,
+		})
+		return page.Items, err
+	}
+	var first []protocol.Discrepancy
+	for _, id := range request.IDs[:min(len(request.IDs), most)] {
+		detail, err := h.Reconcile.Discrepancy(ctx, id)
+		if err != nil {
+			return nil, err
+		}
+		first = append(first, detail.Discrepancy)
+	}
+	return first, nil
 }
 
 // decide goes ahead only if the decision still does what the operator was shown.

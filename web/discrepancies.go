@@ -54,9 +54,3 @@ func (h console) listDiscrepancies(ctx context.Context, key protocol.LinkKey, qu
 }
 
 func discrepancyAt(id string) address { return at("/discrepancies/" + id) }
-
-// decidable says whether an operator's word could change what happens to d.
-func decidable(d protocol.Discrepancy) bool {
-	conflict := d.Kind == protocol.KindVersionMismatch || d.Kind == protocol.KindBodyMismatch || d.Details.MovedFrom != ""
-	return d.Status != protocol.DiscrepancyResolved && (conflict || d.Kind == protocol.KindExtra)
-}

@@ -34,3 +34,9 @@ var fromPointer = strings.NewReplacer("/", " › ", "~1", "/", "~0", "~")
 
 // fieldName spells a JSON Pointer for people.
 func fieldName(pointer string) string { return fromPointer.Replace(strings.TrimPrefix(pointer, "/")) }
+
+// decidable says whether an operator's word could change what happens to d.
+func decidable(d protocol.Discrepancy) bool {
+	conflict := d.Kind == protocol.KindVersionMismatch || d.Kind == protocol.KindBodyMismatch || d.Details.MovedFrom != ""
+	return d.Status != protocol.DiscrepancyResolved && (conflict || d.Kind == protocol.KindExtra)
+}

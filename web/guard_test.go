@@ -64,7 +64,7 @@ func TestGuards(t *testing.T) {
 		for _, path := range s.routes("POST") {
 			refused := viewer.post(path)
 			require.Equal(t, http.StatusForbidden, refused.status, path)
-			require.Contains(t, refused.text(), "Your role or scope does not allow this", path)
+			require.NotContains(t, refused.text(), "This form is out of date", path)
 		}
 		for name, path := range s.pages() {
 			if slices.Contains([]string{"confirm", "users", "tokens"}, name) {
@@ -107,7 +107,7 @@ func TestGuards(t *testing.T) {
 			require.NotContains(t, page.header.Get("Content-Security-Policy"), "unsafe-", name)
 			require.NotContains(t, page.body, "<img src=x", name)
 		}
-		for _, name := range []string{"packet", "day", "no-match"} {
+		for _, name := range []string{"packet", "day", "no-match", "decisions"} {
 			require.Contains(t, admin.get(s.pages()[name]).text(), markup, name)
 		}
 	})

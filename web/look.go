@@ -66,8 +66,8 @@ var looks = map[string]look{
 	"day_state.expected":  {"wait", "wait"},
 	"day_state.blocked":   {"warn", "warn"},
 	"day_state.late":      {"bad", "bad"},
+	"day_state.absent":    {"bad", "hollow"},
 
-	"delivery.done":    {"ok", "ok"},
 	"delivery.writing": {"wait", "wait"},
 	"delivery.failed":  {"bad", "bad"},
 }
@@ -114,6 +114,9 @@ func segmentsOf(shares []share) []segment {
 	segments := make([]segment, len(shares))
 	for i, s := range shares {
 		width := least + s.count*(whole-least*int64(len(shares)))/total
+		if i == len(shares)-1 {
+			width = whole - x
+		}
 		segments[i] = segment{s.look.tone, x, width}
 		x += width
 	}

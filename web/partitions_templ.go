@@ -92,7 +92,7 @@ func partitionsFrame(scope protocol.Scope, view string) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = auditButton(scope, "", "button").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = auditButton(scope, "", "partitions.audit_all", "button").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -153,7 +153,7 @@ func partitionsFrame(scope protocol.Scope, view string) templ.Component {
 	})
 }
 
-func auditButton(scope protocol.Scope, entity, class string) templ.Component {
+func auditButton(scope protocol.Scope, entity, label, class string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -249,9 +249,9 @@ func auditButton(scope protocol.Scope, entity, class string) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var11 string
-				templ_7745c5c3_Var11, templ_7745c5c3_Err = templ.JoinStringErrs(t(ctx, "partitions.audit"))
+				templ_7745c5c3_Var11, templ_7745c5c3_Err = templ.JoinStringErrs(t(ctx, label))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `partitions.templ`, Line: 39, Col: 32}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `partitions.templ`, Line: 39, Col: 19}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var11))
 				if templ_7745c5c3_Err != nil {
@@ -693,7 +693,7 @@ func partitionRow(key protocol.LinkKey, p protocol.Partition) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = auditButton(protocol.Scope{LinkKey: key, Prefix: p.PartitionID}, p.Entity, "small quiet").Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = auditButton(protocol.Scope{LinkKey: key, Prefix: p.PartitionID}, p.Entity, "partitions.audit", "small quiet").Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -995,7 +995,7 @@ func branchRow(scope protocol.Scope, branch protocol.Branch) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = auditButton(scope, "", "small quiet").Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = auditButton(scope, "", "partitions.audit", "small quiet").Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

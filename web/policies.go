@@ -1,7 +1,9 @@
 package web
 
 import (
+	"cmp"
 	"encoding/json"
+	"net/http"
 	"strconv"
 	"strings"
 
@@ -48,7 +50,7 @@ func (h console) policies(c echo.Context, key protocol.LinkKey) error {
 func (h console) saveSettings(c echo.Context, key protocol.LinkKey) error {
 	patch := protocol.SettingsPatch{}
 	for name := range c.Request().PostForm {
-		if name != formTokenField {
+		if name != formTokenField && name != "sure" {
 			patch[name] = settingJSON(c.Request().PostForm.Get(name))
 		}
 	}
@@ -68,7 +70,13 @@ func (h console) saveEntityPolicy(c echo.Context, key protocol.LinkKey) error {
 
 func (h console) patchSettings(c echo.Context, key protocol.LinkKey, patch protocol.SettingsPatch) error {
 	page := linkAt("/policies", key)
-	if _, err := h.Links.Patch(contextOf(c), who(c).Name, key, patch); err != nil {
+	var err error
+	if deletes := cmp.Or(c.FormValue("extra"), c.FormValue("entity_extra")) == string(protocol.ExtraDelete); deletes && c.FormValue("sure") == "" {
+		err = refuse(http.StatusUnprocessableEntity, "refused.not_sure")
+	} else {
+		_, err = h.Links.Patch(contextOf(c), who(c).Name, key, patch)
+	}
+	if err != nil {
 		return sendBack(c, err, page, func() error { return h.policies(c, key) })
 	}
 	return done(c, page, "done.saved")

@@ -14,6 +14,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"sverka/internal/protocol"
+	"sverka/web/locale"
 )
 
 // liveFragment names the one part of a page that htmx replaces.
@@ -55,15 +56,18 @@ func doneMany(c echo.Context, next address, notice string, n int64) error {
 }
 
 func takeNotice(c echo.Context) {
-	id, count, counted := strings.Cut(cookie(c, noticeCookie), ":")
-	if !strings.HasPrefix(id, "done.") || strings.Trim(id, "abcdefghijklmnopqrstuvwxyz._") != "" {
+	id, count, _ := strings.Cut(cookie(c, noticeCookie), ":")
+	if !strings.HasPrefix(id, "done.") {
 		return
 	}
 	removeCookie(c, noticeCookie)
 	v := visitOf(contextOf(c))
-	v.notice = v.locale.Text(id)
-	if n, err := strconv.ParseInt(count, 10, 64); counted && err == nil {
-		v.notice = v.locale.Count(id, n)
+	notice := v.locale.Text(id)
+	if n, err := strconv.ParseInt(count, 10, 64); err == nil {
+		notice = v.locale.Count(id, n)
+	}
+	if !locale.IsUnknown(notice) {
+		v.notice = notice
 	}
 }
 
@@ -120,8 +124,8 @@ func showErrors(next echo.HandlerFunc) echo.HandlerFunc {
 			v.refusal = &refusal{status: http.StatusInternalServerError, message: "refused.500"}
 		}
 		if c.Response().Committed {
-			// Half a download must not pass for a whole one.
-			panic(http.ErrAbortHandler)
+			// Half a download must not pass for a whole one: with no time left to write its end, it breaks off.
+			return http.NewResponseController(c.Response()).SetWriteDeadline(time.Unix(1, 0))
 		}
 		if c.Request().Method != http.MethodGet {
 			v.url = at("/").url()

@@ -13,16 +13,17 @@ import (
 
 func TestEveryValueHasItsWords(t *testing.T) {
 	kinds, actions, objects := stringsOf(protocol.Kinds()), stringsOf(protocol.Actions()), stringsOf(closure.States())
+	dayStates := []string{"published", "ready", "changed", "expected", "blocked", "late", "absent", "silent"}
 	for group, values := range map[string][]string{
 		"kind": kinds, "kind_about": kinds, "action": actions, "action_about": actions, "object": objects, "object_about": objects,
 		"state": stringsOf(protocol.PartitionStates()), "packet_status": stringsOf(packetStatuses),
-		"key": stringsOf(keyStates), "day_state": dayStates, "day_about": dayStates, "exact": exactFilters,
+		"key": stringsOf(keyStates), "day_state": dayStates, "day_about": dayStates, "exact": exactFilters, "check": brokerChecks,
 		"role": stringsOf(protocol.AllRoles()), "role_may": stringsOf(protocol.AllRoles()),
 		"guard":      {protocol.GuardEmptySource, protocol.GuardMaxAutoDelete, protocol.GuardSimilarUID, protocol.GuardLapsed},
 		"log_action": {links.ActionSettings, links.ActionDecision, links.ActionAudit, links.ActionForget, links.ActionCancel},
 	} {
 		for _, value := range values {
-			require.NotContains(t, locale.Match("en").Text(group+"."+value), "⟦")
+			require.False(t, locale.IsUnknown(locale.Match("en").Text(group+"."+value)), "%s.%s", group, value)
 		}
 	}
 }

@@ -25,13 +25,16 @@ side.source: Source
 side.target: Target
 pager.first: First page
 pager.next: Next page
+list.more:
+  one: and {n} more
+  other: and {n} more
 filter.apply: Filter
 filter.any: Any
 filter.clear: Clear the filter
 filter.no_match: Nothing matches.
 filter.no_match.next: Try fewer or wider conditions.
 form.save: Save
-form.cancel: Cancel
+form.cancel: Back
 form.remove: Remove
 field.name: Name
 field.password: Password
@@ -94,6 +97,7 @@ refused.too_many: Too many failed attempts. Wait five minutes and try again.
 refused.token_password: You signed in with a token, which has no password.
 refused.moved_on: "The discrepancies changed while you were reading. Nothing was decided: check the new numbers and confirm again."
 refused.type_count: Type the number of rows that will be deleted. Nothing was decided.
+refused.not_sure: Tick the box to allow deleting. Nothing was changed.
 refused.not_ready: The day cannot be published.
 refused.minutes: The deadline must be a whole number of minutes.
 refused.no_keys: List at least one key.
@@ -114,7 +118,7 @@ users.about: People who can sign in to this console.
 users.none: There are no users.
 users.none.next: Add one for each person, so that the log shows who decided what.
 users.add: Add a user
-users.reset: New password
+users.reset: Set a password
 users.remove: Remove
 users.remove_question: Remove {name}? They are signed out at once. Their decisions stay on record.
 tokens.about: Keys to the API for agents, producers and scripts.
@@ -164,7 +168,7 @@ overview.to_decide: Wait for a decision
 overview.overdue: Overdue
 overview.trend: Open after each audit
 overview.trend_about: Open discrepancies went from {from} to {to}
-overview.current: Published up to
+overview.current: "Latest published:"
 overview.never_published: Nothing published yet
 standing.equal: Equal
 standing.near: Within the threshold
@@ -179,6 +183,7 @@ partitions.days: By day
 partitions.path: Path
 partitions.all: All
 partitions.audit: Audit again
+partitions.audit_all: Audit all again
 partitions.count:
   one: "{n} partition"
   other: "{n} partitions"
@@ -350,6 +355,7 @@ policies.no_entities: Every entity follows the link.
 policies.as_link: As the link
 policies.set: Set
 policies.remove_question: Let {entity} follow the link's policies again?
+policies.sure: I understand that repairs will delete extras from the target without asking, those waiting now too.
 policies.bounds: Limits and timing
 conflict.source_wins: The source wins
 conflict.target_wins: The target wins
@@ -372,7 +378,7 @@ setting.target_drain_seconds: Time for a batch, seconds
 setting.lease_seconds: Lease, seconds
 setting.packet_timeout_seconds: Packet time-out, seconds
 setting_about.conflict: If the source wins, repairs overwrite without asking.
-setting_about.extra: Deleting removes rows from the target without asking.
+setting_about.extra: Objects that the source does not have.
 setting_about.max_auto_delete: With more extras than this, all of them wait for an operator.
 setting_about.on_unavailable: Deliver only to a target that tolerates a dangling reference.
 setting_about.threshold: The least consistency that passes, from 0 to 1.
@@ -396,7 +402,6 @@ log_action.cancel: Cancelled a packet
 packets.about: What was sent to the target, newest first.
 packets.none: Nothing has been sent on this link.
 packets.none.next: Repair the copy, or start both agents with --repair.
-packet.title: Packet {id}
 packet.cancel: Cancel the packet
 packet.cancel_question: Nothing more of it will go out. What the target has applied stays.
 packet.empty: This packet holds no objects.
@@ -477,13 +482,15 @@ day_state.ready: Ready
 day_state.expected: Incomplete
 day_state.blocked: Has faults
 day_state.late: Late
-day_state.silent: Silent
+day_state.absent: Nothing came
+day_state.silent: Nothing due
 day_about.published: Readers get this set.
 day_about.changed: Deliveries have changed since the last publication, which readers still get.
 day_about.ready: Every required part is here, and every check passes.
 day_about.expected: Some parts have not come; none is late yet.
 day_about.blocked: Mend or withdraw the deliveries marked below.
 day_about.late: Required parts are past their deadline. Call their owners, or waive them.
+day_about.absent: The deadline has passed, and no part has come.
 day_about.silent: Nothing is required, and nothing has come.
 key.received: Received
 key.empty: Received, empty
@@ -497,6 +504,14 @@ key.waived: Waived
 key.optional_missing: Optional, absent
 delivery.writing: Being written
 delivery.failed: Failed
+check.no_roster: There is no roster
+check.no_manifest: The manifest has not come
+check.not_in_manifest: Not in the manifest
+check.not_delivered: In the manifest, but not delivered
+check.count: The count differs from the manifest
+check.checksum: The checksum differs from the manifest
+check.total: A total differs from the manifest
+check.failed: The check “{name}” failed
 day.previous: Previous day
 day.next: Next day
 day.keys: Expected and received keys
@@ -511,9 +526,6 @@ day.deliveries: Deliveries
 day.deadline: deadline
 day.other_set: of another set
 day.whole: The whole day
-day.more:
-  one: and {n} more
-  other: and {n} more
 day.publish: Publish
 day.waive: Waive
 day.waive_reason: Why is it not needed on this day?

@@ -68,6 +68,9 @@ func (l *Locale) Count(id string, n int64, args ...string) string {
 	return l.localize(&i18n.LocalizeConfig{MessageID: id, PluralCount: n}, append([]string{"n", l.Number(n)}, args...))
 }
 
+// IsUnknown says that text is what Text or Count gave for an unknown id.
+func IsUnknown(text string) bool { return strings.HasPrefix(text, "⟦") }
+
 func (l *Locale) localize(config *i18n.LocalizeConfig, args []string) string {
 	text, err := l.messages.Localize(config)
 	if err != nil {

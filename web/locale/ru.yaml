@@ -25,13 +25,17 @@ side.source: Источник
 side.target: Приёмник
 pager.first: В начало
 pager.next: Дальше
+list.more:
+  one: и ещё {n}
+  few: и ещё {n}
+  many: и ещё {n}
 filter.apply: Отобрать
 filter.any: Все
 filter.clear: Сбросить отбор
 filter.no_match: Ничего не найдено.
 filter.no_match.next: Уберите часть условий или расширьте их.
 form.save: Сохранить
-form.cancel: Отмена
+form.cancel: Назад
 form.remove: Убрать
 field.name: Имя
 field.password: Пароль
@@ -96,6 +100,7 @@ refused.too_many: Слишком много неудачных попыток. �
 refused.token_password: Вы вошли по токену, а у токена нет пароля.
 refused.moved_on: "Пока вы читали, расхождения изменились. Решение не записано: проверьте новые числа и подтвердите ещё раз."
 refused.type_count: Введите число строк, которые будут удалены. Решение не записано.
+refused.not_sure: Чтобы разрешить удаление, поставьте отметку. Ничего не изменено.
 refused.not_ready: День нельзя опубликовать.
 refused.minutes: Срок должен быть целым числом минут.
 refused.no_keys: Укажите хотя бы один ключ.
@@ -117,7 +122,7 @@ users.about: Те, кто может войти в эту консоль.
 users.none: Пользователей нет.
 users.none.next: Заведите каждому своего, чтобы в журнале было видно, кто что решил.
 users.add: Добавить пользователя
-users.reset: Новый пароль
+users.reset: Задать пароль
 users.remove: Удалить
 users.remove_question: Удалить пользователя {name}? Его сеансы сразу завершатся, а решения останутся в журнале.
 tokens.about: Ключи к API для агентов, поставщиков и скриптов.
@@ -184,6 +189,7 @@ partitions.days: По дням
 partitions.path: Путь
 partitions.all: Все
 partitions.audit: Сверить снова
+partitions.audit_all: Сверить всё снова
 partitions.count:
   one: "{n} раздел"
   few: "{n} раздела"
@@ -365,6 +371,7 @@ policies.no_entities: Все сущности следуют правилам с
 policies.as_link: Как у связи
 policies.set: Задать
 policies.remove_question: Вернуть {entity} к правилам связи?
+policies.sure: Я понимаю, что исправления будут без вопросов удалять лишнее из приёмника, включая то, что ждёт решения сейчас.
 policies.bounds: Пределы и сроки
 conflict.source_wins: Прав источник
 conflict.target_wins: Прав приёмник
@@ -387,7 +394,7 @@ setting.target_drain_seconds: Время на порцию, секунд
 setting.lease_seconds: Аренда порции, секунд
 setting.packet_timeout_seconds: Ожидание пакета, секунд
 setting_about.conflict: Если прав источник, исправление перезаписывает без вопросов.
-setting_about.extra: При удалении строки исчезают из приёмника без вопросов.
+setting_about.extra: Объекты, которых нет в источнике.
 setting_about.max_auto_delete: Если лишних больше, все они ждут оператора.
 setting_about.on_unavailable: Доставляйте, только если приёмник терпит битые ссылки.
 setting_about.threshold: Наименьшая допустимая согласованность, от 0 до 1.
@@ -411,7 +418,6 @@ log_action.cancel: Отмена пакета
 packets.about: Что отправлялось в приёмник, сначала новое.
 packets.none: По этой связи ничего не отправлялось.
 packets.none.next: Исправьте копию или запустите обоих агентов с --repair.
-packet.title: Пакет {id}
 packet.cancel: Отменить пакет
 packet.cancel_question: Из него больше ничего не уйдёт. Что приёмник уже применил, останется.
 packet.empty: В этом пакете нет объектов.
@@ -493,13 +499,15 @@ day_state.ready: Готов
 day_state.expected: Неполный
 day_state.blocked: Есть ошибки
 day_state.late: Опоздание
-day_state.silent: Нет данных
+day_state.absent: Не пришло
+day_state.silent: Не ожидается
 day_about.published: Потребители получают этот комплект.
 day_about.changed: После публикации поставки изменились; потребители получают прежний комплект.
 day_about.ready: Все обязательные части на месте, все проверки пройдены.
 day_about.expected: Пришли не все части, но срок ещё не вышел.
 day_about.blocked: Исправьте или отзовите поставки, отмеченные ниже.
 day_about.late: Срок обязательных частей вышел. Свяжитесь с ответственными или освободите ключи.
+day_about.absent: Срок вышел, но ни одна часть не пришла.
 day_about.silent: Ничего не требуется, и ничего не пришло.
 key.received: Получен
 key.empty: Получен, пуст
@@ -513,6 +521,14 @@ key.waived: Освобождён
 key.optional_missing: Не обязателен, нет
 delivery.writing: Записывается
 delivery.failed: Ошибка
+check.no_roster: Нет реестра
+check.no_manifest: Не пришёл манифест
+check.not_in_manifest: Нет в манифесте
+check.not_delivered: Есть в манифесте, но не поставлен
+check.count: Число строк не совпадает с манифестом
+check.checksum: Контрольная сумма не совпадает с манифестом
+check.total: Итог не совпадает с манифестом
+check.failed: Не пройдена проверка «{name}»
 day.previous: Предыдущий день
 day.next: Следующий день
 day.keys: Ожидаемые и полученные ключи
@@ -527,10 +543,6 @@ day.deliveries: Поставки
 day.deadline: срок
 day.other_set: из другого комплекта
 day.whole: Весь день
-day.more:
-  one: и ещё {n}
-  few: и ещё {n}
-  many: и ещё {n}
 day.publish: Опубликовать
 day.waive: Освободить
 day.waive_reason: Почему он не нужен в этот день?

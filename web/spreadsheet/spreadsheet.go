@@ -43,15 +43,34 @@ func (w *Writer) write(pieces ...string) {
 	}
 }
 
-// Text puts an apostrophe before what a spreadsheet would run as a formula, or would change by reading it
-// as a number or a date ("007", "1e5", "3-4", twenty digits). Taking off one leading apostrophe always gives the text back.
+const (
+	// formulaStarts has the apostrophe too, so that a guard can be told from the text.
+	formulaStarts = "=+-@'＝＋－＠"
+	// cellEnds is where a spreadsheet that expects another separator cuts a cell, quotes or no quotes.
+	cellEnds = ",;\t\r\n"
+)
+
+// Text puts an apostrophe before what a spreadsheet would run as a formula, or would change by reading it as a
+// number or a date ("007", "1e5", "3-4", twenty digits). It guards a formula after a separator or a line break too.
+// Taking off one apostrophe at the start and after each of those always gives the text back.
 func Text(text string) string {
-	trimmed := strings.TrimLeftFunc(text, func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsGraphic(r) })
-	first, _ := utf8.DecodeRuneInString(trimmed)
-	if trimmed != text || strings.ContainsRune("=+-@'＝＋－＠", first) || looksNumeric(text) && !isShortInteger(text) {
-		return "'" + text
+	var guarded strings.Builder
+	first, _ := utf8.DecodeRuneInString(text)
+	if unicode.IsSpace(first) || text != "" && !unicode.IsGraphic(first) || startsFormula(text) || looksNumeric(text) && !isShortInteger(text) {
+		guarded.WriteByte('\'')
 	}
-	return text
+	for i := range len(text) {
+		guarded.WriteByte(text[i])
+		if strings.IndexByte(cellEnds, text[i]) >= 0 && startsFormula(text[i+1:]) {
+			guarded.WriteByte('\'')
+		}
+	}
+	return guarded.String()
+}
+
+func startsFormula(text string) bool {
+	first, _ := utf8.DecodeRuneInString(strings.TrimLeft(text, `"`))
+	return strings.ContainsRune(formulaStarts, first)
 }
 
 func looksNumeric(text string) bool {

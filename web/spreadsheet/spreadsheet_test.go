@@ -2,6 +2,8 @@ package spreadsheet
 
 import (
 	"encoding/csv"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -10,7 +12,7 @@ import (
 
 var (
 	guarded = []string{
-		"=1+1", "+7 900", "-5", "@SUM(A1)", " =1", "\t=1", "\r=1", "\u200b=1", "＝1", "'quoted",
+		"=1+1", "+7 900", "-5", "@SUM(A1)", " =1", "\ta", "\u200b=1", "＝1", "'quoted",
 		"007", "1e5", "3-4", "1.50", "2026-09-15", "12%", "123456789012", "9007199254740993",
 	}
 	plain = []string{"", "0", "42", "12345678901", "Заказ 7", "a=b", "C-1007", "a1b2c3d4-0000-4000-8000-000000000001", "say \"hi\";\nbye"}
@@ -20,15 +22,17 @@ func TestTextGuardsWhatASpreadsheetWouldRunOrChange(t *testing.T) {
 	for _, text := range guarded {
 		require.Equal(t, "'"+text, Text(text))
 	}
+	require.Equal(t, "a;'=1+1,'\"@b\n'-c;d", Text("a;=1+1,\"@b\n-c;d"))
 	for _, text := range plain {
 		require.Equal(t, text, Text(text))
 	}
 }
 
 func FuzzTextComesBack(f *testing.F) {
-	for _, text := range append(guarded, plain...) {
+	for _, text := range slices.Concat(guarded, plain, []string{"\r=1", "a;=1", "a,'b", "a;\"=1"}) {
 		f.Add(text)
 	}
+	guards := regexp.MustCompile(`(^|[,;\t\r\n])'`)
 	f.Fuzz(func(t *testing.T, text string) {
 		var file strings.Builder
 		w := NewWriter(&file, ",")
@@ -39,7 +43,7 @@ func FuzzTextComesBack(f *testing.F) {
 		require.NoError(t, err)
 		require.Len(t, row, 2)
 		asGoReadsIt := strings.ReplaceAll(text, "\r\n", "\n")
-		require.Equal(t, asGoReadsIt, strings.TrimPrefix(row[0], "'"))
-		require.NotRegexp(t, `^\s*[-=+@]`, row[0])
+		require.Equal(t, asGoReadsIt, guards.ReplaceAllString(row[0], "$1"))
+		require.NotRegexp(t, `(^\s*|[,;\t\r\n])"*[-=+@]`, row[0])
 	})
 }
