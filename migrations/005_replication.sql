@@ -39,6 +39,7 @@ CREATE TABLE packets (
     PRIMARY KEY (link_id, id)
 );
 CREATE INDEX packets_by_status ON packets (link_id, status, id);
+CREATE INDEX packets_unfinished ON packets (link_id, id) WHERE status IN ('open', 'ready');
 CREATE UNIQUE INDEX packets_by_key ON packets (link_id, idempotency_key) WHERE idempotency_key IS NOT NULL;
 
 -- A packet's graph: an entry for each call that changed it, in the form that package closure defines, compressed.

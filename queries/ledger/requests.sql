@@ -4,8 +4,12 @@ SELECT @link_id::bigint, unnest(@objects::uuid[]), unnest(@depths::integer[]), u
 ON CONFLICT (link_id, object) DO UPDATE
 SET depth = excluded.depth, requested_by = excluded.requested_by, asked_at = now();
 
+-- The LIMIT keeps it a probe of the index for each object; see FindPresent.
 -- name: FindRequests :many
-SELECT object, depth, requested_by FROM requests WHERE link_id = @link_id AND object = ANY (@objects::uuid[]);
+SELECT found.object, found.depth, found.requested_by
+FROM (SELECT unnest(@objects::uuid[]) AS object) AS asked, LATERAL (
+    SELECT r.object, r.depth, r.requested_by FROM requests AS r WHERE r.link_id = @link_id AND r.object = asked.object LIMIT 1
+) AS found;
 
 -- name: PruneRequests :exec
 DELETE FROM requests WHERE (link_id, object) IN (

@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgtype"
 
 	"sverka/internal/broker/ledger/internal/db"
 	"sverka/internal/protocol"
@@ -40,18 +39,9 @@ func Present(ctx context.Context, tx pgx.Tx, linkID int64, keys []protocol.Objec
 	if len(keys) == 0 {
 		return nil, nil
 	}
-	objects := digests(keys)
-	found, err := db.New(tx).FindPresent(ctx, db.FindPresentParams{LinkID: linkID, Objects: objects})
+	present, err := db.New(tx).FindPresent(ctx, db.FindPresentParams{LinkID: linkID, Objects: digests(keys)})
 	if err != nil {
 		return nil, fmt.Errorf("read presence: %w", err)
-	}
-	known := make(map[pgtype.UUID]bool, len(found))
-	for _, object := range found {
-		known[object] = true
-	}
-	present := make([]bool, len(keys))
-	for i, object := range objects {
-		present[i] = known[object]
 	}
 	return present, nil
 }

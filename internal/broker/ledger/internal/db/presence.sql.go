@@ -12,7 +12,8 @@ import (
 )
 
 const findPresent = `-- name: FindPresent :many
-SELECT object FROM presence WHERE link_id = $1 AND object = ANY ($2::uuid[])
+SELECT ((SELECT true FROM presence AS p WHERE p.link_id = $1 AND p.object = asked.object) IS NOT NULL)::boolean AS present
+FROM (SELECT unnest($2::uuid[]) AS object) AS asked
 `
 
 type FindPresentParams struct {
@@ -20,19 +21,21 @@ type FindPresentParams struct {
 	Objects []pgtype.UUID
 }
 
-func (q *Queries) FindPresent(ctx context.Context, arg FindPresentParams) ([]pgtype.UUID, error) {
+// A subquery for each object probes the index. With "object = ANY", a link that the planner's statistics
+// do not know yet has all of its rows read instead.
+func (q *Queries) FindPresent(ctx context.Context, arg FindPresentParams) ([]bool, error) {
 	rows, err := q.db.Query(ctx, findPresent, arg.LinkID, arg.Objects)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []pgtype.UUID
+	var items []bool
 	for rows.Next() {
-		var object pgtype.UUID
-		if err := rows.Scan(&object); err != nil {
+		var present bool
+		if err := rows.Scan(&present); err != nil {
 			return nil, err
 		}
-		items = append(items, object)
+		items = append(items, present)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err
@@ -64,7 +67,10 @@ func (q *Queries) PrunePresence(ctx context.Context, seconds float64) error {
 }
 
 const sayAbsent = `-- name: SayAbsent :exec
-DELETE FROM presence WHERE link_id = $1 AND object = ANY ($2::uuid[])
+DELETE FROM presence WHERE ctid = ANY (ARRAY(
+    SELECT (SELECT p.ctid FROM presence AS p WHERE p.link_id = $1 AND p.object = asked.object)
+    FROM (SELECT unnest($2::uuid[]) AS object) AS asked
+    WHERE EXISTS (SELECT FROM presence AS known WHERE known.link_id = $1)))
 `
 
 type SayAbsentParams struct {
@@ -72,6 +78,7 @@ type SayAbsentParams struct {
 	Objects []pgtype.UUID
 }
 
+// It probes as FindPresent does, unless nothing is known of the link. No row moves in between, since every writer holds the lock.
 func (q *Queries) SayAbsent(ctx context.Context, arg SayAbsentParams) error {
 	_, err := q.db.Exec(ctx, sayAbsent, arg.LinkID, arg.Objects)
 	return err

@@ -12,12 +12,15 @@ import (
 )
 
 const findRequests = `-- name: FindRequests :many
-SELECT object, depth, requested_by FROM requests WHERE link_id = $1 AND object = ANY ($2::uuid[])
+SELECT found.object, found.depth, found.requested_by
+FROM (SELECT unnest($1::uuid[]) AS object) AS asked, LATERAL (
+    SELECT r.object, r.depth, r.requested_by FROM requests AS r WHERE r.link_id = $2 AND r.object = asked.object LIMIT 1
+) AS found
 `
 
 type FindRequestsParams struct {
-	LinkID  int64
 	Objects []pgtype.UUID
+	LinkID  int64
 }
 
 type FindRequestsRow struct {
@@ -26,8 +29,9 @@ type FindRequestsRow struct {
 	RequestedBy string
 }
 
+// The LIMIT keeps it a probe of the index for each object; see FindPresent.
 func (q *Queries) FindRequests(ctx context.Context, arg FindRequestsParams) ([]FindRequestsRow, error) {
-	rows, err := q.db.Query(ctx, findRequests, arg.LinkID, arg.Objects)
+	rows, err := q.db.Query(ctx, findRequests, arg.Objects, arg.LinkID)
 	if err != nil {
 		return nil, err
 	}
