@@ -9,8 +9,9 @@ import (
 	"sverka/internal/agent/row"
 )
 
-// maxNeeds bounds the referrers that one refusal lists. A row with more is mended over several runs.
-const maxNeeds = 1000
+// maxNeeds bounds the referrers that one reference's refusals list between them, beyond one each.
+// The rest are listed once those are in the batch.
+const maxNeeds = 50_000
 
 // linkReferences puts each row after the parents that it needs, and each row that leaves after its referrers.
 // One whose referrers do not all leave too is refused.
@@ -155,10 +156,10 @@ func (b *batch) referrers(
 		child  string
 	}
 	found := make([]referred, len(parents))
-	copies := map[pair]int{}
+	copies, listed := map[pair]int{}, 0
 	err := b.tx.Referrers(ctx, t.view, ref, each(parents, oldRow), func(i int, child []row.Value) {
 		r := &found[i]
-		if ref.View == nil || len(r.needs) == maxNeeds {
+		if ref.View == nil || listed >= maxNeeds && len(r.needs) > 0 {
 			r.staying++
 			return
 		}
@@ -168,7 +169,7 @@ func (b *batch) referrers(
 			r.moving = append(r.moving, moving[copies[p]-1])
 			return
 		}
-		r.staying++
+		r.staying, listed = r.staying+1, listed+1
 		r.needs = append(r.needs, rowID(ref.View, child, copies[p]-len(movers[p.child])))
 	})
 	if err != nil {

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/stretchr/testify/require"
+
 	"sverka/internal/agent/connector"
 )
 
@@ -20,6 +22,14 @@ func TestUniqueValueHeldByAnExtraWithAChild(t *testing.T) {
 	r.mustApply(grouped(insert, remove, repoint)...)
 	r.mustHold("TABLE account", "1|a@x")
 	r.mustHold("TABLE post", "1|1")
+}
+
+func TestUniqueHolderNamesAllItsReferrersAtOnce(t *testing.T) {
+	t.Parallel()
+	r := newRepair(t, family("")+"INSERT INTO pet SELECT generate_series(3, 15001), 1")
+	outcomes := r.apply(r.remove("owner", "1"))
+	r.mustAnswer(outcomes, verdict{reason: connector.Conflict, says: "and 14999 more"})
+	require.Len(t, outcomes[0].Needs, 15000)
 }
 
 func TestUniqueValueThatChildrenReferToChangesHands(t *testing.T) {
