@@ -112,7 +112,9 @@ func (db *Database) Catalog(ctx context.Context) (connector.Catalog, error) {
 
 // Snapshot implements connector.Database. The result is also a connector.Pager.
 func (db *Database) Snapshot(ctx context.Context) (connector.Snapshot, error) {
-	s, err := db.connect(ctx, "START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY")
+	s, err := db.connect(ctx,
+		"SET sql_mode = CONCAT(@@sql_mode, ',ALLOW_INVALID_DATES')", // or a stored 30 February could not be looked up
+		"START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY")
 	if err != nil {
 		return nil, err
 	}

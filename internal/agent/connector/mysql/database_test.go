@@ -32,6 +32,7 @@ func TestEveryTypeOfKeyFindsItsRow(t *testing.T) {
 		{"bigint unsigned", "18446744073709551615", "18446744073709551614"},
 		{"decimal(30,10)", "12345678901234567890.0000000001", "12345678901234567890.0000000002"},
 		{"float", "0.1", "16777215"},
+		{"double(9,2)", "1.14", "-0.07"},
 		{"bit(64)", "~0", "~1"},
 		{"year", "0", "2026"},
 		{"datetime(6)", "'0000-00-00'", "'2026-01-01 00:00:00.000001'"},
@@ -54,6 +55,15 @@ func TestEveryTypeOfKeyFindsItsRow(t *testing.T) {
 	source := newDB(t, lax+script.String())
 	conformance.Reading(t, source.Open(t), counts)
 	enginetest.NewPair(t, source, newDB(t, lax+script.String()+spoil.String())).MustMend(t)
+}
+
+func TestAKeyThatCouldNotBeWrittenIsStillFound(t *testing.T) {
+	t.Parallel()
+	conformance.Reading(t, newDB(t, `SET sql_mode = 'ALLOW_INVALID_DATES';
+		CREATE TABLE day (k date PRIMARY KEY); INSERT INTO day VALUES ('2026-02-30');
+		CREATE TABLE member (k enum('a') PRIMARY KEY); INSERT INTO member VALUES ('b');
+		CREATE TABLE legacy (k varchar(3) CHARACTER SET cp1251 PRIMARY KEY); INSERT INTO legacy VALUES (x'98')`).Open(t),
+		map[string]int{"day": 1, "member": 1, "legacy": 1})
 }
 
 func TestACollationNeverPicksTheWrongRow(t *testing.T) {

@@ -74,9 +74,11 @@ func floatCodec(t *columnType, as row.Kind) sqlbase.Codec {
 	if t.name == "float" {
 		bits = 32
 	}
-	return sqlbase.Codec{
+	// DOUBLE(M,D) rounds the fraction apart from the whole, and so stores 1.14 as 1.1400000000000001. It means its D digits.
+	skewed := t.fixed && bits == 64
+	codec := sqlbase.Codec{
 		Exact:     !t.fixed,
-		Spellings: bits == 64 && as == row.Float32,
+		Spellings: skewed || bits == 64 && as == row.Float32,
 		Write: func(text string) (driver.Value, error) {
 			v, err := strconv.ParseFloat(sqlbase.Digits(as, text), bits)
 			if err != nil || math.IsNaN(v) || math.IsInf(v, 0) {
@@ -88,9 +90,19 @@ func floatCodec(t *columnType, as row.Kind) sqlbase.Codec {
 			if bits == 32 {
 				return float32(v), nil
 			}
+			if whole, unit := math.Floor(v), math.Pow10(t.scale); skewed {
+				v = whole + math.RoundToEven((v-whole)*unit)/unit
+			}
 			return v, nil
 		},
 	}
+	if skewed {
+		codec.Read = func(v driver.Value) driver.Value {
+			meant, _ := strconv.ParseFloat(strconv.FormatFloat(v.(float64), 'f', t.scale, 64), 64)
+			return meant
+		}
+	}
+	return codec
 }
 
 // bitCodec gives BIT(n) the form of the column that it is paired with: a number, bytes, or else n ones and zeros.

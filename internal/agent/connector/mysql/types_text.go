@@ -17,6 +17,11 @@ import (
 
 const asBytes = "CAST($ AS BINARY)"
 
+// undefinedAsBytes reads a legacy character set. A code that Unicode lacks would be read as "?", and equal one, so a
+// value with such a code is given as its bytes, after one that no UTF-8 has.
+const undefinedAsBytes = "IF(CHAR_LENGTH(REPLACE(" + asText + ", '?', '')) = CHAR_LENGTH(REPLACE($, '?', '')), " +
+	"CAST(" + asText + " AS BINARY), CONCAT(x'ff', " + asBytes + "))"
+
 func textCodec(t *columnType, as row.Kind) sqlbase.Codec {
 	codec := sqlbase.Codec{
 		Exact:     t.charset == "utf8mb4" || t.charset == "utf8mb3",
@@ -30,10 +35,8 @@ func textCodec(t *columnType, as row.Kind) sqlbase.Codec {
 			codec.Assign = asText // so that the error names the column
 		}
 	}
-	if t.charset != "" && t.charset != "latin1" && t.bytes == t.length && !strings.HasPrefix(t.charset, "utf") {
-		// A byte that the set does not define would be read as "?", and equal one. It is left as it is: invalid UTF-8.
-		codec.Select = sqlbase.Template("IF(CAST(CONVERT(" + asText + " USING " + t.charset + ") AS BINARY) = " + asBytes +
-			", CAST(" + asText + " AS BINARY), " + asBytes + ")")
+	if !strings.HasPrefix(t.charset, "utf") && !slices.Contains([]string{"", "binary", "latin1", "ucs2"}, t.charset) {
+		codec.Select = undefinedAsBytes
 	}
 	codec.Write = func(text string) (driver.Value, error) {
 		tooLong := func() bool {

@@ -83,6 +83,8 @@ type field struct {
 	Codec
 	as     row.Type
 	quoted string
+
+	scratch []byte
 }
 
 // value is the portable text of what the driver gave.
@@ -104,30 +106,35 @@ func (f *field) add(b *row.Builder, v driver.Value) {
 	switch v := v.(type) {
 	case nil:
 		b.Null()
-		return
 	case []byte:
 		b.Portable(f.as, v)
-		return
-	case string:
-		b.Value(f.as, row.Value{Text: v})
-		return
 	case int64:
 		if f.as.Kind == row.Number {
 			b.Int(v)
-			return
+		} else {
+			f.addText(b, strconv.AppendInt(f.scratch, v, 10))
 		}
 	case float64:
 		if f.as.Kind == row.Float64 {
 			b.Float64(v)
-			return
+		} else {
+			f.addText(b, row.AppendFloat(f.scratch, v, 64))
 		}
 	case Blob:
 		if f.as.Kind == row.Bytes {
 			b.Blob(v)
-			return
+		} else {
+			b.Value(f.as, row.Value{Text: Spell(v)})
 		}
+	default:
+		b.Value(f.as, row.Value{Text: Spell(v)})
 	}
-	b.Value(f.as, row.Value{Text: Spell(v)})
+}
+
+// addText adds text that was appended to the scratch buffer, and keeps that for the next.
+func (f *field) addText(b *row.Builder, text []byte) {
+	b.Portable(f.as, text)
+	f.scratch = text[:0]
 }
 
 // parameter is what to send for a value. It fails, naming the column, unless the value would read back with its meaning.

@@ -52,7 +52,7 @@ func (r *reader) byKey(ctx context.Context, p *plan, head, tail string, keys [][
 		return err
 	}
 	foundBy := make(map[string]int, len(keys)) // for each uid wanted, the statement that first gave it
-	probes := make([][]driver.Value, 0, len(keys))
+	probes, mustScan := make([][]driver.Value, 0, len(keys)), false
 	for _, key := range keys {
 		uid := p.view.KeyUID(key)
 		if _, repeated := foundBy[uid]; repeated {
@@ -61,11 +61,13 @@ func (r *reader) byKey(ctx context.Context, p *plan, head, tail string, keys [][
 		foundBy[uid] = 0
 		if probe, ok := p.key.probe(key); ok {
 			probes = append(probes, probe)
+		} else if !p.hasSpellings() {
+			mustScan = true // a column may hold what could not be written to it now, such as an ENUM's error value
 		}
 		probes = slices.AppendSeq(probes, maps.Values(odd.byUID[uid]))
 	}
 	spellingBy := map[string]int{}
-	return r.each(ctx, lookup{head: head, by: p.key, tail: tail}, probes, func(statement int, stored []driver.Value) error {
+	ifWanted := func(statement int, stored []driver.Value) error {
 		key := pick(stored, p.view.Key)
 		id, seen := p.view.KeyUID(p.key.values(key)), foundBy
 		if _, wanted := foundBy[id]; !wanted {
@@ -79,7 +81,11 @@ func (r *reader) byKey(ctx context.Context, p *plan, head, tail string, keys [][
 		}
 		seen[id] = statement
 		return visit(stored)
-	})
+	}
+	if mustScan {
+		return r.session.Query(ctx, head+tail, nil, func(stored []driver.Value) error { return ifWanted(1, stored) })
+	}
+	return r.each(ctx, lookup{head: head, by: p.key, tail: tail}, probes, ifWanted)
 }
 
 // oddKeys are the stored keys of a table that are not in their usual spelling, such as a UUID in capitals or a date

@@ -76,7 +76,10 @@ func reader(as row.Kind, dynamic bool) func(driver.Value) driver.Value {
 				return sqlbase.Canonical(as, stored) // another engine might drop an offset when it stores the text
 			}
 		default:
-			if moment, ok := numberedMoment(v, as); ok && isMoment {
+			if !isMoment {
+				break
+			}
+			if moment, ok := numberedMoment(v, as); ok {
 				return sqlbase.Canonical(as, moment.Format(time.RFC3339Nano))
 			}
 		}
