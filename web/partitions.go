@@ -66,7 +66,7 @@ func (h console) partitionDays(c echo.Context, key protocol.LinkKey) error {
 }
 
 func (h console) auditAgain(c echo.Context, key protocol.LinkKey) error {
-	requested, err := h.Reconcile.RequestAudit(contextOf(c), protocol.AuditRequest{Scope: scopeIn(c, key), Entity: c.QueryParam("entity")})
+	requested, err := h.Reconcile.RequestAudit(contextOf(c), protocol.AuditRequest{Scope: scopeIn(c, key), Entity: c.QueryParam("entity")}, who(c).Name)
 	if err != nil {
 		return err
 	}

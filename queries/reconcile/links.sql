@@ -1,8 +1,13 @@
+-- Every transaction begins with LockLink or Now, which turn sorting off for it. PostgreSQL takes a new link for empty, and keeps
+-- plans made for small tables, so to it any index that starts with the link is as good as another. Each lookup therefore asks
+-- for the order that only the right index gives, and without sorts the planner has no other way.
+
 -- The update takes the row FOR NO KEY UPDATE. The time is read once the lock is held, so it never runs backwards on a link.
 -- name: LockLink :one
 INSERT INTO reconcile_links (link_id) VALUES (@link_id)
 ON CONFLICT (link_id) DO UPDATE SET change = reconcile_links.change + 1
-RETURNING change, last_partition, last_discrepancy, last_step, partitions, clock_timestamp()::timestamptz AS now;
+RETURNING change, last_partition, last_discrepancy, last_step, partitions, clock_timestamp()::timestamptz AS now,
+    set_config('enable_sort', 'off', true);
 
 -- name: SaveLink :exec
 UPDATE reconcile_links SET
@@ -12,7 +17,7 @@ UPDATE reconcile_links SET
 WHERE link_id = @link_id;
 
 -- name: Now :one
-SELECT clock_timestamp()::timestamptz;
+SELECT clock_timestamp()::timestamptz AS now, set_config('enable_sort', 'off', true);
 
 -- name: ReadHeard :many
 SELECT source_heard_at, target_heard_at FROM reconcile_links WHERE link_id = @link_id;

@@ -1,5 +1,4 @@
--- Until the next ANALYZE, PostgreSQL takes a new link for empty, and any index that starts with the link for as good
--- as another. So each lookup here asks for the order that only the right index gives.
+-- An ORDER BY inside a lookup picks its index: see links.sql.
 
 -- name: FindPartitionsByName :many
 SELECT p.* FROM (SELECT unnest(@names::text[]) AS name, unnest(@entity_ids::integer[]) AS entity_id) k, LATERAL (

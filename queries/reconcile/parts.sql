@@ -1,5 +1,5 @@
 -- name: FindParts :many
-SELECT step, data FROM round_parts WHERE link_id = @link_id AND step = ANY (@steps::bigint[]) ORDER BY step, start;
+SELECT step, data FROM round_parts WHERE link_id = @link_id AND step = ANY (@steps::bigint[]);
 
 -- name: SaveParts :copyfrom
 INSERT INTO round_parts (link_id, step, start, data) VALUES (@link_id, @step, @start, @data);

@@ -92,7 +92,7 @@ func taskRoutes(s *broker.Services) []route {
 
 		newRoute("POST /reconcile/tasks", "Request a fresh audit", operators,
 			func(c call, _ none, r protocol.AuditRequest) (protocol.Requested, error) {
-				return s.Reconcile.RequestAudit(c, r)
+				return s.Reconcile.RequestAudit(c, r, c.Name)
 			}),
 
 		newRoute("POST /reconcile/tasks/{id}/items", "Give a list, or the next chunk of it", sides,

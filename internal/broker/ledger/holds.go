@@ -60,8 +60,7 @@ func Holds(ctx context.Context, tx pgx.Tx, link links.Link, policy protocol.Poli
 	if len(asked) == 0 {
 		return verdicts, nil
 	}
-	slices.Sort(params.ObjectKeys)
-	found, err := q.FindStandings(ctx, params)
+	found, err := findStandings(ctx, q, params)
 	if err != nil {
 		return nil, fmt.Errorf("read the discrepancies of the roots: %w", err)
 	}
@@ -73,6 +72,18 @@ func Holds(ctx context.Context, tx pgx.Tx, link links.Link, policy protocol.Poli
 		}
 	}
 	return verdicts, nil
+}
+
+func findStandings(ctx context.Context, q *db.Queries, params db.FindStandingsParams) ([]db.FindStandingsRow, error) {
+	if err := q.SetEnableSort(ctx, "off"); err != nil {
+		return nil, err
+	}
+	slices.Sort(params.ObjectKeys)
+	found, err := q.FindStandings(ctx, params)
+	if err != nil {
+		return nil, err
+	}
+	return found, q.SetEnableSort(ctx, "on")
 }
 
 type holdRules struct {

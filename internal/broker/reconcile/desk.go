@@ -39,7 +39,7 @@ type desk struct {
 	clock
 	lastStep int64
 	turn     int64              // a step that stands for this call
-	stored   map[int64][]string // the parts that were loaded, in order
+	stored   map[int64][]string // the parts that were loaded
 	fresh    map[int64][]part
 	dropped  []int64
 }
@@ -73,7 +73,7 @@ func (d *desk) add(step, start int64, data []byte) {
 	}
 }
 
-// chunks gives the parts of a step, which must have been loaded if an earlier call stored any.
+// chunks gives the parts of a step, in no order. They must have been loaded if an earlier call stored any.
 func (d *desk) chunks(step int64) []string {
 	chunks := d.stored[step]
 	for _, p := range d.fresh[step] {

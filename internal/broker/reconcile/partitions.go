@@ -75,18 +75,22 @@ func partitionParams(query protocol.PartitionQuery) (db.ListPartitionsParams, er
 
 // RequestAudit asks both sides for fresh reports. The partitions count as not covered until a round that began
 // after the request has ended.
-func (s *Service) RequestAudit(ctx context.Context, request protocol.AuditRequest) (protocol.Requested, error) {
+func (s *Service) RequestAudit(ctx context.Context, request protocol.AuditRequest, by string) (protocol.Requested, error) {
 	if err := checkFilter("entity", request.Entity); err != nil {
 		return protocol.Requested{}, err
 	}
 	return write(ctx, s, byKey(request.LinkKey), func(b *book) (protocol.Requested, error) {
 		partitions, err := b.partitionsIn(ctx, request.Prefix, request.Entity)
+		if err != nil || len(partitions) == 0 {
+			return protocol.Requested{}, err
+		}
 		for _, p := range partitions {
 			if !p.requested {
 				p.requested, p.Turn, p.dirty = true, b.desk.turn, true
 			}
 		}
-		return protocol.Requested{Requested: int64(len(partitions))}, err
+		detail := describeScope(len(partitions), request.Prefix, request.Entity)
+		return protocol.Requested{Requested: int64(len(partitions))}, links.Log(ctx, b.tx, b.link.ID, by, links.ActionAudit, detail)
 	})
 }
 
@@ -104,9 +108,21 @@ func (s *Service) Forget(ctx context.Context, scope protocol.Scope, by string) (
 		if err := b.forget(ctx, partitions); err != nil {
 			return none, err
 		}
-		detail := fmt.Sprintf("%d partitions under %s", len(partitions), scope.Prefix)
+		detail := describeScope(len(partitions), scope.Prefix, "")
 		return protocol.Forgotten{Forgotten: int64(len(partitions))}, links.Log(ctx, b.tx, b.link.ID, by, links.ActionForget, detail)
 	})
+}
+
+// describeScope is the line for the link's log, such as "partitions: 12; prefix: documents/".
+func describeScope(partitions int, prefix, entity string) string {
+	line := "partitions: " + strconv.Itoa(partitions)
+	if prefix != "" {
+		line += "; prefix: " + prefix
+	}
+	if entity != "" {
+		line += "; entity: " + entity
+	}
+	return line
 }
 
 func (b *book) forget(ctx context.Context, partitions []*partition) error {

@@ -134,11 +134,11 @@ func read[T any](ctx context.Context, s *Service, find finder, work func(*linkVi
 		if v.link, err = find(ctx, tx); err != nil {
 			return none, err
 		}
-		now, err := v.q.Now(ctx)
+		start, err := v.q.Now(ctx)
 		if err != nil {
 			return none, fmt.Errorf("read the time: %w", err)
 		}
-		v.clock = newClock(now, v.link.Settings)
+		v.clock = newClock(start.Now, v.link.Settings)
 		if err := v.load(ctx); err != nil {
 			return none, err
 		}

@@ -14,8 +14,8 @@ import (
 	"sverka/internal/protocol"
 )
 
-// updateBatch bounds the rows of one statement, far below PostgreSQL's limit on the size of a message.
-const updateBatch = 50_000
+// writeBatch bounds the rows that are encoded at once.
+const writeBatch = 50_000
 
 func decodeDiscrepancies(rows []db.Discrepancy, err error) ([]*discrepancy, error) {
 	if err != nil {
@@ -153,67 +153,46 @@ func (b *book) loadRelatives(ctx context.Context, wanted lookups) error {
 }
 
 func (b *book) saveDiscrepancies(ctx context.Context) error {
-	var fresh []db.InsertDiscrepanciesParams
 	var changed []*discrepancy
 	for _, d := range b.register.all {
-		if !d.dirty {
-			continue
-		}
-		b.recount(d)
-		if !d.isNew {
+		if d.dirty {
+			b.recount(d)
 			changed = append(changed, d)
-			continue
 		}
-		record, err := d.encode()
+	}
+	for some := range slices.Chunk(changed, writeBatch) {
+		if err := b.writeDiscrepancies(ctx, some); err != nil {
+			return fmt.Errorf("save discrepancies: %w", err)
+		}
+	}
+	return nil
+}
+
+func (b *book) writeDiscrepancies(ctx context.Context, changed []*discrepancy) error {
+	old, rows := db.DeleteDiscrepanciesParams{LinkID: b.link.ID}, make([]db.InsertDiscrepanciesParams, len(changed))
+	for i, d := range changed {
+		record, err := json.Marshal(&d.record)
 		if err != nil {
 			return err
 		}
-		row := db.InsertDiscrepanciesParams{
+		rows[i] = db.InsertDiscrepanciesParams{
 			LinkID: b.link.ID, ID: d.id, Change: b.counters.Change, ObjectKey: d.key(), CreatedAt: d.createdAt, ChangedAt: d.changedAt,
-			PartitionID: d.partitionID, EntityID: d.entityID, Standing: int16(d.standing), Label: d.label, RunID: d.run, Record: record,
+			PartitionID: d.partitionID, EntityID: d.entityID, Standing: int16(d.standing), Label: d.label, RunID: d.run, Record: string(record),
 		}
 		if !isWhole(d.kind()) {
-			row.Uid = d.uid
+			rows[i].Uid = d.uid
 		}
-		fresh = append(fresh, row)
-	}
-	if len(fresh) > 0 {
-		if _, err := b.q.InsertDiscrepancies(ctx, fresh); err != nil {
-			return fmt.Errorf("open discrepancies: %w", err)
+		if !d.isNew {
+			old.PartitionIds, old.Ids = append(old.PartitionIds, d.partitionID), append(old.Ids, d.id)
 		}
 	}
-	for some := range slices.Chunk(changed, updateBatch) {
-		if err := b.updateDiscrepancies(ctx, some); err != nil {
+	if len(old.Ids) > 0 {
+		if err := b.q.DeleteDiscrepancies(ctx, old); err != nil {
 			return err
 		}
 	}
-	return nil
-}
-
-func (b *book) updateDiscrepancies(ctx context.Context, changed []*discrepancy) error {
-	params := db.UpdateDiscrepanciesParams{LinkID: b.link.ID, Change: b.counters.Change}
-	for _, d := range changed {
-		record, err := d.encode()
-		if err != nil {
-			return err
-		}
-		params.PartitionIds, params.Ids = append(params.PartitionIds, d.partitionID), append(params.Ids, d.id)
-		params.ChangedAts, params.Standings = append(params.ChangedAts, d.changedAt), append(params.Standings, int16(d.standing))
-		params.Labels, params.RunIds = append(params.Labels, d.label), append(params.RunIds, d.run)
-		params.Records = append(params.Records, record)
-	}
-	if err := b.q.UpdateDiscrepancies(ctx, params); err != nil {
-		return fmt.Errorf("save discrepancies: %w", err)
-	}
-	return nil
-}
-
-func (d *discrepancy) encode() (string, error) {
-	record, err := json.Marshal(&d.record)
-	if err != nil {
-		return "", fmt.Errorf("encode discrepancy %d: %w", d.id, err)
-	}
-	return string(record), nil
+	_, err := b.q.InsertDiscrepancies(ctx, rows)
+	return err
 }
 
 // recount moves a discrepancy to its present standing, in the link's totals and in its partition's tally.

@@ -29,7 +29,8 @@ type FindStandingsRow struct {
 	Standing int16
 }
 
-// The range and its order keep the planner on the right index while it still takes a new link for empty.
+// Only the right index gives this order. Run it with sorts off: to a planner that takes a new link for empty,
+// any index that starts with the link is as good.
 func (q *Queries) FindStandings(ctx context.Context, arg FindStandingsParams) ([]FindStandingsRow, error) {
 	rows, err := q.db.Query(ctx, findStandings, arg.ObjectKeys, arg.LinkID)
 	if err != nil {
@@ -89,4 +90,13 @@ func (q *Queries) ListStandings(ctx context.Context, linkID int64) ([]ListStandi
 		return nil, err
 	}
 	return items, nil
+}
+
+const setEnableSort = `-- name: SetEnableSort :exec
+SELECT set_config('enable_sort', $1::text, true)
+`
+
+func (q *Queries) SetEnableSort(ctx context.Context, value string) error {
+	_, err := q.db.Exec(ctx, setEnableSort, value)
+	return err
 }

@@ -10,6 +10,27 @@ import (
 	"time"
 )
 
+const deleteDiscrepancies = `-- name: DeleteDiscrepancies :exec
+DELETE FROM discrepancies d WHERE d.ctid = ANY (ARRAY(
+    SELECT (
+        SELECT x.ctid FROM discrepancies x WHERE x.link_id = $1 AND x.partition_id = k.partition_id AND x.id BETWEEN k.id AND k.id
+        ORDER BY x.id LIMIT 1
+    ) FROM (SELECT unnest($2::integer[]) AS partition_id, unnest($3::bigint[]) AS id) k
+))
+`
+
+type DeleteDiscrepanciesParams struct {
+	LinkID       int64
+	PartitionIds []int32
+	Ids          []int64
+}
+
+// A changed row is deleted and copied in again. Either way all its index entries are new, and this is a third faster than an update.
+func (q *Queries) DeleteDiscrepancies(ctx context.Context, arg DeleteDiscrepanciesParams) error {
+	_, err := q.db.Exec(ctx, deleteDiscrepancies, arg.LinkID, arg.PartitionIds, arg.Ids)
+	return err
+}
+
 const findDiscrepancies = `-- name: FindDiscrepancies :many
 
 SELECT d.link_id, d.id, d.change, d.object_key, d.created_at, d.changed_at, d.partition_id, d.entity_id, d.standing, d.uid, d.label, d.run_id, d.record FROM (SELECT unnest($1::integer[]) AS partition_id, unnest($2::bigint[]) AS id) k, LATERAL (
@@ -24,7 +45,7 @@ type FindDiscrepanciesParams struct {
 	LinkID       int64
 }
 
-// As in partitions.sql, each lookup asks for the order that only the right index gives.
+// An ORDER BY inside a lookup picks its index: see links.sql.
 func (q *Queries) FindDiscrepancies(ctx context.Context, arg FindDiscrepanciesParams) ([]Discrepancy, error) {
 	rows, err := q.db.Query(ctx, findDiscrepancies, arg.PartitionIds, arg.Ids, arg.LinkID)
 	if err != nil {
@@ -393,43 +414,6 @@ func (q *Queries) TouchGroups(ctx context.Context, arg TouchGroupsParams) error 
 		arg.LinkID,
 		arg.EntityIds,
 		arg.Standings,
-	)
-	return err
-}
-
-const updateDiscrepancies = `-- name: UpdateDiscrepancies :exec
-INSERT INTO discrepancies (link_id, change, partition_id, id, changed_at, standing, label, run_id, record, object_key, created_at, entity_id, uid)
-SELECT $1, $2, unnest($3::integer[]), unnest($4::bigint[]), unnest($5::timestamptz[]),
-    unnest($6::smallint[]), unnest($7::text[]), unnest($8::text[]), unnest($9::text[]), 0, now(), 0, ''
-ON CONFLICT (link_id, partition_id, id) DO UPDATE SET change = excluded.change, changed_at = excluded.changed_at,
-    standing = excluded.standing, label = excluded.label, run_id = excluded.run_id, record = excluded.record
-`
-
-type UpdateDiscrepanciesParams struct {
-	LinkID       int64
-	Change       int64
-	PartitionIds []int32
-	Ids          []int64
-	ChangedAts   []time.Time
-	Standings    []int16
-	Labels       []string
-	RunIds       []string
-	Records      []string
-}
-
-// Every row exists. ON CONFLICT finds it by its key, where a join would leave that to the planner;
-// the columns that never change are only there to make a row.
-func (q *Queries) UpdateDiscrepancies(ctx context.Context, arg UpdateDiscrepanciesParams) error {
-	_, err := q.db.Exec(ctx, updateDiscrepancies,
-		arg.LinkID,
-		arg.Change,
-		arg.PartitionIds,
-		arg.Ids,
-		arg.ChangedAts,
-		arg.Standings,
-		arg.Labels,
-		arg.RunIds,
-		arg.Records,
 	)
 	return err
 }

@@ -70,9 +70,11 @@ func (q *Queries) ListTrend(ctx context.Context, arg ListTrendParams) ([]ListTre
 }
 
 const lockLink = `-- name: LockLink :one
+
 INSERT INTO reconcile_links (link_id) VALUES ($1)
 ON CONFLICT (link_id) DO UPDATE SET change = reconcile_links.change + 1
-RETURNING change, last_partition, last_discrepancy, last_step, partitions, clock_timestamp()::timestamptz AS now
+RETURNING change, last_partition, last_discrepancy, last_step, partitions, clock_timestamp()::timestamptz AS now,
+    set_config('enable_sort', 'off', true)
 `
 
 type LockLinkRow struct {
@@ -82,8 +84,12 @@ type LockLinkRow struct {
 	LastStep        int64
 	Partitions      int64
 	Now             time.Time
+	SetConfig       string
 }
 
+// Every transaction begins with LockLink or Now, which turn sorting off for it. PostgreSQL takes a new link for empty, and keeps
+// plans made for small tables, so to it any index that starts with the link is as good as another. Each lookup therefore asks
+// for the order that only the right index gives, and without sorts the planner has no other way.
 // The update takes the row FOR NO KEY UPDATE. The time is read once the lock is held, so it never runs backwards on a link.
 func (q *Queries) LockLink(ctx context.Context, linkID int64) (LockLinkRow, error) {
 	row := q.db.QueryRow(ctx, lockLink, linkID)
@@ -95,19 +101,25 @@ func (q *Queries) LockLink(ctx context.Context, linkID int64) (LockLinkRow, erro
 		&i.LastStep,
 		&i.Partitions,
 		&i.Now,
+		&i.SetConfig,
 	)
 	return i, err
 }
 
 const now = `-- name: Now :one
-SELECT clock_timestamp()::timestamptz
+SELECT clock_timestamp()::timestamptz AS now, set_config('enable_sort', 'off', true)
 `
 
-func (q *Queries) Now(ctx context.Context) (time.Time, error) {
+type NowRow struct {
+	Now       time.Time
+	SetConfig string
+}
+
+func (q *Queries) Now(ctx context.Context) (NowRow, error) {
 	row := q.db.QueryRow(ctx, now)
-	var column_1 time.Time
-	err := row.Scan(&column_1)
-	return column_1, err
+	var i NowRow
+	err := row.Scan(&i.Now, &i.SetConfig)
+	return i, err
 }
 
 const pruneTrend = `-- name: PruneTrend :exec

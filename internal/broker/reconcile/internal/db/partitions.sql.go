@@ -70,8 +70,7 @@ type FindPartitionsByNameParams struct {
 	LinkID    int64
 }
 
-// Until the next ANALYZE, PostgreSQL takes a new link for empty, and any index that starts with the link for as good
-// as another. So each lookup here asks for the order that only the right index gives.
+// An ORDER BY inside a lookup picks its index: see links.sql.
 func (q *Queries) FindPartitionsByName(ctx context.Context, arg FindPartitionsByNameParams) ([]Partition, error) {
 	rows, err := q.db.Query(ctx, findPartitionsByName, arg.Names, arg.EntityIds, arg.LinkID)
 	if err != nil {

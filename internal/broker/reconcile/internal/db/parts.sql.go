@@ -72,7 +72,7 @@ func (q *Queries) FindBodies(ctx context.Context, arg FindBodiesParams) ([]FindB
 }
 
 const findParts = `-- name: FindParts :many
-SELECT step, data FROM round_parts WHERE link_id = $1 AND step = ANY ($2::bigint[]) ORDER BY step, start
+SELECT step, data FROM round_parts WHERE link_id = $1 AND step = ANY ($2::bigint[])
 `
 
 type FindPartsParams struct {
