@@ -13,8 +13,8 @@ import (
 	"sverka/internal/protocol"
 )
 
-// presenceLimit bounds how much of the target's lists one call tells the ledger. That knowledge is a cache
-// with a row an object, and a list of millions is cheaper to ask about again than to write down.
+// presenceLimit bounds how much of the target's lists one call tells the ledger, and so how long it holds the link.
+// That knowledge is a cache: what is left out is asked about when a closure needs it.
 const presenceLimit = 100_000
 
 // book is one call's work on one link, whose lock it holds. Nothing is written before save.
