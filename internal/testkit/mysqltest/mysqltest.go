@@ -118,6 +118,7 @@ func open(u *url.URL) (*sql.DB, error) {
 	config.Passwd, _ = u.User.Password()
 	config.Net, config.Addr, config.DBName = "tcp", u.Host, strings.TrimPrefix(u.Path, "/")
 	config.MultiStatements, config.Params, config.Logger = true, map[string]string{"time_zone": "'+00:00'"}, &mysql.NopLogger{}
+	config.TLSConfig = "preferred"
 	if err := config.Apply(mysql.TinyInt1IsBool(false)); err != nil {
 		return nil, err
 	}

@@ -33,7 +33,7 @@ func affinityOf(declared string, strict bool) affinity {
 		return textAffinity
 	case containsAny(declared, "BLOB") || declared == "" || declared == "ANY" && strict:
 		return noAffinity
-	case containsAny(declared, "REAL", "FLOA", "DOUB"):
+	case containsAny(declared, "REAL", "FLOA", "DOUB"): //nolint:misspell // SQLite looks for four letters
 		return realAffinity
 	}
 	return numericAffinity
