@@ -73,7 +73,7 @@ func TestAShiftingReadOf1CDeletesNothing(t *testing.T) {
 		}
 		return false
 	}})
-	require.Contains(t, p.text(2, "sync", append(flags, "--extra", "delete")...)+"\n", onec.Orders)
+	require.Contains(t, p.text(2, "sync", append(flags, "--extra", "delete")...), onec.Orders)
 	require.Equal(t, []string{"report_error " + onec.Orders}, p.open())
 	require.Equal(t, "30", value(t, p.target, `select count(*) from document_заказ_клиента`))
 }
