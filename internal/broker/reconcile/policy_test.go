@@ -58,10 +58,11 @@ func TestPolicies(t *testing.T) {
 		},
 		"an extra that looks like a missing waits while that stands": func(t *testing.T, l *link) {
 			l.set(m{"extra": "delete"})
-			l.audit(rows{" ЁЖ": "1"}, rows{"ёж ": "1", "уж": "1"})
-			l.mustStand("missing  ЁЖ actualize", "extra ёж  decide similar_uid", "extra уж delete")
-			l.audit(rows{" ЁЖ": "1"}, rows{" ЁЖ": "1", "ёж ": "1"})
-			l.mustStand("extra ёж  delete")
+			const ours, theirs = " ЁЖ", "ёж "
+			l.audit(rows{ours: "1"}, rows{theirs: "1", "уж": "1"})
+			l.mustStand("missing "+ours+" actualize", "extra "+theirs+" decide similar_uid", "extra уж delete")
+			l.audit(rows{ours: "1"}, rows{ours: "1", theirs: "1"})
+			l.mustStand("extra " + theirs + " delete")
 		},
 	})
 }

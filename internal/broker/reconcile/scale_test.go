@@ -112,8 +112,10 @@ func BenchmarkPartitions(b *testing.B) {
 	service := brokertest.Start(b).Services.Reconcile
 	var few, many float64
 	for b.Loop() {
-		few += timed(func() { newShop(b, service).auditByLists(10_000) })
+		// The small audit runs before and after the large one, so that a drift in the machine's load cancels out.
+		few += timed(func() { newShop(b, service).auditByLists(10_000) }) / 2
 		many += timed(func() { newShop(b, service).auditByLists(100_000) })
+		few += timed(func() { newShop(b, service).auditByLists(10_000) }) / 2
 	}
 	b.ReportMetric(many/few, "x/tenfold")
 	b.ReportMetric(few*1e6/10_000/float64(b.N), "µs/partition")
