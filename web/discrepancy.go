@@ -2,6 +2,7 @@ package web
 
 import (
 	"cmp"
+	"context"
 	"strings"
 
 	"github.com/labstack/echo/v4"
@@ -28,6 +29,13 @@ func (h console) requestBodies(c echo.Context, key protocol.LinkKey) error {
 // objectName is what people call the object, or else what is at fault.
 func objectName(d protocol.Discrepancy) string {
 	return cmp.Or(valueOf(d.Label), valueOf(d.SourceUID), d.PartitionID)
+}
+
+func summaryOf(ctx context.Context, d protocol.Discrepancy) string {
+	if d.Status == protocol.DiscrepancyResolved {
+		return t(ctx, "discrepancy.resolved")
+	}
+	return word(ctx, "kind_about", d.Kind)
 }
 
 var fromPointer = strings.NewReplacer("/", " › ", "~1", "/", "~0", "~")

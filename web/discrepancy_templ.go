@@ -78,7 +78,7 @@ func discrepancyPage(key protocol.LinkKey, d protocol.DiscrepancyDetail) templ.C
 					}
 					return nil
 				})
-				templ_7745c5c3_Err = heading(objectName(d.Discrepancy), word(ctx, "kind_about", d.Kind)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var4), templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = heading(objectName(d.Discrepancy), summaryOf(ctx, d.Discrepancy)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var4), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

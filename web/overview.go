@@ -75,17 +75,21 @@ const trendWidth, trendHeight = 240, 40
 
 // trendLine is the path of open discrepancies over time, as steps: a count holds until the next point.
 func trendLine(trend []protocol.TrendPoint) string {
-	most := int64(1)
-	for _, point := range trend {
-		most = max(most, point.DiscrepanciesOpen)
-	}
+	most := max(1, peakOf(trend))
 	var path strings.Builder
 	for i, point := range trend {
-		y := trendHeight - 2 - point.DiscrepanciesOpen*(trendHeight-4)/most
+		y := trendHeight - 2 - point.DiscrepanciesOpen*(trendHeight-8)/most
 		if i == 0 {
 			fmt.Fprintf(&path, "M0 %d", y)
 		}
 		fmt.Fprintf(&path, "V%dH%d", y, (i+1)*trendWidth/len(trend))
 	}
 	return path.String()
+}
+
+func peakOf(trend []protocol.TrendPoint) (peak int64) {
+	for _, point := range trend {
+		peak = max(peak, point.DiscrepanciesOpen)
+	}
+	return peak
 }

@@ -168,6 +168,7 @@ overview.to_decide: Wait for a decision
 overview.overdue: Overdue
 overview.trend: Open after each audit
 overview.trend_about: Open discrepancies went from {from} to {to}
+overview.peak: at most {n}
 overview.current: "Latest published:"
 overview.never_published: Nothing published yet
 standing.equal: Equal
@@ -264,6 +265,7 @@ guard.similar_uid: "Held: a missing object has the same uid but for case or spac
 guard.acceptance_lapsed: It was accepted, and has changed since.
 decided_by.approve: approved by {name}
 decided_by.accept: accepted by {name}
+discrepancy.resolved: This no longer stands. Below is what differed.
 discrepancy.id: Id
 discrepancy.moved: "The object has moved: the target keeps it in {from}, the source in {to}."
 discrepancy.both_halves: Show both sides of the move

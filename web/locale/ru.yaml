@@ -174,6 +174,7 @@ overview.to_decide: Ждут решения
 overview.overdue: Просрочено
 overview.trend: Открыто после каждой сверки
 overview.trend_about: Открытых расхождений было {from}, стало {to}
+overview.peak: максимум {n}
 overview.current: "Последняя публикация:"
 overview.never_published: Публикаций ещё нет
 standing.equal: Совпадают
@@ -274,6 +275,7 @@ guard.similar_uid: "Задержано: у отсутствующего объе
 guard.acceptance_lapsed: Расхождение было принято, но с тех пор изменилось.
 decided_by.approve: "одобрено: {name}"
 decided_by.accept: "принято: {name}"
+discrepancy.resolved: Расхождения больше нет. Ниже показано, что различалось.
 discrepancy.id: Номер
 discrepancy.moved: "Объект перемещён: в приёмнике он в разделе {from}, в источнике — в {to}."
 discrepancy.both_halves: Показать обе стороны перемещения
