@@ -233,11 +233,26 @@ func TestConfirming(t *testing.T) {
 					asked, ours = []string{"busy", "late", "new", "still", "unfed"}, append(ours, "late", "1", "", "still", "1", "")
 					theirs = append(theirs, "late", n, "")
 				}
-				p = l.recheck(asked, ours, theirs)
+				l.recheck(asked, ours, theirs)
+			}
+			for pass := range 5 {
+				p = l.recheck([]string{"unfed"}, []string{"unfed", fmt.Sprint(5 + pass), ""}, nil)
 			}
 			require.EqualValues(t, 2, p.InFlight)
 			l.mustStand("missing still actualize", "missing unfed actualize", "body_mismatch busy repair")
 			require.EqualValues(t, 1, l.one("source_uid", "busy").TimesSeen, "what is in flight is neither seen nor resolved")
+		},
+		"an object that comes and goes is not missing, and a busy one that has arrived is no longer": func(t *testing.T, l *link) {
+			l.report(source, hashed("busy", "x:0"))
+			l.report(target, empty)
+			l.report(source, hashed("busy", "x:0", "flickering", "x:0"), confirm)
+			l.report(target, hashed("busy", "x:f"), confirm, m{"live": true})
+			for pass := range 5 {
+				n := fmt.Sprint(pass)
+				l.recheck([]string{"busy", "flickering"}, []string{"busy", "a" + n, "", "flickering", "1", n}, []string{"busy", "b" + n, ""})
+			}
+			require.EqualValues(t, 1, l.recheck([]string{"flickering"}, nil, nil).InFlight)
+			l.mustStand()
 		},
 		"a recheck is never taken for empty": func(t *testing.T, l *link) {
 			l.report(source, hashed("a", "x:1"), confirm)

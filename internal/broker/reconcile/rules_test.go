@@ -82,7 +82,7 @@ func TestConfirmingAlwaysEndsAndOpensOnlyWhatDiffers(t *testing.T) {
 			passes = append(passes, pair[list]{some(), some()})
 			found = terms{}.confirm([]string{"a"}, passes, true)
 		}
-		require.LessOrEqual(t, len(passes), maxPasses)
+		require.LessOrEqual(t, len(passes), maxAbsentPasses)
 		last := passes[len(passes)-1]
 		differs := last.Source.find("a").hash != last.Target.find("a").hash
 		switch {
@@ -92,8 +92,8 @@ func TestConfirmingAlwaysEndsAndOpensOnlyWhatDiffers(t *testing.T) {
 			require.Equal(t, last.Target, passes[len(passes)-2].Target, "a target that is still moving is not at fault")
 		case found.inFlight > 0:
 			outcomes["in flight"]++
-			require.True(t, differs && len(passes) == maxPasses)
-			require.Empty(t, found.sight)
+			require.True(t, differs && len(passes) >= maxPasses)
+			require.Zero(t, found.sight["a"]&^fieldUID)
 		default:
 			outcomes["dropped"]++
 			require.False(t, differs)
