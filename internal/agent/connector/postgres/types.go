@@ -8,7 +8,7 @@ import (
 	"sverka/internal/agent/row"
 )
 
-const moneyOID = 790
+const moneyOID, regclassOID = 790, 2205
 
 // kinds are the built-in types that compare by more than their text.
 var kinds = map[uint32]row.Kind{

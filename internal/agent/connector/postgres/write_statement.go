@@ -29,12 +29,21 @@ func (f *rowSource) add(rows [][]row.Value, column int) string {
 	return fmt.Sprintf("s.v%d", len(f.arrays))
 }
 
+// parse reads an expression of text as the column's value, of the given type.
+func (c *column) parse(text, sqlType string) string {
+	if c.base.oid == regclassOID && sqlType != "pg_catalog.text" {
+		// Its cast from text knows only names, and refuses what the type prints for no table or a dropped one.
+		text = "pg_catalog.regclassin(pg_catalog.textout(" + text + "))"
+	}
+	return text + "::" + sqlType
+}
+
 // values sends columns that are to be stored, and answers their expressions. These have the columns' bare types, so
 // that storing them is an assignment: that refuses a text too long for its column, where a cast would cut it.
 func (f *rowSource) values(t *target, rows [][]row.Value, columns []int) []string {
 	expressions := make([]string, len(columns))
 	for n, i := range columns {
-		expressions[n] = f.add(rows, i) + "::" + t.columns[i].base.sql()
+		expressions[n] = t.columns[i].parse(f.add(rows, i), t.columns[i].base.sql())
 	}
 	return expressions
 }
@@ -55,7 +64,7 @@ func (f *rowSource) locate(t *target, stored []apply.Row) string {
 	conditions := make([]string, len(t.view.Key))
 	for n, i := range t.view.Key {
 		operand, sqlType := t.columns[i].operand("t")
-		conditions[n] = fmt.Sprintf("%s = %s::%s", operand, f.add(rows, i), sqlType)
+		conditions[n] = operand + " = " + t.columns[i].parse(f.add(rows, i), sqlType)
 	}
 	return strings.Join(conditions, " AND ")
 }
@@ -75,7 +84,7 @@ func (s *statement) incoming(t *target, rows [][]row.Value, typeOf func(*column)
 	rows = t.spell(rows)
 	list := make([]string, len(t.columns))
 	for i, c := range t.columns {
-		list[i] = fmt.Sprintf("%s::%s AS %s", f.add(rows, i), typeOf(c), quote(c.Name))
+		list[i] = c.parse(f.add(rows, i), typeOf(c)) + " AS " + quote(c.Name)
 	}
 	return fmt.Sprintf("(SELECT s.n AS %s, %s FROM %s)", ordinalColumn, strings.Join(list, ", "), f.from())
 }

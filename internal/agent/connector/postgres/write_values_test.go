@@ -27,7 +27,7 @@ func TestEveryTypeSurvivesARepair(t *testing.T) {
 		{"xml", `'<?xml version="1.0" standalone="yes"?><a b=''c''/>'`}, {"xml", "'text &amp; <b/>'"},
 		{"inet", "'::1/64'"}, {"cidr", "'10.0.0.0/8'"}, {"macaddr", "'08:00:2b:01:02:03'"}, {"pg_lsn", "'1/A'"},
 		{"point", "'(0.1,2)'"}, {"box[]", "ARRAY[box '(0,0),(1,1)', box '(0,0),(2,2)']"}, {"polygon", "'((0,0),(1,1),(2,0))'"},
-		{"tsvector", "'a:1A b''s'"}, {"tsquery", "'a & !b'"}, {"regclass", "'pg_class'"},
+		{"tsvector", "'a:1A b''s'"}, {"tsquery", "'a & !b'"}, {"regclass", "'pg_class'"}, {"regclass", "'-'"}, {"regclass", "4000000000"},
 		{"int[]", "'[0:1][2:3]={{1,NULL},{3,4}}'"}, {"text[]", `ARRAY['', 'NULL', NULL, '"\']`}, {"bool[]", "'{}'"},
 		{"tstzrange", "'[2026-01-01,infinity)'"}, {"int4range", "'empty'"}, {"nummultirange", "'{[1.0,2),(3,)}'"},
 		{"mood", "'so so'"}, {"mood[]", "'{fine}'"}, {"short", "'abc'"}, {"short[]", "'{abc}'"},
