@@ -62,7 +62,7 @@ func (p *Progress) Add(rows int64) {
 		_ = p.bar.Set64(min(p.done, p.rows-1)) // the total is an estimate, and a full bar would end itself
 	case p.bar != nil:
 		_ = p.bar.Add64(rows)
-	case time.Since(p.lastLine) > lineInterval:
+	case p.step != "" && time.Since(p.lastLine) > lineInterval: // the target may begin before the source names the step
 		p.lastLine = time.Now()
 		fmt.Fprintf(p.w, "%s: %s rows so far\n", p.step, number(p.done))
 	}
