@@ -23,15 +23,16 @@ ON CONFLICT (link_id, id) DO UPDATE SET phase = excluded.phase, since = excluded
     requested = excluded.requested, asks = excluded.asks, outcome = excluded.outcome, round = excluded.round;
 
 -- A page is merged from the head of each phase, so a rare state is found as fast as a common one.
+-- The phase is a range: given an equality, the planner may walk the index of names, the whole link for each empty phase.
 -- name: ListPartitions :many
 SELECT p.* FROM (SELECT unnest(@phases::text[]) AS phase) k, LATERAL (
     SELECT * FROM partitions x
-    WHERE x.link_id = @link_id AND x.phase = k.phase
-        AND (x.name, x.entity_id) > (@after_name::text, @after_entity_id::integer) AND x.name <= @last_name::text
+    WHERE x.link_id = @link_id AND x.phase <= k.phase
+        AND (x.phase, x.name, x.entity_id) > (k.phase, @after_name::text, @after_entity_id::integer) AND x.name <= @last_name::text
         AND x.name LIKE @pattern::text
         AND @entity_id::integer IN (0, x.entity_id) AND @run_id::text IN ('', x.run_id)
         AND (@overdue_only::boolean = (x.since < @overdue::timestamptz) OR NOT @by_age::boolean)
-    ORDER BY x.name, x.entity_id LIMIT @page_size
+    ORDER BY x.phase, x.name, x.entity_id LIMIT @page_size
 ) p
 ORDER BY p.name, p.entity_id LIMIT @page_size;
 

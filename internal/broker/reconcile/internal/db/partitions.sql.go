@@ -334,12 +334,12 @@ func (q *Queries) ListPartitionIDs(ctx context.Context, arg ListPartitionIDsPara
 const listPartitions = `-- name: ListPartitions :many
 SELECT p.link_id, p.since, p.id, p.entity_id, p.asks, p.requested, p.name, p.phase, p.run_id, p.outcome, p.round FROM (SELECT unnest($1::text[]) AS phase) k, LATERAL (
     SELECT link_id, since, id, entity_id, asks, requested, name, phase, run_id, outcome, round FROM partitions x
-    WHERE x.link_id = $2 AND x.phase = k.phase
-        AND (x.name, x.entity_id) > ($3::text, $4::integer) AND x.name <= $5::text
+    WHERE x.link_id = $2 AND x.phase <= k.phase
+        AND (x.phase, x.name, x.entity_id) > (k.phase, $3::text, $4::integer) AND x.name <= $5::text
         AND x.name LIKE $6::text
         AND $7::integer IN (0, x.entity_id) AND $8::text IN ('', x.run_id)
         AND ($9::boolean = (x.since < $10::timestamptz) OR NOT $11::boolean)
-    ORDER BY x.name, x.entity_id LIMIT $12
+    ORDER BY x.phase, x.name, x.entity_id LIMIT $12
 ) p
 ORDER BY p.name, p.entity_id LIMIT $12
 `
@@ -360,6 +360,7 @@ type ListPartitionsParams struct {
 }
 
 // A page is merged from the head of each phase, so a rare state is found as fast as a common one.
+// The phase is a range: given an equality, the planner may walk the index of names, the whole link for each empty phase.
 func (q *Queries) ListPartitions(ctx context.Context, arg ListPartitionsParams) ([]Partition, error) {
 	rows, err := q.db.Query(ctx, listPartitions,
 		arg.Phases,
