@@ -12,7 +12,9 @@ import (
 
 // BenchmarkPagesAtScale reports, for each page, its median time with 1,000,000 discrepancies over 100,000 partitions
 // divided by its median time with a hundredth of that. The two brokers are asked in turn, so both meet the same noise.
+// With -short, both hold a tenth as much.
 func BenchmarkPagesAtScale(b *testing.B) {
+	const rounds = 30
 	partitions := 100_000
 	if testing.Short() {
 		partitions /= 10
@@ -36,10 +38,12 @@ func BenchmarkPagesAtScale(b *testing.B) {
 		b.Run(page[0], func(b *testing.B) {
 			var times [2][]time.Duration
 			for b.Loop() {
-				for i, v := range visitors {
-					start := time.Now()
-					v.page(page[1] + link)
-					times[i] = append(times[i], time.Since(start))
+				for range rounds {
+					for i, v := range visitors {
+						start := time.Now()
+						v.page(page[1] + link)
+						times[i] = append(times[i], time.Since(start))
+					}
 				}
 			}
 			small, large := median(times[0]), median(times[1])
