@@ -73,6 +73,9 @@ type side struct {
 	offer pairing.Offer
 	plan  *pairing.Plan
 
+	// published is the revision of this side's note, or 0 if that is not known.
+	published int64
+
 	// otherFed says that this is the source of a target that replication feeds, which needs its position.
 	otherFed bool
 

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
 
 	"sverka/internal/agent/pairing"
 	"sverka/internal/protocol"
@@ -95,12 +96,23 @@ func (s *side) pair(source, target greeting) (err error) {
 	return err
 }
 
+// publish replaces this side's note. Each call names the revision that it replaces, so that a copy which the network
+// delivers late cannot bring back an old order or reply.
 func (s *side) publish(ctx context.Context, note any) error {
 	value, err := json.Marshal(note)
 	if err != nil {
 		return err
 	}
-	return s.link.PutNote(ctx, s.name, s.notes, value)
+	for {
+		if s.published == 0 {
+			if _, s.published, err = latest[struct{}](ctx, s, s.name); err != nil {
+				return err
+			}
+		}
+		if s.published, err = s.link.PutNote(ctx, s.name, s.notes, value, s.published); protocol.StatusOf(err) != http.StatusConflict {
+			return err
+		}
+	}
 }
 
 // latest reads a side's note as it is now. With none, the revision is 0.

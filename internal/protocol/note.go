@@ -26,5 +26,6 @@ type Note struct {
 
 // NoteUpdate stores a note.
 type NoteUpdate struct {
-	Value json.RawMessage `json:"value" doc:"Any JSON."`
+	Value      json.RawMessage `json:"value" doc:"Any JSON."`
+	IfRevision *int64          `json:"if_revision,omitempty" doc:"Replace only the note of this revision, so that a call that comes late undoes nothing."`
 }

@@ -51,9 +51,11 @@ func (l *Link) notePath(side protocol.Side, name string) string {
 	return l.path() + "/notes/" + string(side) + "/" + url.PathEscape(name)
 }
 
-// PutNote publishes a side's note for the other side.
-func (l *Link) PutNote(ctx context.Context, side protocol.Side, name string, value json.RawMessage) error {
-	return l.tell(ctx, http.MethodPut, l.notePath(side, name), protocol.NoteUpdate{Value: value})
+// PutNote publishes a side's note in place of a revision, and answers the new one. Over any other revision it is a 409.
+func (l *Link) PutNote(ctx context.Context, side protocol.Side, name string, value json.RawMessage, revision int64) (int64, error) {
+	update := protocol.NoteUpdate{Value: value, IfRevision: &revision}
+	note, err := call[protocol.Note](ctx, l.client, request{method: http.MethodPut, path: l.notePath(side, name), body: update})
+	return note.Revision, err
 }
 
 // Note waits for a side's note to pass a revision. It answers nil if that does not happen in time.

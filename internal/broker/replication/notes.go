@@ -69,7 +69,7 @@ func (k NoteKey) validate() error {
 
 func (k NoteKey) topic() string { return fmt.Sprintf("notes/%s/%s/%s", k.LinkKey, k.Side, k.Name) }
 
-// PutNote publishes a note under its next revision.
+// PutNote publishes a note under its next revision. With IfRevision, a repeat keeps the revision, and a stale call is a 409 problem.
 func (s *Service) PutNote(ctx context.Context, key NoteKey, update protocol.NoteUpdate) (protocol.Note, error) {
 	if err := cmp.Or(key.validate(), checkValue(update.Value)); err != nil {
 		return protocol.Note{}, err
@@ -79,7 +79,12 @@ func (s *Service) PutNote(ctx context.Context, key NoteKey, update protocol.Note
 		if err != nil {
 			return protocol.Note{}, err
 		}
-		row, err := db.New(tx).PutNote(ctx, db.PutNoteParams{LinkID: link.ID, Side: string(key.Side), Name: key.Name, Value: update.Value})
+		row, err := db.New(tx).PutNote(ctx, db.PutNoteParams{
+			LinkID: link.ID, Side: string(key.Side), Name: key.Name, Value: update.Value, IfRevision: update.IfRevision,
+		})
+		if errors.Is(err, pgx.ErrNoRows) {
+			return protocol.Note{}, protocol.Conflict("the note %q is not at if_revision; read it again", key.Name)
+		}
 		if err != nil {
 			return protocol.Note{}, fmt.Errorf("store the note %q: %w", key.Name, err)
 		}

@@ -49,3 +49,16 @@ func TestANoteIsReadOnceNewerThanWhatWasSeen(t *testing.T) {
 	require.Greater(t, second.Revision, first.Revision)
 	require.JSONEq(t, "2", string(second.Value))
 }
+
+func TestALateOrRepeatedNoteUndoesNothing(t *testing.T) {
+	l := newLink(t, nil)
+	const path = "/links/shop/default/notes/source/order"
+	put := func(value, ifRevision int) int64 {
+		return brokertest.Call[protocol.Note](t, l.Server, http.MethodPut, path, fields{"value": value, "if_revision": ifRevision}).Revision
+	}
+	require.Equal(t, []int64{1, 1, 2, 2, 3}, []int64{put(10, 0), put(10, 0), put(20, 1), put(20, 1), put(30, 2)})
+	for _, late := range []fields{{"value": 20, "if_revision": 1}, {"value": 31, "if_revision": 2}, {"value": 30, "if_revision": 7}} {
+		require.Contains(t, l.Refused(t, http.StatusConflict, http.MethodPut, path, late), "if_revision")
+	}
+	require.JSONEq(t, "30", string(get[protocol.Note](l, path).Value))
+}

@@ -74,15 +74,19 @@ func (q *Queries) PutCheckpoint(ctx context.Context, arg PutCheckpointParams) er
 
 const putNote = `-- name: PutNote :one
 INSERT INTO notes (link_id, side, name, value) VALUES ($1, $2, $3, $4)
-ON CONFLICT (link_id, side, name) DO UPDATE SET value = excluded.value, revision = notes.revision + 1, updated_at = now()
+ON CONFLICT (link_id, side, name) DO UPDATE SET value = excluded.value, updated_at = now(),
+    revision = coalesce($5::bigint, notes.revision) + 1
+WHERE notes.revision = coalesce($5, notes.revision)
+    OR notes.revision = $5 + 1 AND notes.value = excluded.value
 RETURNING revision, updated_at
 `
 
 type PutNoteParams struct {
-	LinkID int64
-	Side   string
-	Name   string
-	Value  []byte
+	LinkID     int64
+	Side       string
+	Name       string
+	Value      []byte
+	IfRevision *int64
 }
 
 type PutNoteRow struct {
@@ -90,12 +94,14 @@ type PutNoteRow struct {
 	UpdatedAt time.Time
 }
 
+// No row comes back if the note has moved on from if_revision, unless to this very value.
 func (q *Queries) PutNote(ctx context.Context, arg PutNoteParams) (PutNoteRow, error) {
 	row := q.db.QueryRow(ctx, putNote,
 		arg.LinkID,
 		arg.Side,
 		arg.Name,
 		arg.Value,
+		arg.IfRevision,
 	)
 	var i PutNoteRow
 	err := row.Scan(&i.Revision, &i.UpdatedAt)
