@@ -68,6 +68,9 @@ type reply struct {
 	Instance string `json:"instance"`
 	Applies  bool   `json:"applies"`
 
+	// Abandons says that an earlier instance began this session, and that this one will not go on with it.
+	Abandons bool `json:"abandons,omitempty"`
+
 	Reported reported `json:"reported,omitzero"`
 }
 

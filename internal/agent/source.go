@@ -80,7 +80,7 @@ func (s *source) watch(ctx context.Context, after int64) error {
 			return nil // a late answer to an earlier session
 		case r.Session != s.session:
 			return errors.New("the target's agent follows another source agent; run only one for a link")
-		case instance != "" && r.Instance != instance:
+		case r.Abandons, instance != "" && r.Instance != instance:
 			return errors.New("the target's agent has started again")
 		}
 		instance = r.Instance

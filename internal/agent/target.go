@@ -73,7 +73,7 @@ func (t *target) carryOut(ctx context.Context, o order) error {
 	switch {
 	case o.Step == stepIdle:
 		return t.idle(ctx)
-	case o.Session == t.abandoned:
+	case t.reply.Abandons:
 		return nil
 	case o.Step == stepAudit:
 		return t.audit(ctx, o.Audit)
@@ -92,7 +92,7 @@ func (t *target) join(ctx context.Context, o order) error {
 			return err
 		}
 	}
-	t.reply.greeting, t.reply.Reported = t.greet(o.Session), reported{}
+	t.reply.greeting, t.reply.Reported, t.reply.Abandons = t.greet(o.Session), reported{}, o.Session == t.abandoned
 	if err := t.publish(ctx, t.reply); err != nil {
 		return err
 	}
