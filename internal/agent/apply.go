@@ -76,8 +76,12 @@ func newApplier(t *target, settings protocol.Settings) *applier {
 }
 
 func (a *applier) applyBatch(ctx context.Context, batch *protocol.Batch) error {
+	session, position := parseMark(batch.Position)
+	if session != a.reply.Session {
+		return a.link.Ack(ctx, disown(batch))
+	}
 	// Writing a row that replication is about to bring would stop it on a duplicate key.
-	if _, err := a.await(ctx, batch.Position); err != nil {
+	if _, err := a.await(ctx, position); err != nil {
 		return err
 	}
 	lingering, cancel := context.WithCancel(context.WithoutCancel(ctx))

@@ -91,7 +91,7 @@ func (p *packets) close(ctx context.Context) error {
 }
 
 func (p *packets) post(ctx context.Context, more bool) error {
-	call := protocol.PacketCall{PacketID: p.open, Position: p.parcel.position, More: &more}
+	call := protocol.PacketCall{PacketID: p.open, Position: mark(p.session, p.parcel.position), More: &more}
 	p.roots += len(p.parcel.objects)
 	if p.open != "" {
 		call.Roots = p.parcel.take()

@@ -138,7 +138,9 @@ func (s *sender) supply(ctx context.Context, packetID string) error {
 
 	var parcel parcel
 	post := func(unavailable []protocol.ObjectKey) error {
-		_, err := s.link.PostPacket(ctx, protocol.PacketCall{PacketID: packetID, Objects: parcel.take(), Unavailable: unavailable, Position: parcel.position})
+		_, err := s.link.PostPacket(ctx, protocol.PacketCall{
+			PacketID: packetID, Objects: parcel.take(), Unavailable: unavailable, Position: mark(s.session, parcel.position),
+		})
 		return err
 	}
 	err = s.readInto(ctx, &parcel, func(snapshot connector.Snapshot) error {
