@@ -3,6 +3,7 @@ package agent
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"time"
@@ -118,6 +119,9 @@ func (a *applier) applySegment(ctx context.Context, objects []protocol.BatchObje
 		changes[at] = changes[i]
 	}
 	outcomes, err := a.writer.Apply(ctx, a.views, changes[:len(origins)])
+	if errors.Is(err, connector.ErrInDoubt) {
+		a.inDoubt = int64(len(origins))
+	}
 	if err != nil {
 		return fmt.Errorf("write to the target: %w", err)
 	}

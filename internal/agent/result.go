@@ -16,6 +16,9 @@ type Result struct {
 	Applied int64         `json:"applied"`
 	Tables  []TableResult `json:"tables"`
 
+	// InDoubt counts the rows, beyond Applied, that a run may have written just as it broke off.
+	InDoubt int64 `json:"-"`
+
 	// TargetOnly names the tables that only the target has, which were left alone.
 	TargetOnly []string `json:"target_only,omitempty"`
 

@@ -115,6 +115,7 @@ func (r *run) work(ctx context.Context) error {
 
 // countWritten takes the target's own count, which is right even when the run broke off before an acknowledgement.
 func (r *run) countWritten() {
+	r.result.InDoubt = r.target.inDoubt
 	places := map[string]int{}
 	for i, t := range r.result.Tables {
 		places[t.Entity] = i

@@ -29,6 +29,7 @@ type target struct {
 	reply   reply
 	writer  connector.Writer
 	written map[string]*Written
+	inDoubt int64 // the rows of a commit that got no answer
 }
 
 func newTarget(s *side) *target {

@@ -2,6 +2,7 @@ package connector
 
 import (
 	"context"
+	"errors"
 
 	"sverka/internal/agent/row"
 )
@@ -53,6 +54,9 @@ type Change struct {
 	// Group, when not empty, ties changes that stand or fall together.
 	Group string
 }
+
+// ErrInDoubt marks a batch whose commit got no answer, so that the target has either all of it or none.
+var ErrInDoubt = errors.New("the commit got no answer")
 
 // Reason says why a change was refused.
 type Reason string

@@ -1,6 +1,7 @@
 package display
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -35,11 +36,15 @@ func tallyOf(r *agent.Result) (sum tally) {
 // Applied says what a run wrote, in one sentence. It is all that is known of a run that broke off.
 func Applied(r *agent.Result) string {
 	written := tallyOf(r).written
-	if written.Total() == 0 {
-		return "Nothing was changed."
+	var sentences []string
+	if written.Total() > 0 {
+		sentences = append(sentences, fmt.Sprintf("Wrote %s to the target: %s inserted, %s updated, %s deleted.",
+			counted(written.Total(), "row"), number(written.Inserted), number(written.Updated), number(written.Deleted)))
 	}
-	return fmt.Sprintf("Wrote %s to the target: %s inserted, %s updated, %s deleted.",
-		counted(written.Total(), "row"), number(written.Inserted), number(written.Updated), number(written.Deleted))
+	if r.InDoubt > 0 {
+		sentences = append(sentences, fmt.Sprintf("The last batch, of %s, may have been written; the next run will see.", counted(r.InDoubt, "row")))
+	}
+	return cmp.Or(strings.Join(sentences, " "), "Nothing was changed.")
 }
 
 // verdict says what was done, what stands, and what to do next.

@@ -50,10 +50,14 @@ func once(
 	if err := b.run(ctx); err != nil {
 		return nil, err
 	}
-	if err := tx.Commit(ctx); err != nil {
+	switch err := tx.Commit(ctx); {
+	case err == nil:
+		return b.outcomes(), nil
+	case asFault(err) != nil, errors.Is(err, ErrBusy):
 		return nil, err
+	default:
+		return nil, fmt.Errorf("%w: %w", connector.ErrInDoubt, err)
 	}
-	return b.outcomes(), nil
 }
 
 // batch is the state of one transaction.
