@@ -28,6 +28,7 @@ type scheduler struct {
 	feed     string    // the cursor in the changes feed
 	lastFull time.Time // when every table was last audited
 	period   time.Duration
+	pause    time.Duration // the least rest after the last session
 }
 
 func (s *scheduler) run(ctx context.Context) error {
@@ -66,12 +67,14 @@ func (s *scheduler) session(ctx context.Context, within scope) error {
 
 // awaitWork answers requests for bodies until there is something to audit.
 func (s *scheduler) awaitWork(ctx context.Context) (scope, error) {
-	pause := lookInterval / 10
+	// A table that cannot be read stays due. Its database may only be restarting, or the trouble may last.
 	if s.last.result().Failed() {
-		pause = maxPause // a table that cannot be read stays due, and must not be tried without rest
+		s.pause = min(max(2*s.pause, lookInterval), maxPause)
+	} else {
+		s.pause = lookInterval / 10
 	}
 	due := partitionSet{}
-	for rested := time.Now().Add(pause); ; {
+	for rested := time.Now().Add(s.pause); ; {
 		if _, err := s.answerBodies(ctx, 0); err != nil {
 			return nil, err
 		}
