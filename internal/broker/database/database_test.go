@@ -106,4 +106,10 @@ func TestUnavailableTellsAnOutageFromAMistake(t *testing.T) {
 	require.False(t, database.Unavailable(err))
 	_, err = pool.Exec(t.Context(), `SELECT pg_terminate_backend(pg_backend_pid()), pg_sleep(10)`)
 	require.True(t, database.Unavailable(err), err)
+
+	// A server that is killed says nothing: the socket just ends, here before the answer to COMMIT.
+	_, err = database.InTx(t.Context(), pool, func(tx pgx.Tx) (any, error) {
+		return nil, tx.Conn().PgConn().Conn().(interface{ CloseRead() error }).CloseRead()
+	})
+	require.True(t, database.Unavailable(err), err)
 }
