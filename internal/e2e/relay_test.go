@@ -4,6 +4,7 @@ import (
 	"io"
 	"net"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 
@@ -26,12 +27,22 @@ func freeAddress(t testing.TB) string {
 	return listener.Addr().String()
 }
 
-// meter puts a relay before the pair's broker, which counts the bytes that pass either way.
-func (p *pair) meter() *atomic.Int64 {
-	p.t.Helper()
-	listener, behind, bytes := listen(p.t), strings.TrimPrefix(p.broker.URL, "http://"), new(atomic.Int64)
+// relay passes TCP connections on to an address.
+type relay struct {
+	address string
+
+	mu    sync.Mutex
+	conns []net.Conn
+}
+
+// newRelay shows watch each piece, in either direction, before it passes. opening marks a direction's first.
+func newRelay(t testing.TB, behind string, watch func(piece []byte, opening bool)) *relay {
+	t.Helper()
+	listener := listen(t)
+	r := &relay{address: listener.Addr().String()}
+	t.Cleanup(r.cut)
 	pump := func(to, from net.Conn) {
-		_, _ = io.Copy(io.MultiWriter(counter{bytes}, to), from)
+		_, _ = io.Copy(io.MultiWriter(&watcher{watch: watch}, to), from)
 		_ = to.Close()
 	}
 	go func() {
@@ -40,20 +51,48 @@ func (p *pair) meter() *atomic.Int64 {
 			if err != nil {
 				return
 			}
-			if far, err := new(net.Dialer).DialContext(p.t.Context(), "tcp", behind); err == nil {
-				go pump(far, near)
-				go pump(near, far)
+			far, err := new(net.Dialer).DialContext(t.Context(), "tcp", behind)
+			if err != nil {
+				_ = near.Close()
+				continue
 			}
+			r.mu.Lock()
+			r.conns = append(r.conns, near, far)
+			r.mu.Unlock()
+			go pump(far, near)
+			go pump(near, far)
 		}
 	}()
-	p.broker = p.broker.As(p.broker.Token)
-	p.broker.URL = "http://" + listener.Addr().String()
-	return bytes
+	return r
 }
 
-type counter struct{ bytes *atomic.Int64 }
+// cut closes every connection, and loses what has not passed yet.
+func (r *relay) cut() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, conn := range r.conns {
+		_ = conn.Close()
+	}
+	r.conns = nil
+}
 
-func (c counter) Write(p []byte) (int, error) {
-	c.bytes.Add(int64(len(p)))
+type watcher struct {
+	watch func(piece []byte, opening bool)
+	begun bool
+}
+
+func (w *watcher) Write(p []byte) (int, error) {
+	w.watch(p, !w.begun)
+	w.begun = true
 	return len(p), nil
+}
+
+// meter puts a relay before the pair's broker, which counts the bytes that pass either way.
+func (p *pair) meter() *atomic.Int64 {
+	p.t.Helper()
+	bytes := new(atomic.Int64)
+	r := newRelay(p.t, strings.TrimPrefix(p.broker.URL, "http://"), func(piece []byte, _ bool) { bytes.Add(int64(len(piece))) })
+	p.broker = p.broker.As(p.broker.Token)
+	p.broker.URL = "http://" + r.address
+	return bytes
 }
