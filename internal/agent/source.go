@@ -187,7 +187,7 @@ func (s *source) reconcile(ctx context.Context, within scope) error {
 	if err := s.audit(ctx, within, s.Repair); err != nil {
 		return err
 	}
-	for s.Repair && s.reply.Applies {
+	for round := 1; s.Repair && s.reply.Applies; round++ {
 		before, applied, filling := s.unresolved(), s.applied, len(s.toFill) > 0
 		if err := s.repair(ctx); err != nil || s.applied == applied && !filling {
 			return err
@@ -196,7 +196,10 @@ func (s *source) reconcile(ctx context.Context, within scope) error {
 		if err := s.audit(ctx, within, false); err != nil {
 			return err
 		}
-		if s.unresolved() >= before && !filling {
+		// A row may use up its refusals while a long chain of parents is still being found. Those that have arrived since are
+		// progress too, though the audit may not cover their tables.
+		climbing := s.troubles.lackedParents() && round <= len(s.plan.Paired())
+		if s.unresolved() >= before && !filling && !climbing {
 			break
 		}
 	}

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"hash/maphash"
+	"slices"
 
 	"sverka/internal/protocol"
 )
@@ -69,6 +70,11 @@ func (t *troubles) forget(k protocol.ObjectKey) bool {
 func (t *troubles) wasAltered(k protocol.ObjectKey) bool {
 	_, ok := t.altered[maphash.Comparable(hashSeed, k)]
 	return ok
+}
+
+// lackedParents says that some row was refused for a reference that led nowhere.
+func (t *troubles) lackedParents() bool {
+	return slices.ContainsFunc(t.outcomes, func(o protocol.Outcome) bool { return o.Reason == protocol.ReasonRefBroken })
 }
 
 // refused counts the rows that did not arrive, for any reason but a hold.
