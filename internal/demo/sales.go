@@ -78,7 +78,7 @@ func (s *story) deliverDay(ctx context.Context, exporter *client.Client, sales [
 	case sentTwice:
 		again := parts[0]
 		again.DeliveryID, again.Location = again.DeliveryID+".retry", again.Location+".retry"
-		listing.Parts = append(parts, again)
+		listing.Parts = append(listing.Parts, again)
 	case waived:
 		listing = export("nightly", sales[:4])
 		if err := s.operator.Waive(ctx, day, sales[4].Shop, "The till's disk failed; its day is being entered from paper."); err != nil {

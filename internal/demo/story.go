@@ -157,7 +157,7 @@ func (s *story) heading(command, what string) {
 
 func (s *story) invite() {
 	s.heading("sverka agent", "Agents now serve both sides. Approve something under Decisions in the console, and they apply it.\n"+
-		"To add drift of your own, open a database with psql, then press \"Audit again\" under Partitions.")
+		"To add drift of your own, open a database with psql, then press \"Audit all again\" under Partitions.")
 	for _, database := range []string{headOffice, warehouse} {
 		if address, err := url.Parse(s.shop.URL(database)); err == nil {
 			fmt.Fprintf(s.Out, "  %-12s %s\n", database+":", address.Redacted())
