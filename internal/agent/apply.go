@@ -180,7 +180,7 @@ var absent = json.RawMessage(`"` + connector.Absent + `"`)
 
 func ifMatch(raw json.RawMessage) (text string, err error) {
 	switch {
-	case len(raw) == 0:
+	case len(raw) == 0 || string(raw) == "null":
 	case string(raw) == string(absent):
 		text = connector.Absent
 	case json.Unmarshal(raw, &text) != nil:

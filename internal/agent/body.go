@@ -1,16 +1,14 @@
 package agent
 
 import (
-	"bytes"
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"slices"
-	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"sverka/internal/agent/compact"
 	"sverka/internal/agent/pairing"
 	"sverka/internal/agent/row"
 )
@@ -19,15 +17,8 @@ import (
 // column names. Each value is null or its portable text, so no number passes through a float; text that is not UTF-8,
 // which a JSON string cannot hold, is {"hex": …}.
 type bodyCodec struct {
-	names  []string
-	quoted [][]byte
-
-	input   bytes.Buffer
-	decoder jsontext.Decoder
-}
-
-type rawText struct {
-	Hex string `json:"hex"`
+	names    []string
+	openings []string // what comes before each value
 }
 
 // bodyCodecs makes each table's codec when it is first needed.
@@ -37,9 +28,9 @@ func (c bodyCodecs) of(t *pairing.Table) *bodyCodec {
 	codec := c[t]
 	if codec == nil {
 		codec = &bodyCodec{}
-		for _, column := range t.Source.Columns {
-			quoted, _ := jsontext.AppendQuote(nil, column.Name)
-			codec.names, codec.quoted = append(codec.names, column.Name), append(codec.quoted, quoted)
+		for i, column := range t.Source.Columns {
+			opening, _ := jsontext.AppendQuote([]byte(",")[:min(i, 1)], column.Name)
+			codec.names, codec.openings = append(codec.names, column.Name), append(codec.openings, string(opening)+":")
 		}
 		c[t] = codec
 	}
@@ -47,80 +38,76 @@ func (c bodyCodecs) of(t *pairing.Table) *bodyCodec {
 }
 
 func (c *bodyCodec) encode(values []row.Value) []byte {
-	size := 2
+	size := len("{}")
 	for i, v := range values {
-		size += len(c.quoted[i]) + len(v.Text) + len(`:null,`)
+		size += len(c.openings[i]) + len(v.Text) + len(`""`)
 	}
 	body := append(make([]byte, 0, size), '{')
 	for i, v := range values {
-		if i > 0 {
-			body = append(body, ',')
-		}
-		body = append(append(body, c.quoted[i]...), ':')
-		switch {
-		case v.Null:
+		body = append(body, c.openings[i]...)
+		if v.Null {
 			body = append(body, "null"...)
-		case utf8.ValidString(v.Text):
-			body, _ = jsontext.AppendQuote(body, v.Text)
-		default:
+		} else if quoted, valid := compact.AppendString(body, v.Text); valid {
+			body = quoted
+		} else {
 			body = append(hex.AppendEncode(append(body, `{"hex":"`...), []byte(v.Text)), `"}`...)
 		}
 	}
 	return append(body, '}')
 }
 
-// decode insists on every column, since a default written in place of a forgotten one would be a silent loss.
 func (c *bodyCodec) decode(body []byte) ([]row.Value, error) {
-	c.input = *bytes.NewBuffer(body)
-	c.decoder.Reset(&c.input, jsontext.AllowDuplicateNames(true))
-	if token, err := c.decoder.ReadToken(); err != nil || token.Kind() != '{' {
-		return nil, errors.New("its body is not a JSON object")
+	values, r := make([]row.Value, len(c.names)), compact.NewReader(string(body))
+	r.Expect("{")
+	for i := range values {
+		r.Expect(c.openings[i])
+		values[i].Text, values[i].Null = r.Text()
 	}
-	values := make([]row.Value, len(c.names))
-	var given []bool // only for a body whose columns come out of order
-	count := 0
-	for ; c.decoder.PeekKind() == '"'; count++ {
-		name, err := c.decoder.ReadValue()
-		if err != nil {
-			return nil, err
-		}
-		column := count
-		if given != nil || count >= len(c.names) || !bytes.Equal(name, c.quoted[count]) {
-			if given == nil {
-				given = append(slices.Repeat([]bool{true}, count), make([]bool, len(c.names))...)
-			}
-			text, _ := jsontext.AppendUnquote(nil, name)
-			if column = slices.Index(c.names, string(text)); column < 0 || given[column] {
-				return nil, fmt.Errorf("its body has a column %s that is not paired, or is there twice", name)
-			}
-			given[column] = true
-		}
-		if values[column], err = c.value(); err != nil {
-			return nil, fmt.Errorf("column %s of its body: %w", c.names[column], err)
-		}
+	if r.Expect("}"); r.Done() {
+		return values, nil
 	}
-	if count < len(c.names) {
-		return nil, fmt.Errorf("its body has %d of the table's %d columns", count, len(c.names))
-	}
-	return values, nil
+	return values, c.decodeAnySpelling(body, values)
 }
 
-func (c *bodyCodec) value() (row.Value, error) {
-	switch c.decoder.PeekKind() {
-	case '{':
-		var raw rawText
-		if err := json.UnmarshalDecode(&c.decoder, &raw, json.RejectUnknownMembers(true)); err != nil {
-			return row.Value{}, err
+// decodeAnySpelling insists on every column, since a default written in place of a forgotten one would be a silent loss.
+func (c *bodyCodec) decodeAnySpelling(body []byte, values []row.Value) error {
+	var fields map[string]jsontext.Value
+	if err := json.Unmarshal(body, &fields); err != nil {
+		return errors.New("its body is not a JSON object with each column once")
+	}
+	for i, name := range c.names {
+		field, given := fields[name]
+		if delete(fields, name); !given {
+			return fmt.Errorf("its body lacks column %s", name)
 		}
-		text, err := hex.DecodeString(raw.Hex)
+		var err error
+		if values[i], err = decodeValue(field); err != nil {
+			return fmt.Errorf("column %s of its body: %w", name, err)
+		}
+	}
+	for name := range fields {
+		return fmt.Errorf("its body has a column %s, which is not paired", name)
+	}
+	return nil
+}
+
+func decodeValue(field jsontext.Value) (value row.Value, err error) {
+	switch field.Kind() {
+	case 'n':
+		return row.Value{Null: true}, nil
+	case '"':
+		err = json.Unmarshal(field, &value.Text)
+		return value, err
+	case '{', '[':
+		var raw struct {
+			Hex *string `json:"hex"`
+		}
+		if json.Unmarshal(field, &raw, json.RejectUnknownMembers(true)) != nil || raw.Hex == nil {
+			return value, errors.New("want text, not a list or an object")
+		}
+		text, err := hex.DecodeString(*raw.Hex)
 		return row.Value{Text: string(text)}, err
-	case '[':
-		return row.Value{}, errors.New("want text, not a list")
 	default:
-		token, err := c.decoder.ReadToken()
-		if err != nil || token.Kind() == 'n' {
-			return row.Value{Null: true}, err
-		}
-		return row.Value{Text: token.String()}, nil
+		return row.Value{Text: string(field)}, nil
 	}
 }

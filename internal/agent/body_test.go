@@ -42,9 +42,9 @@ func TestABodyMustHaveEachColumnOnce(t *testing.T) {
 	require.Equal(t, []row.Value{{Text: "true"}, {Null: true}, {Text: "12345678901234567890.10"}}, values)
 
 	for body, want := range map[string]string{
-		`{"a":1,"b":2}`:             "2 of the table's 3 columns",
-		`{"a":1,"b":2,"a":3}`:       "twice",
-		`{"a":1,"b":2,"c":3,"d":4}`: `"d"`,
+		`{"a":1,"b":2}`:             "lacks column c",
+		`{"a":1,"b":2,"a":3}`:       "each column once",
+		`{"a":1,"b":2,"c":3,"d":4}`: "column d",
 		`{"a":[],"b":2,"c":3}`:      "column a",
 		`"text"`:                    "not a JSON object",
 	} {

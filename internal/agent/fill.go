@@ -2,6 +2,7 @@ package agent
 
 import (
 	"context"
+	"slices"
 
 	"sverka/internal/agent/connector"
 	"sverka/internal/agent/pairing"
@@ -15,9 +16,12 @@ func (s *source) fill(ctx context.Context, packets *packets, t *pairing.Table) e
 	if err != nil {
 		return err
 	}
-	copies := map[row.Hash]int{}
+	view, copies := *t.Source, map[row.Hash]int{}
+	if !packets.together && s.parentsComeFirst(t) {
+		view.Refs = nil
+	}
 	return packets.reading(ctx, func(snapshot connector.Snapshot) error {
-		return snapshot.Stream(ctx, t.Source, nil, func(r connector.Row) error {
+		return snapshot.Stream(ctx, &view, nil, func(r connector.Row) error {
 			uid := countedUID(t.Source, r.Values, copies)
 			if withheld[uid] {
 				return nil
@@ -27,6 +31,12 @@ func (s *source) fill(ctx context.Context, packets *packets, t *pairing.Table) e
 			return packets.add(ctx, object)
 		})
 	})
+}
+
+// parentsComeFirst says that a table's rows can travel without their references: every parent has been sent already,
+// and the target's foreign keys will catch an exception. That row is then sent again, as an ordinary missing one.
+func (s *source) parentsComeFirst(t *pairing.Table) bool {
+	return !slices.ContainsFunc(t.Refs, func(ref pairing.Ref) bool { return !ref.Enforced || !s.auditedWhole(ref.Parent) })
 }
 
 // maxCountedRows bounds the memory of a fill. Past it, a repeated row may be numbered too low and not arrive, and the

@@ -75,20 +75,32 @@ func (r *Refusal) Unwrap() error { return r.Problem }
 
 // call sends the request, again with back-off while the broker is away, and decodes the answer. A 204 gives the zero T.
 func call[T any](ctx context.Context, c *Client, r request) (answer T, err error) {
-	var body []byte
-	if r.body != nil {
-		if body, err = json.Marshal(r.body, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)); err != nil {
-			return answer, fmt.Errorf("encode %s: %w", r.path, err)
-		}
+	body, err := encode(r.body)
+	if err != nil {
+		return answer, fmt.Errorf("encode %s: %w", r.path, err)
 	}
 	data, err := c.persist(ctx, r, body)
 	if err != nil || len(data) == 0 {
 		return answer, err
 	}
+	if batch, ok := any(&answer).(*batchAnswer); ok && batch.decode(data) {
+		return answer, nil
+	}
 	if err := json.Unmarshal(data, &answer, jsontext.AllowDuplicateNames(true)); err != nil {
 		return answer, fmt.Errorf("the answer to %s is not a Sverka broker's: %w", r.path, err)
 	}
 	return answer, nil
+}
+
+func encode(body any) ([]byte, error) {
+	switch body := body.(type) {
+	case nil:
+		return nil, nil
+	case *packetBody:
+		return body.encode()
+	default:
+		return json.Marshal(body, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+	}
 }
 
 func (c *Client) persist(ctx context.Context, r request, body []byte) ([]byte, error) {

@@ -14,7 +14,7 @@ import (
 
 // PostPacket starts a packet or, given its id, adds to one. A retry never starts a second.
 func (l *Link) PostPacket(ctx context.Context, body protocol.PacketCall) (protocol.Packet, error) {
-	r := request{method: http.MethodPost, path: "/packet", body: &body}
+	r := request{method: http.MethodPost, path: "/packet", body: (*packetBody)(&body)}
 	if body.PacketID == "" {
 		body.LinkKey, r.idempotencyKey = l.Key, rand.Text()
 	}
@@ -59,7 +59,11 @@ func (l *Link) Holds(ctx context.Context, policy protocol.Policy, roots []protoc
 
 // NextBatch waits for the batch that the target should apply. It answers nil if none comes in time.
 func (l *Link) NextBatch(ctx context.Context, consumer string, maxObjects int, wait time.Duration) (*protocol.Batch, error) {
-	return get[*protocol.Batch](ctx, l, "/export/next", l.query("consumer", consumer, "max_objects", strconv.Itoa(maxObjects), "wait", seconds(wait)))
+	batch, err := get[batchAnswer](ctx, l, "/export/next", l.query("consumer", consumer, "max_objects", strconv.Itoa(maxObjects), "wait", seconds(wait)))
+	if err != nil || batch.BatchID == "" {
+		return nil, err
+	}
+	return (*protocol.Batch)(&batch), nil
 }
 
 // Ack says what became of a batch.
