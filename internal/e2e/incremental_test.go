@@ -2,9 +2,6 @@ package e2e
 
 import (
 	"net/http"
-	"net/http/httptest"
-	"net/http/httputil"
-	"net/url"
 	"strings"
 	"testing"
 
@@ -63,25 +60,6 @@ func TestALateCommitArrivesThroughTheOverlap(t *testing.T) {
 	require.Equal(t, "1 3", value(t, p.target, eventIDs), "it lies behind the cursor")
 	p.load(0)
 	require.Equal(t, "1 2 3", value(t, p.target, eventIDs))
-}
-
-// intercept puts a proxy before the pair's broker, which shows each call to a function first and drops it if told to.
-func (p *pair) intercept(pass func(*http.Request) bool) {
-	p.t.Helper()
-	behind, err := url.Parse(p.broker.URL)
-	require.NoError(p.t, err)
-	proxy := httputil.NewSingleHostReverseProxy(behind)
-	proxy.ErrorHandler = func(w http.ResponseWriter, _ *http.Request, _ error) { w.WriteHeader(http.StatusBadGateway) }
-	front := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if pass(r) {
-			proxy.ServeHTTP(w, r)
-		} else {
-			w.WriteHeader(http.StatusBadGateway)
-		}
-	}))
-	p.t.Cleanup(front.Close)
-	p.broker = p.broker.As(p.broker.Token)
-	p.broker.URL = front.URL
 }
 
 func savesCursor(r *http.Request) bool {

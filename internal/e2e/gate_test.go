@@ -184,3 +184,17 @@ func (g *gate) badNetwork(random *rand.Rand) func(*call) fate {
 		return delivered
 	}
 }
+
+// intercept puts a gate before the pair's broker, which shows each call to a function first and loses it if told to.
+func (p *pair) intercept(pass func(*http.Request) bool) {
+	p.t.Helper()
+	g := newGate(p.t, newBrake(), p.broker.URL)
+	g.setNetwork(func(c *call) fate {
+		if pass(c.Request) {
+			return delivered
+		}
+		return requestLost
+	})
+	p.broker = p.broker.As(p.broker.Token)
+	p.broker.URL = g.URL
+}
