@@ -60,16 +60,7 @@ func passes(tasks []task, size func(task) int, limit int) [][]task {
 
 func (s *tableScan) answerDigests(ctx context.Context, tasks []task, out *outbox) error {
 	for _, pass := range passes(tasks, task.digests, passDigests) {
-		sums := make([][]row.Sum, len(pass))
-		for i, t := range pass {
-			sums[i] = make([]row.Sum, t.digests())
-		}
-		err := s.spool.Visit(selections(pass), func(i, bucket int, r *spool.Record) error {
-			buckets := pass[i].Buckets
-			child := r.KeyHash << buckets.Bits >> (32 - buckets.Split)
-			sums[i][bucket<<buckets.Split|int(child)].Add(r.Hash)
-			return nil
-		})
+		sums, err := s.sumChildren(pass)
 		if err != nil {
 			return err
 		}
@@ -85,6 +76,23 @@ func (s *tableScan) answerDigests(ctx context.Context, tasks []task, out *outbox
 		}
 	}
 	return nil
+}
+
+// sumChildren sums, for each task, the children of its buckets.
+func (s *tableScan) sumChildren(tasks []task) ([][]row.Sum, error) {
+	selected, sums := selections(tasks), make([][]row.Sum, len(tasks))
+	if sums[0] = tasks[0].partition.coarse.Children(selected[0], tasks[0].Buckets.Split); sums[0] != nil && len(tasks) == 1 {
+		return sums, nil
+	}
+	for i, t := range tasks {
+		sums[i] = make([]row.Sum, t.digests())
+	}
+	return sums, s.spool.Visit(selected, func(i, bucket int, r *spool.Record) error {
+		buckets := tasks[i].Buckets
+		child := r.KeyHash << buckets.Bits >> (32 - buckets.Split)
+		sums[i][bucket<<buckets.Split|int(child)].Add(r.Hash)
+		return nil
+	})
 }
 
 func (s *tableScan) answerItems(ctx context.Context, tasks []task, out *outbox) error {

@@ -22,7 +22,9 @@ const (
 	// maxPartitions stops a template that makes a partition of every row before it fills the memory.
 	maxPartitions = 1_000_000
 	// maxDangling bounds the broken references of one table, which travel in its reports.
-	maxDangling  = 100_000
+	maxDangling = 100_000
+	// coarseRows is the size from which a table's coarse sums are worth their mebibyte.
+	coarseRows   = 500_000
 	progressRows = 1 << 13
 )
 
@@ -46,6 +48,7 @@ type partition struct {
 	// Equality rests on rows alone. These only tell the broker which kinds of fault the report could have seen.
 	keys, versions uint64
 
+	coarse   *spool.Coarse // only for a large table that is one partition
 	dangling []protocol.ReportError
 	reported bool
 }
@@ -148,6 +151,9 @@ func (s *sink) add(b *row.Builder) error {
 	s.current.count++
 	s.current.rows.Add(r.Hash)
 	s.current.keys += keyHash
+	if s.current.coarse != nil {
+		s.current.coarse.Add(r)
+	}
 	if t.Version >= 0 {
 		s.current.versions += (keyHash | 1) * xxhash.Sum64(b.Field(t.Version))
 	}
@@ -176,6 +182,9 @@ func (s *sink) choosePartition(b *row.Builder) error {
 	id := string(s.id)
 	if s.scan.covers(id) {
 		s.current = &partition{number: s.scan.partition(id).number}
+		if t := s.scan.table; len(t.Partition) == 0 && t.Source.Table.Rows >= coarseRows {
+			s.current.coarse = new(spool.Coarse)
+		}
 	}
 	s.totals[id] = s.current
 	return nil
@@ -188,6 +197,11 @@ func (s *sink) finish() error {
 			whole := s.scan.partition(id)
 			whole.count, whole.keys, whole.versions = whole.count+part.count, whole.keys+part.keys, whole.versions+part.versions
 			whole.rows.Add(part.rows.Hash())
+			if whole.coarse == nil {
+				whole.coarse = part.coarse
+			} else {
+				whole.coarse.Merge(part.coarse)
+			}
 		}
 	}
 	return s.writer.Flush()

@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"sverka/internal/agent/row"
 )
 
 func TestVisitGivesExactlyTheSelectedRecords(t *testing.T) {
@@ -59,5 +61,28 @@ func TestVisitGivesExactlyTheSelectedRecords(t *testing.T) {
 		slices.Sort(want)
 		slices.Sort(got)
 		require.Equal(t, want, got, "seed %d", seed)
+	}
+}
+
+func TestCoarseSumsAreThoseOfTheRecords(t *testing.T) {
+	t.Parallel()
+	random := rand.New(rand.NewPCG(1, 0))
+	records, halves := make([]Record, 5000), [2]*Coarse{{}, {}}
+	for i := range records {
+		records[i].KeyHash = random.Uint32()
+		binary.BigEndian.PutUint64(records[i].Hash[8:], random.Uint64())
+		halves[i%2].Add(&records[i])
+	}
+	halves[0].Merge(halves[1])
+	for bits := range coarseBits {
+		selection, split := Selection{Bits: bits, Prefixes: slices.Compact([]uint32{0, 1<<bits - 1})}, 1+random.IntN(coarseBits-bits)
+		want := make([]row.Sum, len(selection.Prefixes)<<split)
+		for _, r := range records {
+			if at := slices.Index(selection.Prefixes, r.KeyHash>>(32-bits)); at >= 0 {
+				want[at<<split|int(r.KeyHash<<bits>>(32-split))].Add(r.Hash)
+			}
+		}
+		require.Equal(t, want, halves[0].Children(selection, split))
+		require.Nil(t, halves[0].Children(selection, coarseBits-bits+1))
 	}
 }
