@@ -10,14 +10,16 @@ import (
 // What things cost, in digests.
 const (
 	roundTripCost = 10_000
-	itemCost      = 20
-	objectCost    = 1.0 / 6 // each round has a side go through its hashes again
+	itemCost      = 12
+	objectCost    = 1.0 / 10 // a round finer than readyBits has a side go through its hashes again
 )
 
 const (
 	maxBucketBits = 32
 	// maxFirstSplit bounds the digests that are spent before anything is known of the drift.
 	maxFirstSplit = 12
+	// readyBits is the level down to which a side is expected to have its digests at hand.
+	readyBits = 16
 )
 
 // drift is what is known or guessed of a partition that differs.
@@ -58,7 +60,11 @@ func (d drift) split(bits, differing int) int {
 			if digests > protocol.MaxDigests || level == 0 && split > maxFirstSplit {
 				break
 			}
-			if cost := roundTripCost + objectCost*d.objects + digests + cheapest[level+split]; cost < cheapest[level] {
+			cost := roundTripCost + digests + cheapest[level+split]
+			if level+split > readyBits {
+				cost += objectCost * d.objects
+			}
+			if cost < cheapest[level] {
 				cheapest[level], best = cost, split
 			}
 		}
