@@ -82,7 +82,7 @@ func (h console) patchSettings(c echo.Context, key protocol.LinkKey, patch proto
 	return done(c, page, "done.saved")
 }
 
-// settingJSON reads a field as a number if it is one, as null (the default) if it is blank, and else as a string.
+// settingJSON reads a field as a number if it is one, as null if it is blank, and else as a string.
 func settingJSON(field string) json.RawMessage {
 	field = strings.TrimSpace(field)
 	if field == "" {

@@ -41,7 +41,7 @@ const (
 	UnavailableDeliver UnavailablePolicy = "deliver"
 )
 
-// SettingsPatch is an RFC 7396 merge patch over Settings. Null restores a default, or removes an entity's override.
+// SettingsPatch names the settings to change. A null setting is absent, as anywhere; within entities, null removes an override.
 type SettingsPatch map[string]json.RawMessage
 
 // maxSeconds is a hundred years: far inside what a time.Duration and a PostgreSQL timestamp can hold.
@@ -65,36 +65,35 @@ func (s Settings) PolicyFor(entity string) EntityPolicy {
 
 // Merge returns the settings with the patch applied, or a problem that names the bad setting. s is left as it was.
 func (s Settings) Merge(patch SettingsPatch) (Settings, error) {
-	defaults := DefaultSettings()
 	for _, name := range slices.Sorted(maps.Keys(patch)) {
 		var err error
 		switch value := patch[name]; name {
 		case "conflict":
-			err = mergeChoice(&s.Conflict, name, value, defaults.Conflict)
+			err = mergeChoice(&s.Conflict, name, value)
 		case "extra":
-			err = mergeChoice(&s.Extra, name, value, defaults.Extra)
+			err = mergeChoice(&s.Extra, name, value)
 		case "on_unavailable":
-			err = mergeChoice(&s.OnUnavailable, name, value, defaults.OnUnavailable)
+			err = mergeChoice(&s.OnUnavailable, name, value)
 		case "entities":
 			s.Entities, err = mergeEntities(s.Entities, value)
 		case "max_auto_delete":
-			err = mergeNumber(&s.MaxAutoDelete, name, value, defaults.MaxAutoDelete, 0, math.MaxInt64)
+			err = mergeNumber(&s.MaxAutoDelete, name, value, 0, math.MaxInt64)
 		case "threshold":
-			err = mergeNumber(&s.Threshold, name, value, defaults.Threshold, 0, 1)
+			err = mergeNumber(&s.Threshold, name, value, 0, 1)
 		case "report_timeout_seconds":
-			err = mergeNumber(&s.ReportTimeoutSeconds, name, value, defaults.ReportTimeoutSeconds, 0.001, maxSeconds)
+			err = mergeNumber(&s.ReportTimeoutSeconds, name, value, 0.001, maxSeconds)
 		case "audit_period_seconds":
-			err = mergeNumber(&s.AuditPeriodSeconds, name, value, defaults.AuditPeriodSeconds, 0, maxSeconds)
+			err = mergeNumber(&s.AuditPeriodSeconds, name, value, 0, maxSeconds)
 		case "max_depth":
-			err = mergeNumber(&s.MaxDepth, name, value, defaults.MaxDepth, 1, math.MaxInt32)
+			err = mergeNumber(&s.MaxDepth, name, value, 1, math.MaxInt32)
 		case "max_closure_size":
-			err = mergeNumber(&s.MaxClosureSize, name, value, defaults.MaxClosureSize, 1, math.MaxInt32)
+			err = mergeNumber(&s.MaxClosureSize, name, value, 1, math.MaxInt32)
 		case "target_drain_seconds":
-			err = mergeNumber(&s.TargetDrainSeconds, name, value, defaults.TargetDrainSeconds, 0.001, maxSeconds)
+			err = mergeNumber(&s.TargetDrainSeconds, name, value, 0.001, maxSeconds)
 		case "lease_seconds":
-			err = mergeNumber(&s.LeaseSeconds, name, value, defaults.LeaseSeconds, 0.001, maxSeconds)
+			err = mergeNumber(&s.LeaseSeconds, name, value, 0.001, maxSeconds)
 		case "packet_timeout_seconds":
-			err = mergeNumber(&s.PacketTimeoutSeconds, name, value, defaults.PacketTimeoutSeconds, 0.001, maxSeconds)
+			err = mergeNumber(&s.PacketTimeoutSeconds, name, value, 0.001, maxSeconds)
 		default:
 			err = Invalid("%q is not a setting", name)
 		}
@@ -120,9 +119,8 @@ func isJSONNull(value json.RawMessage) bool {
 func mergeChoice[T interface {
 	~string
 	Validate() error
-}](field *T, name string, value json.RawMessage, fallback T) error {
+}](field *T, name string, value json.RawMessage) error {
 	if isJSONNull(value) {
-		*field = fallback
 		return nil
 	}
 	if json.Unmarshal(value, field) != nil || *field == "" {
@@ -131,9 +129,8 @@ func mergeChoice[T interface {
 	return (*field).Validate()
 }
 
-func mergeNumber[T int | int64 | float64](field *T, name string, value json.RawMessage, fallback, least, most T) error {
+func mergeNumber[T int | int64 | float64](field *T, name string, value json.RawMessage, least, most T) error {
 	if isJSONNull(value) {
-		*field = fallback
 		return nil
 	}
 	if json.Unmarshal(value, field) == nil && least <= *field && *field <= most {
@@ -146,14 +143,14 @@ func mergeNumber[T int | int64 | float64](field *T, name string, value json.RawM
 }
 
 func mergeEntities(old map[string]EntityPolicy, value json.RawMessage) (map[string]EntityPolicy, error) {
-	merged := map[string]EntityPolicy{}
 	if isJSONNull(value) {
-		return merged, nil
+		return old, nil
 	}
 	var patch map[string]map[string]json.RawMessage
 	if json.Unmarshal(value, &patch) != nil {
 		return nil, Invalid(`entities must map each entity to {"conflict", "extra"} or to null`)
 	}
+	merged := map[string]EntityPolicy{}
 	maps.Copy(merged, old)
 	for entity, fields := range patch {
 		if err := CheckName("a name in entities", entity); err != nil {
@@ -172,14 +169,17 @@ func mergeEntities(old map[string]EntityPolicy, value json.RawMessage) (map[stri
 	return merged, nil
 }
 
+// merge clears each named field first, so that null removes it.
 func (p EntityPolicy) merge(fields map[string]json.RawMessage) (EntityPolicy, error) {
 	for name, value := range fields {
 		var err error
 		switch name {
 		case "conflict":
-			err = mergeChoice(&p.Conflict, name, value, "")
+			p.Conflict = ""
+			err = mergeChoice(&p.Conflict, name, value)
 		case "extra":
-			err = mergeChoice(&p.Extra, name, value, "")
+			p.Extra = ""
+			err = mergeChoice(&p.Extra, name, value)
 		default:
 			err = Invalid("%q is neither conflict nor extra", name)
 		}

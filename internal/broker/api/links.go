@@ -23,7 +23,7 @@ func linkRoutes(s *broker.Services) []route {
 		newRoute("GET /links/{source_id}/{target_id}", "Read a link's settings", linkReaders,
 			func(c call, key protocol.LinkKey, _ none) (protocol.LinkInfo, error) { return s.Links.Get(c, key) }),
 
-		newRoute("PATCH /links/{source_id}/{target_id}", "Merge into a link's settings; null restores a default", operators,
+		newRoute("PATCH /links/{source_id}/{target_id}", "Merge into a link's settings", operators,
 			func(c call, key protocol.LinkKey, patch protocol.SettingsPatch) (protocol.LinkInfo, error) {
 				return s.Links.Patch(c, c.Name, key, patch)
 			}).withExample(`{"conflict": "manual", "entities": {"Catalog_Address": {"extra": "keep"}}}`),

@@ -20,7 +20,7 @@ import (
 
 const shop = "/links/shop/default"
 
-func TestPatchMergesAndNullRestores(t *testing.T) {
+func TestPatchMergesAndNullRemovesOnlyOverrides(t *testing.T) {
 	t.Parallel()
 	s := brokertest.Start(t)
 	patch := func(body string) protocol.Settings {
@@ -29,20 +29,24 @@ func TestPatchMergesAndNullRestores(t *testing.T) {
 	s.Refused(t, http.StatusNotFound, "GET", shop, nil)
 
 	patch(`{"extra": "keep", "threshold": 0.5, "entities": {"A": {"conflict": "manual"}, "B": {"extra": "delete"}}}`)
-	got := patch(`{"threshold": null, "entities": {"A": {"extra": "manual"}, "B": null}}`)
+	got := patch(`{"threshold": 0.75, "entities": {"A": {"extra": "manual"}, "B": null}}`)
 
 	want := protocol.DefaultSettings()
-	want.Extra = protocol.ExtraKeep
+	want.Extra, want.Threshold = protocol.ExtraKeep, 0.75
 	want.Entities["A"] = protocol.EntityPolicy{Conflict: protocol.ConflictManual, Extra: protocol.ExtraManual}
 	require.Equal(t, want, got)
 	require.Equal(t, want, brokertest.Call[protocol.LinkInfo](t, s, "GET", shop, nil).Settings)
 	require.Equal(t, protocol.EntityPolicy{Conflict: protocol.SourceWins, Extra: protocol.ExtraKeep}, got.PolicyFor("B"))
 
 	patch(`{"extra": "keep"}`)
+	require.Equal(t, want, patch(`{"extra": null, "threshold": null, "entities": null}`), "null is absent")
 	log := brokertest.Call[protocol.Page[protocol.LinkLogEntry]](t, s, "GET", shop+"/log", nil).Items
 	require.Len(t, log, 2, "a patch that changes nothing is not logged")
 	require.Equal(t, "admin", log[0].Actor)
-	require.Equal(t, "extra of A: — → manual; extra of B: delete → —; threshold: 0.5 → 0.99", log[0].Detail)
+	require.Equal(t, "extra of A: — → manual; extra of B: delete → —; threshold: 0.5 → 0.75", log[0].Detail)
+
+	got = patch(`{"entities": {"A": {"conflict": null}}}`)
+	require.Equal(t, protocol.EntityPolicy{Extra: protocol.ExtraManual}, got.Entities["A"])
 }
 
 func TestBadSettingIsNamedAndCreatesNothing(t *testing.T) {
