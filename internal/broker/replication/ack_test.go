@@ -140,9 +140,7 @@ func TestAWarningStaysWithAnAppliedObject(t *testing.T) {
 func TestADiscrepancyShowsItsLastDeliveryAndStaysOpen(t *testing.T) {
 	l := newLink(t, nil)
 	l.audit(map[string]string{"a": "1", "ab": "1"}, nil)
-	last := func(uid string) *protocol.LastDelivery {
-		return get[protocol.DiscrepancyDetail](l, "/reconcile/discrepancies/"+l.discrepancy(uid).ID).LastDelivery
-	}
+	last := l.lastDelivery
 	p := l.actualize(object("ab"))
 	l.ack(l.next(), refused("ab", "too long"))
 	require.Nil(t, last("a"))
@@ -154,4 +152,25 @@ func TestADiscrepancyShowsItsLastDeliveryAndStaysOpen(t *testing.T) {
 	l.drain()
 	require.Equal(t, protocol.ObjectApplied, last("ab").State)
 	require.Equal(t, protocol.DiscrepancyOpen, l.discrepancy("ab").Status, "only a comparison resolves")
+}
+
+func TestARefusedOrWithdrawnAttemptIsTheLastDelivery(t *testing.T) {
+	l := newLink(t, nil)
+	l.audit(map[string]string{"a": "1"}, nil)
+	p := l.repair(object("a", "b"))
+	requireLast := func(state protocol.ObjectState, reason protocol.FailureReason, message string) {
+		t.Helper()
+		last := l.lastDelivery("a")
+		require.NotNil(t, last)
+		require.Equal(t, protocol.LastDelivery{PacketID: p.PacketID, State: state, Reason: reason, Message: message, At: last.At}, *last)
+	}
+	l.ack(l.next(), refBroken("a", "b"))
+	requireLast(protocol.ObjectQueued, protocol.ReasonRefBroken, `the target lacks E "b"`)
+
+	l.supply(p, object("b"))
+	batch := l.next()
+	l.cancel(p)
+	requireLast(protocol.ObjectFailed, "", "cancelled by admin before the target acknowledged it")
+	l.ack(batch)
+	requireLast(protocol.ObjectApplied, "", "")
 }

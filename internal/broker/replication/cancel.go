@@ -3,6 +3,7 @@ package replication
 import (
 	"context"
 
+	"sverka/internal/broker/ledger"
 	"sverka/internal/broker/links"
 	"sverka/internal/broker/replication/internal/db"
 	"sverka/internal/protocol"
@@ -23,11 +24,13 @@ func (s *Service) Cancel(ctx context.Context, id, by string) (protocol.Packet, e
 		case status.Ended():
 			return row, protocol.Conflict("%s has ended as %s, so there is nothing to cancel", id, status)
 		}
-		if l.PacketOut == n {
-			l.PacketOut = 0
-		}
 		l.news = true
 		row.Status, row.Error, row.UpdatedAt = string(protocol.PacketFailed), new("cancelled by "+by), l.now
+		if l.PacketOut == n {
+			if err := l.withdrawBatch(ctx, row); err != nil {
+				return row, err
+			}
+		}
 		if err := savePacket(ctx, l.q, row, nil); err != nil {
 			return row, err
 		}
@@ -38,4 +41,21 @@ func (s *Service) Cancel(ctx context.Context, id, by string) (protocol.Packet, e
 	}
 	s.graphs.forget(row)
 	return describePacket(link, row)
+}
+
+// withdrawBatch frees the link, and records the attempt as failed until a late acknowledgement says otherwise.
+func (l *lane) withdrawBatch(ctx context.Context, row db.Packet) error {
+	l.PacketOut = 0
+	p, err := l.take(ctx, row)
+	if err != nil {
+		return err
+	}
+	message := *row.Error + " before the target acknowledged it"
+	return ledger.SaveOutcomes(ctx, l.tx, l.LinkID, packetID(row), func(yield func(protocol.Outcome) bool) {
+		for _, o := range p.graph.Out() {
+			if !yield(protocol.Outcome{Entity: o.Key.Entity, UID: o.Key.UID, State: protocol.ObjectFailed, Message: message}) {
+				return
+			}
+		}
+	})
 }

@@ -165,6 +165,29 @@ func TestAnOlderCopyNeverFollowsANewerOne(t *testing.T) {
 	}
 }
 
+func TestACopyOvertakenWhileItWasOutDoesNotGoOutAgain(t *testing.T) {
+	newer := versioned("2", object("a"))
+	for want, send := range map[protocol.ObjectState]func(link) protocol.Packet{
+		protocol.ObjectSuperseded: func(l link) protocol.Packet { return l.repair(newer) },
+		protocol.ObjectFailed:     func(l link) protocol.Packet { return l.supply(l.actualize(object("z", "a")), newer) },
+	} {
+		t.Run(string(want), func(t *testing.T) {
+			l := newLink(t, nil)
+			slow := l.call(protocol.PacketCall{Phase: protocol.PhaseRepair, Objects: []protocol.Object{object("a", "b")}, More: new(true)})
+			p := send(l)
+			withdrawn := l.next()
+			l.cancel(p)
+			l.call(protocol.PacketCall{PacketID: slow.PacketID, More: new(false)})
+			out := l.next()
+			l.ack(withdrawn)
+			require.Equal(t, out, l.next())
+
+			require.True(t, l.through(l.Replica(t)).ack(out, refBroken("a", "b")).Status.Ended())
+			require.Equal(t, want, l.states(slow)["a"])
+		})
+	}
+}
+
 func TestWhatIsOlderGoesByTheCallAndNotByThePacket(t *testing.T) {
 	l := newLink(t, nil)
 	first := l.call(protocol.PacketCall{Phase: protocol.PhaseRepair, More: new(true)})

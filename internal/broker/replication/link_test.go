@@ -200,6 +200,11 @@ func (l link) discrepancy(uid string) protocol.Discrepancy {
 	return found[0]
 }
 
+func (l link) lastDelivery(uid string) *protocol.LastDelivery {
+	l.t.Helper()
+	return get[protocol.DiscrepancyDetail](l, "/reconcile/discrepancies/"+l.discrepancy(uid).ID).LastDelivery
+}
+
 func (l link) decide(uid, decision string) {
 	l.t.Helper()
 	post[any](l, "/reconcile/decisions", fields{"ids": []string{l.discrepancy(uid).ID}, "decision": decision})

@@ -42,6 +42,7 @@ func (g *Graph) Acknowledge(ack protocol.Ack) ([]Outgoing, error) {
 		}
 	}
 	done := batch[:0]
+	var outdated []int32
 	for _, i := range batch {
 		switch culprit, spoilt := culprits[g.nodes[i].knot]; {
 		case g.states[i] == failed:
@@ -50,10 +51,16 @@ func (g *Graph) Acknowledge(ack protocol.Ack) ([]Outgoing, error) {
 		case spoilt || g.states[i] == queued:
 			g.move(i, queued)
 			g.queue = nil
+			if g.nodes[i].has(behindRoot | behindInsert) {
+				outdated = append(outdated, i)
+			}
 		default:
 			g.move(i, applied).explain(remark{Message: warnings[i]})
 			done = append(done, i)
 		}
+	}
+	for _, i := range outdated {
+		g.giveWay(i, g.nodes[i].has(behindRoot))
 	}
 	return g.outgoing(done), nil
 }
@@ -129,17 +136,29 @@ func (g *Graph) Overtake(done []Outgoing) (changed bool) {
 			g.move(i, present)
 		case g.states[i] == unreached && older:
 			g.edit(i).flags |= spent
-		case g.states[i] != queued || !older:
-			continue
-		case !newer.Root && n.has(isRoot) && !n.deleted:
-			g.move(i, failed).explain(remark{
-				Reason:  protocol.ReasonOvertaken,
-				Message: "a newer copy went out as an insert, which may have changed nothing; send the object again",
-			})
+		case g.states[i] == queued && older:
+			g.giveWay(i, newer.Root)
+		// A batch that is out cannot change, but what it has refused need not go out again.
+		case g.states[i] == sent && older && newer.Root:
+			g.edit(i).flags |= behindRoot
+		case g.states[i] == sent && older:
+			g.edit(i).flags |= behindInsert
 		default:
-			g.move(i, superseded).explain(remark{Message: "a newer copy has been applied"})
+			continue
 		}
 		changed = true
 	}
 	return changed
+}
+
+// giveWay ends a queued copy, since a newer one has been applied, as a root or as a dependency.
+func (g *Graph) giveWay(i int32, toRoot bool) {
+	if n := &g.nodes[i]; toRoot || !n.has(isRoot) || n.deleted {
+		g.move(i, superseded).explain(remark{Message: "a newer copy has been applied"})
+		return
+	}
+	g.move(i, failed).explain(remark{
+		Reason:  protocol.ReasonOvertaken,
+		Message: "a newer copy went out as an insert, which may have changed nothing; send the object again",
+	})
 }

@@ -52,10 +52,12 @@ type content struct {
 type flags uint8
 
 const (
-	isRoot     flags = 1 << iota
-	insertOnly       // a root that goes out only if absent
-	spent            // its copy may no longer go out
-	gone             // the source said that it is unavailable before the closure reached it
+	isRoot       flags = 1 << iota
+	insertOnly         // a root that goes out only if absent
+	spent              // its copy may no longer go out
+	gone               // the source said that it is unavailable before the closure reached it
+	behindRoot         // a newer copy was applied as a root while this one was out
+	behindInsert       // or as a dependency
 )
 
 // mark is the part of a node that changes as the packet moves.

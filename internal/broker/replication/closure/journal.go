@@ -33,7 +33,8 @@ type Changes struct {
 	Entry []byte
 	// Asked are the objects that the closure has pulled in.
 	Asked iter.Seq[protocol.MissingObject]
-	// Settled are the objects whose attempt has ended. A superseded copy is left out: the newer one tells the story.
+	// Settled are the objects whose attempt has ended, even if they are to go out again.
+	// A superseded copy is left out: the newer one tells the story.
 	Settled iter.Seq[protocol.Outcome]
 	// Warnings is how many more objects stand applied with a warning.
 	Warnings int
@@ -54,7 +55,7 @@ func (g *Graph) Flush() Changes {
 		},
 		Settled: func(yield func(protocol.Outcome) bool) {
 			for _, c := range marks {
-				if s := g.states[c.node]; s != c.was && s.settled() && s != superseded && !yield(g.outcome(c.node)) {
+				if g.attempted(c) && !yield(g.outcome(c.node)) {
 					return
 				}
 			}
@@ -73,6 +74,11 @@ func (g *Graph) Flush() Changes {
 	}
 	g.markSaved()
 	return changes
+}
+
+func (g *Graph) attempted(c change) bool {
+	s := g.states[c.node]
+	return s != c.was && s != superseded && (s.settled() || c.was == sent && s == queued)
 }
 
 func (g *Graph) markSaved() {
