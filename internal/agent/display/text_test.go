@@ -36,3 +36,25 @@ func TestEqualIsSaidOnlyOfAWholeCleanAudit(t *testing.T) {
 		require.NotContains(t, verdict(&agent.Result{Tables: []agent.TableResult{clean, other}}, agent.Options{}), "Equal")
 	}
 }
+
+func TestAnAuditPromisesOnlyWhatAPlainSyncDoes(t *testing.T) {
+	t.Parallel()
+	for kind, advice := range map[protocol.Kind]string{
+		protocol.KindMissing:         "\n`sverka sync` repairs missing and changed rows.",
+		protocol.KindVersionMismatch: "\n`sverka sync` repairs missing and changed rows.",
+		protocol.KindExtra:           "\nTo delete extra rows, sync with --extra delete or approve them in the console.",
+		protocol.KindDuplicate:       "",
+	} {
+		result := &agent.Result{Tables: []agent.TableResult{{Open: map[protocol.Kind]int64{kind: 1}}}}
+		require.Equal(t, "1 difference in 1 of 1 table."+advice, verdict(result, agent.Options{}))
+	}
+}
+
+func TestARefusedRowIsNamedOnce(t *testing.T) {
+	t.Parallel()
+	var out strings.Builder
+	Troubles(&out, &agent.Result{Troubles: []protocol.Outcome{
+		{Entity: "line", UID: "7,1", State: protocol.ObjectFailed, Message: `line "7,1": it needs order "7"`},
+	}})
+	require.Equal(t, "sverka: line: 1 row not written\n  7,1: it needs order \"7\"\n", out.String())
+}

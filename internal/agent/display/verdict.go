@@ -11,9 +11,10 @@ import (
 
 // tally is a result's totals over its tables.
 type tally struct {
-	compared, failed, differing            int64
-	rows, open, extras, accepted, inFlight int64
-	written                                agent.Written
+	compared, failed, differing    int64
+	rows, open, accepted, inFlight int64
+	missingOrChanged, extras       int64
+	written                        agent.Written
 }
 
 func tallyOf(r *agent.Result) (sum tally) {
@@ -26,8 +27,13 @@ func tallyOf(r *agent.Result) (sum tally) {
 			sum.failed++
 		case !t.Unaudited:
 			sum.compared++
-			sum.rows, sum.open, sum.extras = sum.rows+t.SourceRows, sum.open+t.Differences(), sum.extras+t.Open[protocol.KindExtra]
-			sum.accepted, sum.inFlight, sum.differing = sum.accepted+t.Accepted, sum.inFlight+t.InFlight, sum.differing+min(t.Differences(), 1)
+			sum.differing += min(t.Differences(), 1)
+			sum.rows += t.SourceRows
+			sum.open += t.Differences()
+			sum.accepted += t.Accepted
+			sum.inFlight += t.InFlight
+			sum.missingOrChanged += t.Open[protocol.KindMissing] + changed(&t)
+			sum.extras += t.Open[protocol.KindExtra]
 		}
 	}
 	return sum
@@ -47,7 +53,7 @@ func Applied(r *agent.Result) string {
 	return cmp.Or(strings.Join(sentences, " "), "Nothing was changed.")
 }
 
-// verdict says what was done, what stands, and what to do next.
+// verdict says what was done, what stands, and what to do next, a sentence a line.
 func verdict(r *agent.Result, options agent.Options) string {
 	sum := tallyOf(r)
 	var sentences []string
@@ -77,13 +83,14 @@ func verdict(r *agent.Result, options agent.Options) string {
 		say("%s could not be compared.", counted(sum.failed, "table"))
 	}
 
-	switch {
-	case options.Incremental != nil && r.Refused > 0:
+	if options.Incremental != nil && r.Refused > 0 {
 		say("%s did not arrive; the cursor stays before the first, so the next run tries again.", counted(r.Refused, "row"))
-	case sum.open > 0 && !options.Repair && !options.DryRun:
-		say("`sverka sync` repairs them.")
-	case sum.extras > 0 && options.Policy.Extra != protocol.ExtraDelete:
-		say("Extra rows stay until you add --extra delete or approve them in the console.")
 	}
-	return strings.Join(sentences, " ")
+	if sum.missingOrChanged > 0 && !options.Repair && !options.DryRun {
+		say("`sverka sync` repairs missing and changed rows.")
+	}
+	if sum.extras > 0 && options.Policy.Extra != protocol.ExtraDelete {
+		say("To delete extra rows, sync with --extra delete or approve them in the console.")
+	}
+	return strings.Join(sentences, "\n")
 }
