@@ -75,17 +75,19 @@ func TestTheSameFileHoweverItIsSaved(t *testing.T) {
 func TestMistakesNameTheirLine(t *testing.T) {
 	t.Parallel()
 	for text, want := range map[string]string{
-		"tabels: {}":                                  `shop.yaml, line 1: the file has no key "tabels"; did you mean "tables"?`,
-		"tables:\n  t:\n    partiton: a":              `line 3: a table has no key "partiton"; did you mean "partition"?`,
-		"tables:\n  t:\n    target:\n      column: a": `line 4: target has no key "column"; did you mean "columns"?`,
-		"tables:\n  t:\n    partition: a/{d:days}":    `line 3: partition: there is no period "days"; did you mean "day"?`,
-		"tables:\n  t:\n    partition: a/{d":          "line 3: partition: a { is not closed",
-		"tables:\n  t:\n    partition: {shop}":        "line 3: partition must be text; quote it",
-		"tables:\n  t:\n    label: {shop}/{day}":      "quote",
-		"tables:\n  t: {}\n  t: {}":                   `line 3: "t" is already set at line 2`,
-		"tables: [a, b]":                              `line 1: tables must hold "key: value" lines`,
-		"tables:\n\tt: {}":                            "line 2: ",
-		"tables: {}\n---\ntables: {}":                 "line 2: a second YAML document",
+		"tabels: {}":                                        `shop.yaml, line 1: the file has no key "tabels"; did you mean "tables"?`,
+		"tables:\n  t:\n    partiton: a":                    `line 3: a table has no key "partiton"; did you mean "partition"?`,
+		"tables:\n  t:\n    target:\n      column: a":       `line 4: target has no key "column"; did you mean "columns"?`,
+		"tables:\n  t:\n    partition: a/{d:days}":          `line 3: partition: there is no period "days"; did you mean "day"?`,
+		"tables:\n  t:\n    partition: a/{d":                "line 3: partition: a { is not closed",
+		"tables:\n  t:\n    partition: {shop}":              "line 3: partition must be text; quote it",
+		"tables:\n  t:\n    label: {shop}/{day}":            "quote",
+		"tables:\n  t: {}\n  t: {}":                         `line 3: "t" is already set at line 2`,
+		"tables: [a, b]":                                    `line 1: tables must hold "key: value" lines`,
+		"tables:\n\tt: {}":                                  "line 2: ",
+		"```yaml\ntables: {}\n```":                          "line 1 is a Markdown fence",
+		"tables:\n  t:\n    version:\u00a0v\n    cursor: c": "line 3 has a no-break space",
+		"tables: {}\n---\ntables: {}":                       "line 2: a second YAML document",
 	} {
 		_, err := Parse("shop.yaml", []byte(text))
 		require.ErrorContains(t, err, want, text)

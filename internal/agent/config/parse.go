@@ -40,13 +40,17 @@ func Parse(path string, data []byte) (*Config, error) {
 	}
 }
 
-// syntaxHint explains the two slips that YAML's own messages do not.
+// syntaxHint explains the slips that YAML's own messages do not.
 func syntaxHint(data []byte) string {
 	for number, line := range strings.Split(string(data), "\n") {
-		key, value, _ := strings.Cut(strings.TrimSpace(line), ":")
+		key, value, _ := strings.Cut(strings.Trim(line, " \t\r"), ":")
 		switch {
 		case strings.HasPrefix(strings.TrimLeft(line, " "), "\t"):
 			return fmt.Sprintf(" (line %d is indented with a tab; use spaces)", number+1)
+		case strings.HasPrefix(key, "```"):
+			return fmt.Sprintf(" (line %d is a Markdown fence; remove it)", number+1)
+		case strings.Contains(key, "\u00a0") || strings.HasPrefix(value, "\u00a0"):
+			return fmt.Sprintf(" (line %d has a no-break space; type a plain one)", number+1)
 		case (key == "partition" || key == "label") && strings.HasPrefix(strings.TrimSpace(value), "{"):
 			return fmt.Sprintf(" (the %s at line %d begins with {, so quote it)", key, number+1)
 		}
