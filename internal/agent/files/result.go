@@ -78,11 +78,7 @@ func (r Result) Print(out io.Writer) error {
 		line("late", fmt.Sprintf("%s (%s), due %s", late.Key, owner, late.Deadline.UTC().Format("2006-01-02 15:04 MST")))
 	}
 	for _, problem := range v.Problems {
-		subject := problem.Check
-		if problem.Key != nil {
-			subject = *problem.Key + ", " + subject
-		}
-		line("problem", subject+": "+problem.Message)
+		line("problem", describe(problem))
 	}
 	for _, note := range r.Notes() {
 		line("note", note)
@@ -121,9 +117,17 @@ func (r Result) awaited() string {
 		}
 	}
 	if len(v.Problems) > 0 {
-		words += "; " + v.Problems[0].Message
+		words += "; " + describe(v.Problems[0])
 	}
 	return printable(words)
+}
+
+func describe(problem protocol.DayProblem) string {
+	subject := problem.Check
+	if problem.Key != nil {
+		subject = *problem.Key + ", " + subject
+	}
+	return subject + ": " + problem.Message
 }
 
 type keyList struct {
