@@ -10,7 +10,6 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"strconv"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
@@ -120,24 +119,4 @@ func (s *Server) Database(ctx context.Context, name string) (string, error) {
 		return "", fmt.Errorf("create the database %s: %w", name, err)
 	}
 	return s.URL(name), nil
-}
-
-// postmaster is what a server says of itself in its pid file, which outlives a crash.
-type postmaster struct {
-	pid          int
-	port, status string
-}
-
-func (s *Server) pidPath() string { return filepath.Join(s.cluster, "postmaster.pid") }
-
-// pidFile is the zero value while the file is absent or incomplete.
-func (s *Server) pidFile() postmaster {
-	const pidLine, portLine, statusLine = 0, 3, 7
-	text, _ := os.ReadFile(s.pidPath())
-	lines := strings.Split(string(text), "\n")
-	if len(lines) <= statusLine {
-		return postmaster{}
-	}
-	pid, _ := strconv.Atoi(strings.TrimSpace(lines[pidLine]))
-	return postmaster{pid: pid, port: strings.TrimSpace(lines[portLine]), status: strings.TrimSpace(lines[statusLine])}
 }

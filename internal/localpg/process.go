@@ -128,9 +128,3 @@ func (s *Server) logTail() []byte {
 	text, _ := os.ReadFile(s.logPath())
 	return bytes.TrimSpace(text[max(0, len(text)-most):])
 }
-
-// isZombie finds a killed process that nobody has collected, as happens in a container with no init.
-func isZombie(pid int) bool {
-	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
-	return bytes.Contains(status, []byte("\nState:\tZ"))
-}
