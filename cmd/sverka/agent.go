@@ -25,7 +25,7 @@ func newAgentCommand() *cobra.Command {
 	var side protocol.Side
 	var db string
 	f, flags := addSideFlags(cmd), cmd.Flags()
-	flags.StringVar((*string)(&side), "side", "", "source or target")
+	flags.StringVar((*string)(&side), "side", "", "the `SIDE` to serve: source or target")
 	flags.StringVar(&db, "db", "", "`URL` of this side's database")
 	flags.BoolVar(&f.Repair, "repair", false, "send rows (source) or write them (target); without it, only audit")
 	f.addTriggersFlag(flags)

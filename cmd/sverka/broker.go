@@ -17,12 +17,17 @@ type brokerFlags struct{ server.Choice }
 
 func addBrokerFlags(cmd *cobra.Command) *brokerFlags {
 	f, flags := &brokerFlags{}, cmd.Flags()
-	flags.StringVar(&f.URL, "broker", "", "the broker's `URL`; without it, one runs inside this command")
+	flags.StringVar(&f.URL, "broker", "", "the broker's `URL`")
 	flags.StringVar(&f.Token, "token", "", "the `TOKEN` for --broker; prefer SVERKA_TOKEN, which other users cannot see")
 	flags.StringVar(&f.CAFile, "broker-ca", "", "PEM `FILE` of the private authority that signed the broker's certificate")
+	return f
+}
+
+// allowOwn adds the flags of the broker that a one-off command runs when it is given none.
+func (f *brokerFlags) allowOwn(flags *pflag.FlagSet) {
+	flags.Lookup("broker").Usage += "; without it, one runs inside this command"
 	addStorageFlags(flags, &f.Storage)
 	addRetentionFlags(flags, &f.Retention)
-	return f
 }
 
 // withClient runs work with a client of the chosen broker, and then stops whatever it had to start.

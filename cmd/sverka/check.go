@@ -18,8 +18,8 @@ func newCheckCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check DIR --date DAY",
 		Short: "Check that a day's files are a whole set, and publish it",
-		Long: "Reads a day's CSV, JSON Lines or Parquet files and judges them against the roster of expected parts.\n" +
-			"The exit status is 0 if the day is ready, 1 if it is not, and 2 if it could not be checked.",
+		Long: "Read a day's CSV, JSON Lines or Parquet files and judge them against the roster of expected parts.\n" +
+			"Exit status: 0 the day is ready, 1 it is not, 2 it could not be checked.",
 		Example: "  sverka check exports --date 2026-09-15 --roster shops.csv --key-column shop --unique order_no --wait 2h --publish",
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 1 {
@@ -31,6 +31,7 @@ func newCheckCommand() *cobra.Command {
 	addCheckFlags(cmd.Flags(), &options)
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the verdict as JSON")
 	broker := addBrokerFlags(cmd)
+	broker.allowOwn(cmd.Flags())
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		options.Dir = args[0]

@@ -13,8 +13,8 @@ type logFlags struct{ format, level string }
 
 func addLogFlags(flags *pflag.FlagSet) *logFlags {
 	f := &logFlags{}
-	flags.StringVar(&f.format, "log-format", "text", "text or json")
-	flags.StringVar(&f.level, "log-level", "info", "debug, info, warn or error")
+	flags.StringVar(&f.format, "log-format", "text", "`FORMAT` of the log: text or json")
+	flags.StringVar(&f.level, "log-level", "info", "the least `LEVEL` to log: debug, info, warn or error")
 	return f
 }
 

@@ -27,9 +27,9 @@ func newSyncCommand() *cobra.Command {
 		loader      agent.Incremental
 	)
 	f, flags := addRunFlags(cmd), cmd.Flags()
-	flags.StringVar((*string)(&f.Policy.Extra), "extra", "", "rows that only the target has: manual, keep or delete (default: the link's `POLICY`)")
-	flags.StringVar((*string)(&f.Policy.Conflict), "conflict", "", "rows that differ: source_wins, target_wins or manual (default: the link's `POLICY`)")
-	flags.Int64Var(&maxDelete, "max-delete", 0, "delete nothing unasked if there are more than `N` extras (default: the link's max_auto_delete)")
+	flags.StringVar((*string)(&f.Policy.Extra), "extra", "", "`POLICY` for rows that only the target has: manual, keep or delete (default: the link's)")
+	flags.StringVar((*string)(&f.Policy.Conflict), "conflict", "", "`POLICY` for rows that differ: source_wins, target_wins or manual (default: the link's)")
+	flags.Int64Var(&maxDelete, "max-delete", 0, "with more than `N` extras, delete none without an operator (default: the link's max_auto_delete)")
 	flags.BoolVar(&f.DryRun, "dry-run", false, "list what would be written, and write nothing")
 	flags.BoolVar(&incremental, "incremental", false, "load only rows whose updated_at has moved since the last such run, with no audit")
 	flags.IntVar(&loader.PageSize, "page-size", 5000, "`ROWS` a page, with --incremental")

@@ -1,0 +1,62 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"sverka/internal/agent"
+	"sverka/internal/agent/config"
+	"sverka/internal/agent/connector"
+	"sverka/internal/agent/connector/engines"
+	"sverka/internal/protocol"
+)
+
+// sideFlags are those that audit, sync and agent share.
+type sideFlags struct {
+	agent.Options
+
+	broker     *brokerFlags
+	link       protocol.LinkKey
+	configPath string
+	triggers   string
+}
+
+func addSideFlags(cmd *cobra.Command) *sideFlags {
+	f, flags := &sideFlags{broker: addBrokerFlags(cmd), triggers: "on"}, cmd.Flags()
+	flags.StringVar(&f.link.SourceID, "source-id", "", "the link's source `ID`")
+	flags.StringVar(&f.link.TargetID, "target-id", "", "the link's target `ID`")
+	flags.StringArrayVar(&f.Selection.Include, "table", nil, "compare only tables that match this `GLOB`; repeats")
+	flags.StringArrayVar(&f.Selection.Exclude, "exclude", nil, "neither read nor write tables that match this `GLOB`; repeats")
+	flags.StringVar(&f.configPath, "config", "", "YAML `FILE` of partitions, filters, renames and references")
+	flags.DurationVar(&f.Settle, "settle", 0, "how long to wait before reading a differing row again, on a target that lags")
+	flags.IntVar(&f.Jobs, "jobs", min(max(runtime.NumCPU()/2, 1), 4), "a side reads `N` tables, or ranges of a large one, at once")
+	return f
+}
+
+func (f *sideFlags) addTriggersFlag(flags *pflag.FlagSet) {
+	flags.StringVar(&f.triggers, "triggers", f.triggers, "`on|off`: off disables the target's own triggers while writing, which blocks other writers")
+}
+
+// complete checks the flags and reads the config.
+func (f *sideFlags) complete() (err error) {
+	switch {
+	case f.triggers != "on" && f.triggers != "off":
+		return fmt.Errorf("--triggers must be on or off, not %q", f.triggers)
+	case f.Jobs < 1 || f.Jobs > 64:
+		return errors.New("--jobs must be from 1 to 64")
+	case f.Settle < 0:
+		return errors.New("--settle cannot be negative")
+	}
+	f.TriggersOff = f.triggers == "off"
+	f.Config, err = config.Load(f.configPath)
+	return err
+}
+
+func opener(url string) agent.Opener {
+	return func(ctx context.Context) (connector.Database, error) { return engines.Open(ctx, url) }
+}
