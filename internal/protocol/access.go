@@ -61,9 +61,9 @@ func (g Grant) Validate() error {
 		}
 	}
 	return cmp.Or(
-		checkOptionalName("source_id", Text(g.SourceID)),
-		checkOptionalName("target_id", Text(g.TargetID)),
-		checkOptionalName("dataset", Text(g.Dataset)),
+		CheckOptionalName("source_id", g.SourceID),
+		CheckOptionalName("target_id", g.TargetID),
+		CheckOptionalName("dataset", g.Dataset),
 	)
 }
 

@@ -1,6 +1,24 @@
 package protocol
 
-import "strconv"
+import (
+	"encoding/base64"
+	"strconv"
+)
+
+// ErrCursor refuses a cursor that cannot be read.
+var ErrCursor = Invalid("cursor is not one that this list gave")
+
+// CursorAfter is the cursor that goes on after a text key.
+func CursorAfter(key string) *string { return new(base64.RawURLEncoding.EncodeToString([]byte(key))) }
+
+// After reads a cursor that CursorAfter made. On the first page the key is empty.
+func (p Paging) After() (key string, err error) {
+	text, err := base64.RawURLEncoding.DecodeString(p.Cursor)
+	if err != nil || CheckText("cursor", string(text)) != nil {
+		return "", ErrCursor
+	}
+	return string(text), nil
+}
 
 // Position reads the cursor of a list that is paged by an integer key. The first page begins at start.
 func (p Paging) Position(start int64) (int64, error) {
@@ -9,7 +27,7 @@ func (p Paging) Position(start int64) (int64, error) {
 	}
 	position, err := strconv.ParseInt(p.Cursor, 10, 64)
 	if err != nil || position < 0 {
-		return 0, Invalid("cursor is not one that this list gave")
+		return 0, ErrCursor
 	}
 	return position, nil
 }

@@ -79,7 +79,7 @@ func (p Part) Validate() error {
 		}
 	}
 	return cmp.Or(
-		CheckName("key", p.Key), CheckName("snapshot_id", p.SnapshotID), checkOptionalName("delivery_id", p.DeliveryID),
+		CheckName("key", p.Key), CheckName("snapshot_id", p.SnapshotID), CheckOptionalName("delivery_id", p.DeliveryID),
 		checkWhole("count", p.Count), checkWhole("close_version", p.CloseVersion),
 		CheckText("checksum", p.Checksum), CheckText("location", p.Location), p.Totals.Validate(),
 	)
@@ -172,18 +172,4 @@ type Waiver struct {
 	Reason string    `json:"reason" example:"closed for stocktaking"`
 	By     string    `json:"by" example:"operator"`
 	At     time.Time `json:"at"`
-}
-
-func checkWhole(field string, n *int64) error {
-	if n != nil && *n < 0 {
-		return Invalid("%s cannot be negative", field)
-	}
-	return nil
-}
-
-func checkOptionalName(field string, name Text) error {
-	if name == "" {
-		return nil
-	}
-	return CheckName(field, name)
 }

@@ -3,12 +3,9 @@ package protocol
 import (
 	"crypto/sha256"
 	"encoding/binary"
-	"encoding/hex"
 	"fmt"
 	"math/bits"
 	"strings"
-
-	"github.com/go-json-experiment/json/jsontext"
 )
 
 // Sum256 is the standard hash of a set of lines: the sum of their SHA-256 modulo 2^256, so that order does not count.
@@ -59,16 +56,6 @@ func HashList(items []Item) ListHashes {
 		hashes.Body = bodies.String()
 	}
 	return hashes
-}
-
-// HashBody is the standard body_hash of an item: SHA-256 over the RFC 8785 form of its JSON.
-func HashBody(body []byte) (string, error) {
-	canonical := jsontext.Value(body).Clone()
-	if err := canonical.Canonicalize(); err != nil {
-		return "", fmt.Errorf("canonicalize the body: %w", err)
-	}
-	hash := sha256.Sum256(canonical)
-	return "sha256:" + hex.EncodeToString(hash[:]), nil
 }
 
 // NormalHash spells a hash so that equal ones are equal strings: a hexadecimal value loses its spaces and capitals.

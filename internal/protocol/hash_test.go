@@ -34,14 +34,6 @@ func TestAHashNeedsItsFieldInEveryItem(t *testing.T) {
 	require.Equal(t, ListHashes{UID: hashes.UID}, hashes)
 }
 
-func TestABodyIsHashedInItsCanonicalForm(t *testing.T) {
-	hash, err := HashBody([]byte(`{"b": [1.0, 2.50, 1e21], "\u0430": "<\n>", "a": null}`))
-	require.NoError(t, err)
-	require.Equal(t, fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(`{"a":null,"b":[1,2.5,1e+21],"а":"<\n>"}`))), hash)
-	_, err = HashBody([]byte(`{"a": 1, "a": 2}`))
-	require.Error(t, err)
-}
-
 func TestHashesThatMeanTheSame(t *testing.T) {
 	for pair, same := range map[[2]string]bool{
 		{"sha256:AB cd", "sha256:abcd"}: true, {"SHA256:ab", "sha256:ab"}: true, {"AB", "ab"}: true,

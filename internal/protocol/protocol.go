@@ -7,8 +7,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
-	"strings"
-	"unicode/utf8"
 )
 
 // Bounds that hold for every call.
@@ -85,28 +83,6 @@ func (t *Text) UnmarshalJSON(data []byte) error {
 		*t = Text(data)
 	default:
 		return errors.New("want a string or a number")
-	}
-	return nil
-}
-
-// CheckName refuses a name that is empty, too long, or holds NUL or invalid UTF-8.
-func CheckName[S ~string](field string, name S) error {
-	switch {
-	case name == "":
-		return Invalid("%s is required and cannot be empty", field)
-	case len(name) > MaxNameBytes:
-		return Invalid("%s is %d bytes long; the limit is %d", field, len(name), MaxNameBytes)
-	}
-	return CheckText(field, name)
-}
-
-// CheckText refuses free text that PostgreSQL cannot store.
-func CheckText[S ~string](field string, text S) error {
-	switch {
-	case strings.IndexByte(string(text), 0) >= 0:
-		return Invalid("%s cannot hold a NUL character", field)
-	case !utf8.ValidString(string(text)):
-		return Invalid("%s is not valid UTF-8", field)
 	}
 	return nil
 }

@@ -37,9 +37,9 @@ type Report struct {
 func (r Report) Validate() error {
 	err := cmp.Or(r.LinkKey.Validate(), r.Side.Validate(),
 		CheckName("partition_id", r.PartitionID), CheckName("entity", r.Entity),
-		checkOptional("run_id", r.RunID), checkOptional("buckets", r.Buckets),
-		checkOptional("uid_hash", r.UIDHash), checkOptional("body_hash", r.BodyHash),
-		checkOptional("version_hash", r.VersionHash), checkCount("count", r.Count))
+		CheckOptionalName("run_id", r.RunID), CheckOptionalName("buckets", r.Buckets),
+		CheckOptionalName("uid_hash", r.UIDHash), CheckOptionalName("body_hash", r.BodyHash),
+		CheckOptionalName("version_hash", r.VersionHash), checkCount("count", r.Count))
 	if err != nil {
 		return err
 	}
@@ -72,8 +72,8 @@ type Item struct {
 
 // Validate checks each field that is present.
 func (i Item) Validate() error {
-	return cmp.Or(CheckName("uid", i.UID), checkOptional("version", i.Version),
-		checkOptional("body_hash", i.BodyHash), CheckText("label", i.Label), checkOptional("stamp", i.Stamp))
+	return cmp.Or(CheckName("uid", i.UID), CheckOptionalName("version", i.Version),
+		CheckOptionalName("body_hash", i.BodyHash), CheckText("label", i.Label), CheckOptionalName("stamp", i.Stamp))
 }
 
 // ReportError is a broken reference when it has a Ref. Otherwise it says that the report cannot be trusted.
@@ -104,43 +104,5 @@ func (e ReportError) Validate() error {
 	if e.Message == "" {
 		return Invalid("message is required, unless there is a uid and a ref")
 	}
-	return cmp.Or(checkOptional("uid", e.UID), CheckText("message", e.Message))
-}
-
-func checkOptional[S ~string](field string, name S) error {
-	if name == "" {
-		return nil
-	}
-	return CheckName(field, name)
-}
-
-func checkCount(field string, n *int64) error {
-	const most = 1<<53 - 1 // what every JSON client can hold exactly
-	switch {
-	case n == nil:
-		return Invalid("%s is required", field)
-	case *n < 0 || *n > most:
-		return Invalid("%s must be between 0 and %d", field, int64(most))
-	}
-	return nil
-}
-
-func checkBulk[T any](field string, list []T) error {
-	switch {
-	case list == nil:
-		return Invalid("%s is required", field)
-	case len(list) > MaxReports:
-		return Invalid("%s has %d entries; the limit is %d", field, len(list), MaxReports)
-	}
-	return nil
-}
-
-// validateEach names the first bad entry by its index.
-func validateEach[T interface{ Validate() error }](field string, list []T) error {
-	for i := range list {
-		if err := list[i].Validate(); err != nil {
-			return Invalid("%s[%d].%s", field, i, err)
-		}
-	}
-	return nil
+	return cmp.Or(CheckOptionalName("uid", e.UID), CheckText("message", e.Message))
 }

@@ -91,7 +91,7 @@ func (a Answer) Validate() error {
 	if a.Total != nil {
 		total = checkCount("total", a.Total)
 	}
-	return cmp.Or(CheckName("task_id", a.TaskID), total, checkCount("offset", &a.Offset), checkOptional("position", a.Position),
+	return cmp.Or(CheckName("task_id", a.TaskID), total, checkCount("offset", &a.Offset), CheckOptionalName("position", a.Position),
 		validateEach("items", a.Items), validateEach("objects", a.Objects))
 }
 

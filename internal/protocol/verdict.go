@@ -14,7 +14,7 @@ type SetChoice struct {
 
 // Validate checks each field that is present.
 func (c SetChoice) Validate() error {
-	return cmp.Or(checkOptionalName("snapshot_id", c.SnapshotID), checkWhole("close_version", c.CloseVersion))
+	return cmp.Or(CheckOptionalName("snapshot_id", c.SnapshotID), checkWhole("close_version", c.CloseVersion))
 }
 
 // The checks that the broker makes itself.

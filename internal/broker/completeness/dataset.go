@@ -73,7 +73,7 @@ func findDataset(ctx context.Context, q *db.Queries, name string) (dataset, erro
 }
 
 func listDatasets(ctx context.Context, q *db.Queries, only string, paging protocol.Paging) (none protocol.Page[dataset], err error) {
-	after, err := keyAfter(paging)
+	after, err := paging.After()
 	if err != nil {
 		return none, err
 	}

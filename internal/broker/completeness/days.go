@@ -82,13 +82,13 @@ func bounds(days protocol.DayRange, today protocol.Date) (first, last time.Time,
 	if first.After(last) {
 		return first, last, protocol.Invalid("from cannot be after to, which is %s", protocol.DateOf(last))
 	}
-	after, err := keyAfter(days.Paging)
+	after, err := days.After()
 	if err != nil || after == "" {
 		return first, last, err
 	}
 	seen, err := protocol.Date(after).Parse("cursor")
 	if err != nil || seen.Before(first) {
-		return first, last, errCursor
+		return first, last, protocol.ErrCursor
 	}
 	return seen.AddDate(0, 0, 1), last, nil
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/shopspring/decimal"
 
@@ -86,14 +85,6 @@ func checkTotals(s set) []protocol.TotalCheck {
 // exact reads a total that Totals.Validate has accepted.
 func exact(total protocol.Text) decimal.Decimal { return decimal.RequireFromString(string(total)) }
 
-// sameChecksum ignores letter case and spaces in a hexadecimal value alone: in base64 they matter.
 func sameChecksum(a, b string) bool {
-	normal := func(checksum string) string {
-		folded := strings.ToLower(strings.ReplaceAll(checksum, " ", ""))
-		if value := folded[strings.IndexByte(folded, ':')+1:]; strings.Trim(value, "0123456789abcdef") == "" {
-			return folded
-		}
-		return checksum
-	}
-	return normal(a) == normal(b)
+	return protocol.SameHash(protocol.NormalHash(a), protocol.NormalHash(b))
 }

@@ -79,7 +79,7 @@ func (s *Service) PutManifest(ctx context.Context, key protocol.DayKey, manifest
 func (s *Service) Deliveries(ctx context.Context, key protocol.DayKey, paging protocol.Paging) (protocol.Page[protocol.Delivery], error) {
 	return readDataset(ctx, s, key.Dataset, func(q *db.Queries, ds dataset) (none protocol.Page[protocol.Delivery], err error) {
 		date, badDate := key.Date.Parse("date")
-		after, badCursor := keyAfter(paging)
+		after, badCursor := paging.After()
 		if err := cmp.Or(badDate, badCursor); err != nil {
 			return none, err
 		}

@@ -10,7 +10,7 @@ import (
 
 // EntityIDs maps each name to its id, creating those that are new. Names may repeat.
 func EntityIDs(ctx context.Context, tx Querier, linkID int64, names []string) (map[string]int32, error) {
-	ids, err := FindEntityIDs(ctx, tx, linkID, names)
+	ids, err := findEntityIDs(ctx, tx, linkID, names)
 	if err != nil {
 		return nil, err
 	}
@@ -21,11 +21,11 @@ func EntityIDs(ctx context.Context, tx Querier, linkID int64, names []string) (m
 	if err := db.New(tx).InsertEntities(ctx, db.InsertEntitiesParams{LinkID: linkID, Names: fresh}); err != nil {
 		return nil, fmt.Errorf("create entities: %w", err)
 	}
-	return FindEntityIDs(ctx, tx, linkID, names)
+	return findEntityIDs(ctx, tx, linkID, names)
 }
 
-// FindEntityIDs maps each known name to its id, and leaves the others out. No entity has the id 0.
-func FindEntityIDs(ctx context.Context, tx Querier, linkID int64, names []string) (map[string]int32, error) {
+// findEntityIDs maps each known name to its id, and leaves the others out. No entity has the id 0.
+func findEntityIDs(ctx context.Context, tx Querier, linkID int64, names []string) (map[string]int32, error) {
 	ids := map[string]int32{}
 	if len(names) == 0 {
 		return ids, nil

@@ -78,7 +78,7 @@ func (s *Service) Changes(ctx context.Context, query protocol.ChangeQuery) (prot
 	change, errChange := strconv.ParseUint(first, 10, 63)
 	id, errID := strconv.ParseUint(second, 10, 63)
 	if errChange != nil || errID != nil {
-		return page, errBadCursor
+		return page, protocol.ErrCursor
 	}
 	return read(ctx, s, byKey(query.LinkKey), func(v *linkView) (protocol.Page[protocol.Discrepancy], error) {
 		rows, err := v.q.ListChanges(ctx, db.ListChangesParams{
@@ -136,8 +136,9 @@ var statusFilters = []protocol.DiscrepancyStatus{
 func (v *linkView) match(ctx context.Context, f protocol.DiscrepancyFilter, after, few int64) ([]db.MatchDiscrepanciesRow, error) {
 	span, err := newNameSpan(f.PartitionID, f.Prefix, f.Path)
 	err = cmp.Or(err, oneOf("status", f.Status, statusFilters), oneOf("kind", f.Kind, protocol.Kinds()),
-		oneOf("action", f.Action, protocol.Actions()), checkFilter("entity", f.Entity), checkFilter("source_uid", f.SourceUID),
-		checkFilter("run_id", f.RunID), checkFilter("search", f.Search))
+		oneOf("action", f.Action, protocol.Actions()), protocol.CheckOptionalName("entity", f.Entity),
+		protocol.CheckOptionalName("source_uid", f.SourceUID), protocol.CheckOptionalName("run_id", f.RunID),
+		protocol.CheckOptionalName("search", f.Search))
 	if err != nil {
 		return nil, err
 	}

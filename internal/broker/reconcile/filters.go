@@ -2,7 +2,6 @@ package reconcile
 
 import (
 	"cmp"
-	"encoding/base64"
 	"slices"
 	"strings"
 	"unicode"
@@ -10,22 +9,12 @@ import (
 	"sverka/internal/protocol"
 )
 
-var errBadCursor = protocol.Invalid("cursor is not one that this list gave")
-
 // oneOf accepts the known values, and none at all.
 func oneOf[T ~string](field string, value T, known []T) error {
 	if value != "" && !slices.Contains(known, value) {
 		return protocol.Invalid("%s must be one of %v", field, known)
 	}
 	return nil
-}
-
-// checkFilter refuses a filter that could not be part of a name.
-func checkFilter[T ~string](field string, value T) error {
-	if value == "" {
-		return nil
-	}
-	return protocol.CheckName(field, value)
 }
 
 // nameSpan is the partition ids that lie between two bounds and match a LIKE pattern.
@@ -41,7 +30,8 @@ func newNameSpan(exact, prefix, path string) (nameSpan, error) {
 	if exact != "" {
 		span.first, span.last = max(span.first, exact), min(span.last, exact)
 	}
-	return span, cmp.Or(checkFilter("partition_id", exact), checkFilter("prefix", prefix), checkFilter("path", path))
+	return span, cmp.Or(protocol.CheckOptionalName("partition_id", exact), protocol.CheckOptionalName("prefix", prefix),
+		protocol.CheckOptionalName("path", path))
 }
 
 func (s nameSpan) isAll() bool { return s == nameSpan{"", lastOfAll, "%"} }
@@ -65,16 +55,4 @@ func searchPattern(text string) string {
 		}
 	}
 	return pattern.String()
-}
-
-func encodeCursor(text string) *string {
-	return new(base64.RawURLEncoding.EncodeToString([]byte(text)))
-}
-
-func decodeCursor(cursor string) (string, error) {
-	text, err := base64.RawURLEncoding.DecodeString(cursor)
-	if err != nil || protocol.CheckText("cursor", string(text)) != nil {
-		return "", errBadCursor
-	}
-	return string(text), nil
 }

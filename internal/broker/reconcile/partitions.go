@@ -30,7 +30,7 @@ func (s *Service) Partitions(ctx context.Context, query protocol.PartitionQuery)
 		if len(rows) > query.Size() {
 			rows = rows[:query.Size()]
 			last := rows[len(rows)-1]
-			page.NextCursor = encodeCursor(fmt.Sprintf("%d %s", last.EntityID, last.Name))
+			page.NextCursor = protocol.CursorAfter(fmt.Sprintf("%d %s", last.EntityID, last.Name))
 		}
 		for _, row := range rows {
 			p, err := v.decodePartition(row)
@@ -46,7 +46,8 @@ func (s *Service) Partitions(ctx context.Context, query protocol.PartitionQuery)
 func partitionParams(query protocol.PartitionQuery) (db.ListPartitionsParams, error) {
 	span, err := newNameSpan("", query.Prefix, query.Path)
 	params := db.ListPartitionsParams{AfterName: span.first, LastName: span.last, Pattern: span.pattern, RunID: query.RunID, PageSize: query.Fetch()}
-	err = cmp.Or(err, checkFilter("entity", query.Entity), checkFilter("run_id", query.RunID), oneOf("state", query.State, protocol.PartitionStates()))
+	err = cmp.Or(err, protocol.CheckOptionalName("entity", query.Entity), protocol.CheckOptionalName("run_id", query.RunID),
+		oneOf("state", query.State, protocol.PartitionStates()))
 	if err != nil {
 		return params, err
 	}
@@ -61,11 +62,11 @@ func partitionParams(query protocol.PartitionQuery) (db.ListPartitionsParams, er
 	if query.Cursor == "" {
 		return params, nil
 	}
-	cursor, err := decodeCursor(query.Cursor)
+	cursor, err := query.After()
 	entity, name, _ := strings.Cut(cursor, " ")
 	entityID, errEntity := strconv.ParseUint(entity, 10, 31)
 	if err != nil || errEntity != nil {
-		return params, errBadCursor
+		return params, protocol.ErrCursor
 	}
 	if name >= span.first {
 		params.AfterName, params.AfterEntityID = name, int32(entityID)
@@ -76,7 +77,7 @@ func partitionParams(query protocol.PartitionQuery) (db.ListPartitionsParams, er
 // RequestAudit asks both sides for fresh reports. The partitions count as not covered until a round that began
 // after the request has ended.
 func (s *Service) RequestAudit(ctx context.Context, request protocol.AuditRequest, by string) (protocol.Requested, error) {
-	if err := checkFilter("entity", request.Entity); err != nil {
+	if err := protocol.CheckOptionalName("entity", request.Entity); err != nil {
 		return protocol.Requested{}, err
 	}
 	return write(ctx, s, byKey(request.LinkKey), func(b *book) (protocol.Requested, error) {

@@ -50,7 +50,7 @@ func newTaskFilter(query protocol.TaskQuery) (taskFilter, error) {
 	if query.Cursor != "" {
 		last, err := parseTaskID(query.Cursor)
 		if err != nil {
-			return f, errBadCursor
+			return f, protocol.ErrCursor
 		}
 		f.after = last.address
 	}

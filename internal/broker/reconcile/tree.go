@@ -17,15 +17,15 @@ const shownDays = 366
 // Tree lists the next level of partition ids under a prefix, each with the states of all that lies below it.
 func (s *Service) Tree(ctx context.Context, query protocol.TreeQuery) (protocol.Page[protocol.Branch], error) {
 	page := protocol.Page[protocol.Branch]{Items: []protocol.Branch{}}
-	after, err := decodeCursor(query.Cursor)
-	if err = cmp.Or(err, checkFilter("prefix", query.Prefix)); err != nil {
+	after, err := query.After()
+	if err = cmp.Or(err, protocol.CheckOptionalName("prefix", query.Prefix)); err != nil {
 		return page, err
 	}
 	return read(ctx, s, byKey(query.LinkKey), func(v *linkView) (protocol.Page[protocol.Branch], error) {
 		counts, err := v.headcounts(ctx, node{axisTree, query.Prefix, after}, query.Fetch())
 		if len(counts) > query.Size() {
 			counts = counts[:query.Size()]
-			page.NextCursor = encodeCursor(counts[len(counts)-1].name)
+			page.NextCursor = protocol.CursorAfter(counts[len(counts)-1].name)
 		}
 		for _, h := range counts {
 			page.Items = append(page.Items, protocol.Branch{

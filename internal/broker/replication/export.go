@@ -21,7 +21,7 @@ import (
 // Next gives the link's next batch as the JSON of a [protocol.Batch], or nil if there is none within the wait.
 // Until that batch is acknowledged it gives the same one again, and refuses other consumers while the lease lasts.
 func (s *Service) Next(ctx context.Context, query protocol.ExportQuery) ([]byte, error) {
-	if err := checkOptionalName("consumer", query.Consumer); err != nil {
+	if err := protocol.CheckOptionalName("consumer", query.Consumer); err != nil {
 		return nil, err
 	}
 	var batch []byte

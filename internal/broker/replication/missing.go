@@ -101,7 +101,7 @@ func parseMissingCursor(text string) (missingCursor, error) {
 	packet, errPacket := strconv.ParseUint(first, 10, 62)
 	position, errPosition := strconv.ParseUint(second, 10, 31)
 	if errPacket != nil || errPosition != nil {
-		return missingCursor{}, protocol.Invalid("cursor is not one that this list gave")
+		return missingCursor{}, protocol.ErrCursor
 	}
 	return missingCursor{packet: int64(packet), position: int(position)}, nil
 }

@@ -23,7 +23,7 @@ import (
 //
 // A call that passes max_depth or max_closure_size is refused and fails the packet. No other refusal changes anything.
 func (s *Service) Post(ctx context.Context, call protocol.PacketCall, idempotencyKey string) (protocol.Packet, error) {
-	if err := cmp.Or(checkCall(&call), checkOptionalName("Idempotency-Key", idempotencyKey)); err != nil {
+	if err := cmp.Or(checkCall(&call), protocol.CheckOptionalName("Idempotency-Key", idempotencyKey)); err != nil {
 		return protocol.Packet{}, err
 	}
 	var (

@@ -34,17 +34,11 @@ func checkKeys(list string, keys []protocol.ObjectKey) error {
 	return nil
 }
 
-func checkOptionalName[S ~string](field string, name S) error {
-	if name == "" {
-		return nil
-	}
-	return protocol.CheckName(field, name)
-}
-
 func isNull(value []byte) bool { return len(value) == 0 || bytes.Equal(value, []byte("null")) }
 
 func checkObject(o *protocol.Object) error {
-	if err := cmp.Or(checkKey(o.Key()), checkOptionalName("version", o.Version), checkOptionalName("group", o.Group)); err != nil {
+	err := cmp.Or(checkKey(o.Key()), protocol.CheckOptionalName("version", o.Version), protocol.CheckOptionalName("group", o.Group))
+	if err != nil {
 		return err
 	}
 	switch {
