@@ -51,7 +51,7 @@ func TestReportTasks(t *testing.T) {
 			l.age(25)
 			l.set(m{"audit_period_seconds": 0})
 			require.Empty(t, l.tasks(source))
-			l.set(m{"audit_period_seconds": nil})
+			l.set(m{"audit_period_seconds": 86400})
 			l.mustAskAnew()
 			require.Empty(t, l.tasks(target))
 		},
