@@ -39,7 +39,7 @@ func addSideFlags(cmd *cobra.Command) *sideFlags {
 }
 
 func (f *sideFlags) addTriggersFlag(flags *pflag.FlagSet) {
-	flags.StringVar(&f.triggers, "triggers", f.triggers, "`on|off`: off disables the target's own triggers while writing, which blocks other writers")
+	flags.StringVar(&f.triggers, "triggers", f.triggers, "`STATE` of the target's own triggers while writing: on, or off, which blocks other writers")
 }
 
 // complete checks the flags and reads the config.

@@ -63,7 +63,7 @@ func columns(r *agent.Result, options agent.Options) []column {
 		{"DUPLICATES", open(protocol.KindDuplicate), false},
 		{"ACCEPTED", func(t *agent.TableResult) int64 { return t.Accepted }, false},
 	}, func(c column) bool {
-		return !c.always && !slices.ContainsFunc(r.Tables, func(t agent.TableResult) bool { return c.value(&t) > 0 })
+		return !c.always && !slices.ContainsFunc(r.Tables, func(t agent.TableResult) bool { return t.Error == "" && c.value(&t) > 0 })
 	})
 }
 

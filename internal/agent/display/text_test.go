@@ -58,3 +58,11 @@ func TestARefusedRowIsNamedOnce(t *testing.T) {
 	}})
 	require.Equal(t, "sverka: line: 1 row not written\n  7,1: it needs order \"7\"\n", out.String())
 }
+
+func TestATableThatWasNotComparedAddsNoColumn(t *testing.T) {
+	t.Parallel()
+	var out strings.Builder
+	stale := agent.TableResult{Entity: "t", Error: "no", Open: map[protocol.Kind]int64{protocol.KindExtra: 1}}
+	Summary(&out, &agent.Result{Tables: []agent.TableResult{stale}}, agent.Options{})
+	require.Equal(t, "TABLE  SOURCE  TARGET\nt           -       -  not compared\n\n1 table could not be compared.\n", out.String())
+}
