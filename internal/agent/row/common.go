@@ -10,9 +10,17 @@ func (t Type) Equal(other Type) bool {
 // Common is the type by which two paired columns compare, whichever side has which. A value that does not parse as
 // that type is compared as its text, so it equals nothing that does. Kinds with no meaning in common compare as text.
 func Common(a, b Type) Type {
-	common := commonKinds(a, b)
+	common := commonKinds(a.against(b), b.against(a))
 	common.Dynamic = a.Dynamic && b.Dynamic
 	return common
+}
+
+// against is the type that a column takes beside another. A dynamic one may hold blobs, and reads its text as bytes itself.
+func (t Type) against(other Type) Type {
+	if t.Textual && !other.Dynamic && (other.Kind == Text || other.Kind == Char || other.Kind == JSON) {
+		return Type{Kind: Text}
+	}
+	return t
 }
 
 func commonKinds(a, b Type) Type {

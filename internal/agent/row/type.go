@@ -38,6 +38,10 @@ type Type struct {
 	// Dynamic marks a column that may store one kind in several ways, as SQLite's do. Common keeps the mark only
 	// between two such columns, whose values then travel as they are stored.
 	Dynamic bool `json:"dynamic,omitempty"`
+
+	// Textual marks a Bytes column that applications also keep text in, as they do MySQL's. Against text or JSON it is
+	// compared as that, and its portable text is then the bytes themselves.
+	Textual bool `json:"textual,omitempty"`
 }
 
 // Value is one field in portable text. The zero Value is the empty string, not NULL.

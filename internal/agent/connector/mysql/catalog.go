@@ -91,6 +91,7 @@ func (c *catalog) readColumns(ctx context.Context) error {
 		}
 		column := &sqlbase.Column{Nullable: r[3] == "YES", Touched: strings.Contains(strings.ToLower(r[4]), "on update"), Details: native}
 		column.Name, column.Native, column.Generated, column.Type = r[0], r[2], r[5] != "", row.Type{Kind: native.kind()}
+		column.Type.Textual = column.Type.Kind == row.Bytes
 		table.Columns = append(table.Columns, column)
 	})
 }

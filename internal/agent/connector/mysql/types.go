@@ -79,6 +79,8 @@ func (e *engine) Codec(_ context.Context, _ *sqlbase.Session, _ *sqlbase.Table, 
 		codec = binaryCodec(t, as.Kind)
 	case own == row.UUID:
 		codec.Write = func(text string) (driver.Value, error) { return []byte(sqlbase.Canonical(row.UUID, text)), nil }
+	case as.Kind == row.Bytes:
+		codec = asBinary(textCodec(t, as.Kind))
 	default:
 		codec = textCodec(t, as.Kind)
 	}

@@ -96,11 +96,15 @@ func floatCodec(t *columnType, as row.Kind) sqlbase.Codec {
 			return v, nil
 		},
 	}
-	if skewed {
+	switch {
+	case skewed:
 		codec.Read = func(v driver.Value) driver.Value {
 			meant, _ := strconv.ParseFloat(strconv.FormatFloat(v.(float64), 'f', t.scale, 64), 64)
 			return meant
 		}
+	case t.fixed && as == row.Number:
+		// A FLOAT(10,6) that is printed, and so copied, as 47.606209 has the shortest digits 47.60621.
+		codec.Read = func(v driver.Value) driver.Value { return strconv.FormatFloat(float64(v.(float32)), 'f', t.scale, 64) }
 	}
 	return codec
 }

@@ -163,27 +163,3 @@ func jsonKeeps(digits string) bool {
 	double, err := strconv.ParseFloat(digits, 64)
 	return err == nil && sqlbase.Canonical(row.Number, digits) == sqlbase.Canonical(row.Number, sqlbase.Spell(double))
 }
-
-func binaryCodec(t *columnType, as row.Kind) sqlbase.Codec {
-	codec := sqlbase.Codec{Exact: t.bytes > 0, Strictly: asBytes}
-	codec.Read = func(v driver.Value) driver.Value {
-		if data := v.([]byte); as == row.UUID && len(data) == 16 {
-			return sqlbase.Canonical(row.UUID, sqlbase.Spell(sqlbase.Blob(data)))
-		}
-		return sqlbase.Blob(v.([]byte))
-	}
-	codec.Write = func(text string) (driver.Value, error) {
-		data, ok := sqlbase.ParseBlob(text)
-		if !ok && as == row.UUID {
-			data, ok = sqlbase.ParseUUID(text)
-		}
-		switch {
-		case !ok:
-			return nil, errors.New("it is not binary data")
-		case t.name == "binary" && len(data) < t.bytes:
-			return nil, errors.New("it would be padded with zero bytes")
-		}
-		return data, nil
-	}
-	return codec
-}
