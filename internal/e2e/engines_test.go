@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -80,6 +81,22 @@ func TestAValueThatTheTargetCannotHoldIsNamed(t *testing.T) {
 		target := engine.New(t, "CREATE TABLE price (id integer PRIMARY KEY, amount decimal(30,2))")
 		done := pairOf(t, source.URL, target.URL).run(1, "sync")
 		require.Contains(t, done.stderr, `cannot hold "12345678901234567.891"`)
+		require.Contains(t, done.stderr, "public.price: 1 row not written\n  2: column amount ")
 		require.Equal(t, []string{"1"}, target.Query(t, "SELECT id FROM price"))
 	}
+}
+
+func TestKeysThatMySQLStoresInAnotherFormAreFoundAgain(t *testing.T) {
+	const schema = "CREATE TABLE spot (lat %s PRIMARY KEY, n integer); CREATE TABLE page (title %s PRIMARY KEY, n integer);"
+	const rows = "INSERT INTO spot VALUES (47.606209, 1), (1234.567749, 1), (0.1, 1); INSERT INTO page VALUES ('Ёж', 1), ('ёж', 1), ('a', 1);"
+	const drift = "UPDATE spot SET n = 2; UPDATE page SET n = 2; DELETE FROM page WHERE title = 'a'; DELETE FROM spot WHERE lat > 1000"
+	my := enginetest.MySQL.New(t, fmt.Sprintf(schema, "float(10,6)", "varbinary(9)")+rows)
+	pg := enginetest.Postgres.New(t, fmt.Sprintf(schema, "numeric(10,6)", "text")+rows)
+
+	pg.Exec(t, drift)
+	require.EqualValues(t, 6, pairOf(t, my.URL, pg.URL).run(0, "sync", "--extra", "delete").Applied)
+	my.Exec(t, drift)
+	require.EqualValues(t, 6, pairOf(t, pg.URL, my.URL).run(0, "sync", "--extra", "delete").Applied)
+	require.Equal(t, []string{"0.100000|1", "47.606209|1", "1234.567749|1"}, pg.Query(t, "SELECT lat, n FROM spot ORDER BY lat"))
+	require.Equal(t, []string{"1", "1", "1", "1", "1", "1"}, my.Query(t, "SELECT n FROM spot UNION ALL SELECT n FROM page"))
 }

@@ -73,7 +73,7 @@ const (
 type Outcome struct {
 	Change  int // index into the batch
 	Reason  Reason
-	Message string
+	Message string // it does not name the change's own row
 
 	// Needs are the rows that must change with it, as one group: a unique value's holder, or a deleted row's referrers.
 	Needs []RowID

@@ -76,7 +76,7 @@ func (it *item) replaceHarm() string {
 }
 
 func (it *item) outcome(reason connector.Reason, message string) *connector.Outcome {
-	return &connector.Outcome{Change: it.change, Reason: reason, Message: describe(it.id()) + ": " + message}
+	return &connector.Outcome{Change: it.change, Reason: reason, Message: message}
 }
 
 // describe names a row for a message.
@@ -106,7 +106,7 @@ func (b *batch) failAll(items []*item, reason connector.Reason, message string) 
 }
 
 func (b *batch) spread(it *item) {
-	cause := it.failure.Message
+	cause := describe(it.id()) + ": " + it.failure.Message
 	for queue := []*item{it}; len(queue) > 0; queue = queue[1:] {
 		fallen := queue[0]
 		for _, mate := range b.groups[fallen.group] {

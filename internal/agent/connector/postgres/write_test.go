@@ -31,7 +31,7 @@ func TestWriteChecksWhatTheAuditSaw(t *testing.T) {
 		audited(r.remove("note", "8"), "8|seen"),
 		dependency,
 	),
-		verdict{change: 1, reason: connector.Conflict, says: `public.note "2": it changed on the target since the audit`},
+		verdict{change: 1, reason: connector.Conflict, says: `it changed on the target since the audit`},
 		verdict{change: 3, reason: connector.Conflict, says: "appeared"},
 		verdict{change: 4, reason: connector.Conflict, says: "deleted"},
 		verdict{change: 5, reason: connector.Conflict, says: "changed"})
@@ -125,7 +125,7 @@ func TestWriteLosesOnlyTheBadRows(t *testing.T) {
 		verdict{change: 1, reason: connector.Refused, says: `shelved ties it to public.shelf "2", which was refused`},
 		verdict{change: 2, reason: connector.RefBroken, says: "shelved"},
 		verdict{change: 3, reason: connector.Refused, says: "invalid input syntax"},
-		verdict{change: 5, reason: connector.Refused, says: `public.shelf "2": new row for relation "shelf" violates check constraint "wide"`},
+		verdict{change: 5, reason: connector.Refused, says: `new row for relation "shelf" violates check constraint "wide"`},
 		verdict{change: 6, reason: connector.RefBroken, says: "written together"},
 		verdict{change: 7, reason: connector.RefBroken, says: "shelved"})
 	r.mustHold("TABLE shelf", "1|5")
