@@ -59,6 +59,12 @@ type Tx interface {
 	Rollback(ctx context.Context)
 }
 
+// Recaller is a Tx that can find what it wrote with no key to go by.
+type Recaller interface {
+	// Recall gives the stored rows that the transaction wrote, and maybe some that a later one did. It serves only to word a refusal.
+	Recall(ctx context.Context, view *connector.View) ([]Row, error)
+}
+
 // Row is a stored row, or one about to be.
 type Row struct {
 	Values []row.Value // portable text, one for each of the view's columns

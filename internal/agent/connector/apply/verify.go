@@ -36,8 +36,12 @@ func (b *batch) verify(ctx context.Context) error {
 			if err != nil {
 				return err
 			}
+			rewritten, err := b.rewrittenCopies(ctx, t)
+			if err != nil {
+				return err
+			}
 			for _, it := range run {
-				verdicts = append(verdicts, func() { b.explain(it, coerced[it], stored[it.identity]) })
+				verdicts = append(verdicts, func() { b.explain(it, coerced[it], stored[it.identity], rewritten[it]) })
 			}
 			return nil
 		})
@@ -92,9 +96,36 @@ func (b *batch) coerce(ctx context.Context, t *table, items []*item) (map[*item]
 	return coerced, err
 }
 
+// rewrittenCopies answers, for each row inserted into a multiset, the columns whose value none of the new rows has.
+// It answers nothing unless those rows can be found, and are as many as were sent.
+func (b *batch) rewrittenCopies(ctx context.Context, t *table) (map[*item][]int, error) {
+	tx, recalls := b.tx.(Recaller)
+	if !recalls || len(t.view.Key) > 0 || !t.Triggers {
+		return nil, nil
+	}
+	inserted := pick(t.items, func(it *item) bool { return it.op == Insert })
+	rows, err := tx.Recall(ctx, t.view)
+	if err != nil || len(rows) != len(inserted) {
+		return nil, err
+	}
+	rewritten := map[*item][]int{}
+	for i, column := range t.view.Columns {
+		held := make(map[row.Value]bool, len(rows))
+		for _, r := range rows {
+			held[row.Canonical(column.As, r.Values[i])] = true
+		}
+		for _, it := range inserted {
+			if !held[row.Canonical(column.As, it.values[i])] {
+				rewritten[it] = append(rewritten[it], i)
+			}
+		}
+	}
+	return rewritten, nil
+}
+
 // explain says why a row is not as it was sent. Only a trigger's or a generated column's work on a row that is
 // otherwise right may stay.
-func (b *batch) explain(it *item, coerced []row.Value, stored []Row) {
+func (b *batch) explain(it *item, coerced []row.Value, stored []Row, rewrittenInCopy []int) {
 	t := it.table
 	refuse := func(message string) { b.fail(it, connector.Refused, message+"; it was left as it was") }
 	if it.op == Delete {
@@ -104,6 +135,10 @@ func (b *batch) explain(it *item, coerced []row.Value, stored []Row) {
 	generated := func(i int) bool { return t.view.Columns[i].Generated }
 	if cut := slices.DeleteFunc(t.differences(coerced, it.values), generated); len(cut) > 0 {
 		refuse("the target would cut or round its value of " + t.list(cut))
+		return
+	}
+	if len(rewrittenInCopy) > 0 {
+		refuse("a trigger changed " + t.list(rewrittenInCopy) + ", which in a table with no key makes it another row")
 		return
 	}
 	if len(t.view.Key) == 0 || len(stored) != 1 {

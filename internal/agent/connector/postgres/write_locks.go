@@ -34,6 +34,15 @@ func (tx *writeTx) Search(ctx context.Context, view *connector.View, like [][]ro
 	return tx.stored(ctx, t, ", "+f.from()+" WHERE "+condition+" FOR UPDATE OF t", found.params, wanted)
 }
 
+// Recall knows the transaction's rows by their age, which is below zero under a savepoint.
+func (tx *writeTx) Recall(ctx context.Context, view *connector.View) ([]apply.Row, error) {
+	t := tx.targets[view]
+	if !t.table.addressable {
+		return nil, nil
+	}
+	return tx.stored(ctx, t, " WHERE pg_catalog.age(t.xmin) <= 0", nil, nil)
+}
+
 // like is a WHERE clause that keeps at least the rows equal to these, by the columns whose = is beyond doubt.
 func (s *statement) like(t *target, rows [][]row.Value) string {
 	clause := " WHERE true"
@@ -55,7 +64,7 @@ func (s *statement) like(t *target, rows [][]row.Value) string {
 func (tx *writeTx) stored(ctx context.Context, t *target, rest string, params [][]byte, wanted func([]row.Value) bool) ([]apply.Row, error) {
 	list := selectList("t", t.columns)
 	if !t.rules.KeyIsUnique {
-		list += ", t.tableoid || ' ' || t.ctid"
+		list = strings.TrimPrefix(list+", t.tableoid || ' ' || t.ctid", ", ") // a table may have no columns
 	}
 	var rows []apply.Row
 	_, err := tx.query(ctx, "SELECT "+list+" FROM "+t.table.from()+" t"+rest, params, func(r record) {
