@@ -2,13 +2,10 @@ package agent
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
-	"unicode/utf8"
 
 	"sverka/internal/agent/connector"
 	"sverka/internal/agent/pairing"
@@ -22,13 +19,6 @@ type Incremental struct {
 
 	// Overlap is how far behind the saved cursor a run begins, so that a transaction that committed late is not missed.
 	Overlap time.Duration
-}
-
-// cursor is a table's checkpoint: the (cursor column, key…) of the last row that the target acknowledged.
-type cursor struct {
-	// Basis says what was being loaded. A cursor saved on another basis is of no use, and the load starts over.
-	Basis  string   `json:"basis"`
-	Values []string `json:"values"`
 }
 
 // load sends each table's rows in the order of its cursor column, parents first.
@@ -102,31 +92,19 @@ func (s *source) loadTable(ctx context.Context, out *sender, t *pairing.Table) e
 // but saves no more, so that the next run meets that row again.
 func (s *source) loadPages(ctx context.Context, packets *packets, t *pairing.Table, pager connector.Pager, page connector.Page) error {
 	refusedBefore := s.troubles.refused()
-	for rows := page.Limit; rows == page.Limit; page.Overlap = 0 {
-		var last []row.Value
-		var sendErr error
-		rows = 0
-		err := pager.Page(ctx, t.Source, page, func(r connector.Row) error {
-			last, rows = r.Values, rows+1
-			sendErr = packets.add(ctx, packets.object(t, t.Source.UID(r.Values), &r))
-			return sendErr
-		})
-		if sendErr != nil {
-			return sendErr
+	for {
+		known := len(s.troubles.outcomes)
+		rows, last, err := sendPage(ctx, packets, t, pager, page)
+		if err != nil || rows == 0 {
+			return err
 		}
-		if closeErr := packets.close(ctx); closeErr != nil {
-			return closeErr
+		if packets.parents != nil && lackedParents(s.troubles.outcomes[known:]) {
+			// The chain of parents outlasted the row's refusals. With nothing assumed, the broker asks for all of it.
+			packets.parents = nil
+			s.troubles.keepFirst(known)
+			continue
 		}
-		if drainErr := packets.drain(ctx); drainErr != nil {
-			return drainErr
-		}
-		if err != nil {
-			return unreadable{err}
-		}
-		if rows == 0 {
-			break
-		}
-		page.After = nil
+		page.After, page.Overlap = nil, 0
 		for _, column := range cursorColumns(t) {
 			page.After = append(page.After, last[column])
 		}
@@ -135,50 +113,27 @@ func (s *source) loadPages(ctx context.Context, packets *packets, t *pairing.Tab
 				return err
 			}
 		}
-	}
-	return nil
-}
-
-func cursorColumns(t *pairing.Table) []int { return append([]int{t.Cursor}, t.Source.Key...) }
-
-func cursorName(t *pairing.Table) string { return "cursor:" + t.Entity }
-
-func cursorBasis(t *pairing.Table) string {
-	var names []string
-	for _, column := range cursorColumns(t) {
-		names = append(names, t.Source.Columns[column].Name)
-	}
-	return strings.TrimSpace(fmt.Sprintf("(%s) into %s %s", strings.Join(names, ", "), t.Target.Table.Entity(), t.Source.Where))
-}
-
-func (s *source) savedCursor(ctx context.Context, t *pairing.Table) ([]row.Value, error) {
-	data, err := s.link.Checkpoint(ctx, cursorName(t))
-	if err != nil || data == nil {
-		return nil, err
-	}
-	var saved cursor
-	if json.Unmarshal(data, &saved) != nil || saved.Basis != cursorBasis(t) || len(saved.Values) != len(cursorColumns(t)) {
-		s.Progress.Warn(t.Entity + " is loaded from its beginning: the saved cursor was for other columns, another filter or another target")
-		return nil, nil
-	}
-	values := make([]row.Value, len(saved.Values))
-	for i, text := range saved.Values {
-		values[i].Text = text
-	}
-	return values, nil
-}
-
-func (s *source) saveCursor(ctx context.Context, t *pairing.Table, values []row.Value) error {
-	saved := cursor{Basis: cursorBasis(t)}
-	for _, value := range values {
-		if value.Null || !utf8.ValidString(value.Text) {
-			return nil // JSON would change it, and the earlier cursor only costs a longer read
+		if rows < page.Limit {
+			return nil
 		}
-		saved.Values = append(saved.Values, value.Text)
 	}
-	data, err := json.Marshal(saved)
-	if err != nil {
+}
+
+// sendPage returns once the target has answered for every row that could be read.
+func sendPage(ctx context.Context, packets *packets, t *pairing.Table, pager connector.Pager, page connector.Page) (rows int, last []row.Value, err error) {
+	readErr := pager.Page(ctx, t.Source, page, func(r connector.Row) error {
+		last, rows = r.Values, rows+1
+		err = packets.add(ctx, packets.object(t, t.Source.UID(r.Values), &r))
 		return err
+	})
+	if err == nil {
+		err = packets.close(ctx)
 	}
-	return s.link.PutCheckpoint(ctx, cursorName(t), data)
+	if err == nil {
+		err = packets.drain(ctx)
+	}
+	if err == nil && readErr != nil {
+		err = unreadable{readErr}
+	}
+	return rows, last, err
 }

@@ -23,7 +23,7 @@ type sender struct {
 
 	started  bool
 	settings protocol.Settings
-	parents  []string // the entities that rows refer to
+	parents  []string // the entities that rows refer to, and that the target is assumed to have
 	codecs   bodyCodecs
 
 	pending []string // packet ids, oldest first
@@ -42,7 +42,9 @@ func (s *sender) start(ctx context.Context) (err error) {
 	s.Progress.Step(s.step, s.rows)
 	for _, t := range s.plan.Paired() {
 		for _, ref := range t.Refs {
-			s.parents = append(s.parents, ref.Parent.Entity)
+			if !s.wary || s.auditedWhole(ref.Parent) {
+				s.parents = append(s.parents, ref.Parent.Entity)
+			}
 		}
 	}
 	slices.Sort(s.parents)

@@ -35,6 +35,9 @@ type source struct {
 	applied  int64
 	tried    triedSet
 	troubles troubles
+
+	// wary stops the repairs from assuming that the target has the parents which the audit did not cover.
+	wary bool
 }
 
 func newSource(s *side, session string, once bool) *source {
@@ -187,18 +190,20 @@ func (s *source) reconcile(ctx context.Context, within scope) error {
 	if err := s.audit(ctx, within, s.Repair); err != nil {
 		return err
 	}
-	for round := 1; s.Repair && s.reply.Applies; round++ {
+	for s.wary = false; s.Repair && s.reply.Applies; {
 		before, applied, filling := s.unresolved(), s.applied, len(s.toFill) > 0
-		if err := s.repair(ctx); err != nil || s.applied == applied && !filling {
+		if err := s.repair(ctx); err != nil {
 			return err
+		}
+		// Each refusal finds one more parent, and a row has only a few. The next repair sends whole chains.
+		climbing := !s.wary && lackedParents(s.troubles.outcomes)
+		if s.wary = s.wary || climbing; s.applied == applied && !filling && !climbing {
+			return nil
 		}
 		// Every table is read again, not only those written: a trigger may have changed any.
 		if err := s.audit(ctx, within, false); err != nil {
 			return err
 		}
-		// A row may use up its refusals while a long chain of parents is still being found. Those that have arrived since are
-		// progress too, though the audit may not cover their tables.
-		climbing := s.troubles.lackedParents() && round <= len(s.plan.Paired())
 		if s.unresolved() >= before && !filling && !climbing {
 			break
 		}

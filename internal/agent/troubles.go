@@ -67,14 +67,22 @@ func (t *troubles) forget(k protocol.ObjectKey) bool {
 	return true
 }
 
+// keepFirst forgets all outcomes but the first n.
+func (t *troubles) keepFirst(n int) {
+	for _, outcome := range t.outcomes[n:] {
+		delete(t.places, protocol.ObjectKey{Entity: outcome.Entity, UID: outcome.UID})
+	}
+	t.outcomes = t.outcomes[:n]
+}
+
 func (t *troubles) wasAltered(k protocol.ObjectKey) bool {
 	_, ok := t.altered[maphash.Comparable(hashSeed, k)]
 	return ok
 }
 
 // lackedParents says that some row was refused for a reference that led nowhere.
-func (t *troubles) lackedParents() bool {
-	return slices.ContainsFunc(t.outcomes, func(o protocol.Outcome) bool { return o.Reason == protocol.ReasonRefBroken })
+func lackedParents(outcomes []protocol.Outcome) bool {
+	return slices.ContainsFunc(outcomes, func(o protocol.Outcome) bool { return o.Reason == protocol.ReasonRefBroken })
 }
 
 // refused counts the rows that did not arrive, for any reason but a hold.

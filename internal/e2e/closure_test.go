@@ -16,3 +16,16 @@ func TestARowBringsALongChainFromTablesThatWereNotAudited(t *testing.T) {
 	require.EqualValues(t, 5, p.run(0, "sync", "--table", "refund").Applied)
 	p.requireEqual()
 }
+
+func TestARowBringsALongChainFromOneTableThatWasNotAudited(t *testing.T) {
+	t.Parallel()
+	for _, flag := range []string{"--table=file", "--incremental"} {
+		p := newPair(t, `
+			create table folder (id int primary key, parent int references folder); insert into folder values (1, null);
+			create table file (id int primary key, folder int references folder, updated_at date not null default '2026-01-01');
+			insert into file values (0, 1)`, `
+			insert into folder select n, n - 1 from generate_series(2, 25) n; insert into file values (1, 25)`, "")
+		p.run(0, "sync", flag)
+		p.requireEqual()
+	}
+}
