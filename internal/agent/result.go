@@ -77,6 +77,7 @@ type Difference struct {
 	Ref       *protocol.ObjectKey `json:"ref,omitempty"`
 	Side      protocol.Side       `json:"side,omitempty"`
 	MovedFrom string              `json:"moved_from,omitempty"`
+	MovedTo   string              `json:"moved_to,omitempty"`
 }
 
 // Differences counts what is open in the table.

@@ -50,7 +50,8 @@ func (s *source) firstDiscrepancies(ctx context.Context, query protocol.Discrepa
 }
 
 func difference(d *protocol.Discrepancy) Difference {
-	named := Difference{ID: d.ID, Kind: d.Kind, UID: *d.SourceUID, Ref: d.Details.Ref, Side: d.Details.Side, MovedFrom: d.Details.MovedFrom}
+	named := Difference{ID: d.ID, Kind: d.Kind, UID: *d.SourceUID, Ref: d.Details.Ref, Side: d.Details.Side}
+	named.MovedFrom, named.MovedTo = d.Details.MovedFrom, d.Details.MovedTo
 	if d.Label != nil {
 		named.Label = *d.Label
 	}

@@ -89,7 +89,7 @@ func lackedParents(outcomes []protocol.Outcome) bool {
 func (t *troubles) refused() int64 {
 	count := t.dropped
 	for _, outcome := range t.outcomes {
-		if outcome.State != protocol.ObjectHeld && outcome.State != protocol.ObjectApplied {
+		if outcome.State == protocol.ObjectFailed || outcome.State == protocol.ObjectBlocked {
 			count++
 		}
 	}

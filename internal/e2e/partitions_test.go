@@ -42,7 +42,7 @@ func TestPartitionsThatOneSideLacksMovesAndVanishings(t *testing.T) {
 		`insert into sale values (1, 'a', '2026-09-15 23:59Z', 'x'), (2, 'b/c', '2026-09-15Z', 'x'), (3, null, '2026-09-16Z', 'x')`,
 		`insert into sale values (1, 'a', '2026-09-16 02:59+03', 'y'), (3, 'a', '2026-09-14Z', 'x')`)
 	config := configFile(t, salesByDays)
-	p.run(1, "audit", "--config", config)
+	require.Regexp(t, `moved +3 .*to sales/\(null\)/2026-09-16`, p.text(1, "audit", "--config", config))
 	require.Equal(t, map[string]protocol.PartitionState{
 		"sales/a/2026-09-14": "mismatch", "sales/a/2026-09-15": "match", "sales/b%2Fc/2026-09-15": "mismatch", "sales/(null)/2026-09-16": "mismatch",
 	}, p.states())
@@ -131,7 +131,9 @@ func TestUndeclaredReferences(t *testing.T) {
 	p.requireEqual()
 
 	pgtest.Exec(t, p.source, "insert into purchase values (3, 99)")
-	require.Contains(t, p.run(1, "sync", "--config", config).stderr, "absent from the source")
+	done := p.run(1, "sync", "--config", config)
+	require.Contains(t, done.stderr, "absent from the source")
+	require.EqualValues(t, 1, done.Refused, "the purchase, and not its absent customer too")
 	require.Equal(t, protocol.Source, p.discrepancies("kind=ref_broken")[0].Details.Side)
 	p.configure(`{"on_unavailable": "deliver"}`)
 	p.run(1, "sync", "--config", config)

@@ -157,6 +157,8 @@ func word(d agent.Difference, dryRun bool) string {
 	switch {
 	case d.MovedFrom != "":
 		found, planned = "moved", "update"
+	case d.MovedTo != "":
+		found = "moved"
 	case d.Kind == protocol.KindMissing:
 		planned = "insert"
 	case d.Kind == protocol.KindExtra:
@@ -176,6 +178,9 @@ func detail(d agent.Difference) string {
 	parts := []string{d.Label, strings.Join(d.Columns, ", ")}
 	if d.MovedFrom != "" {
 		parts = append(parts, "from "+d.MovedFrom)
+	}
+	if d.MovedTo != "" {
+		parts = append(parts, "to "+d.MovedTo)
 	}
 	if d.Ref != nil {
 		parts = append(parts, fmt.Sprintf("the %s has no %s %s", d.Side, d.Ref.Entity, d.Ref.UID))

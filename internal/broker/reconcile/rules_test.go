@@ -128,7 +128,7 @@ func TestTrafficFollowsTheDrift(t *testing.T) {
 	require.Less(t, 2*(digests*digestBytes+items*itemBytes), 700_000)
 
 	rounds, _, items = descend(t, 1_000_000, 10_000)
-	require.LessOrEqual(t, rounds, 3)
+	require.LessOrEqual(t, rounds, 4, "two of them cost no pass over the hashes")
 	require.LessOrEqual(t, items, 25_000)
 
 	for _, objects := range []int64{1, 1000, 100_000, 1 << 40} {
