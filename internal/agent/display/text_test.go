@@ -54,7 +54,7 @@ func TestARefusedRowIsNamedOnce(t *testing.T) {
 	t.Parallel()
 	var out strings.Builder
 	Troubles(&out, &agent.Result{Troubles: []protocol.Outcome{
-		{Entity: "line", UID: "7,1", State: protocol.ObjectFailed, Message: `line "7,1": it needs order "7"`},
+		{Entity: "line", UID: "7,1", State: protocol.ObjectFailed, Message: `it needs order "7"`},
 	}})
 	require.Equal(t, "sverka: line: 1 row not written\n  7,1: it needs order \"7\"\n", out.String())
 }

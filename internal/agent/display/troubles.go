@@ -95,9 +95,7 @@ func (g troubleGroup) print(w io.Writer) {
 	}
 	fmt.Fprintln(w)
 	for _, outcome := range g.rows[:min(len(g.rows), shownTroubles)] {
-		// A writer's message begins with the row's name, which this line and its heading have given.
-		message := strings.TrimPrefix(outcome.Message, fmt.Sprintf("%s %q: ", outcome.Entity, outcome.UID))
-		fmt.Fprintln(w, strings.TrimSuffix("  "+uid(string(outcome.UID))+": "+printable(message), ": "))
+		fmt.Fprintln(w, strings.TrimSuffix("  "+uid(string(outcome.UID))+": "+printable(outcome.Message), ": "))
 	}
 	if more := len(g.rows) - shownTroubles; more > 0 {
 		fmt.Fprintf(w, "  and %s more\n", number(int64(more)))
