@@ -13,6 +13,7 @@ import (
 	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
+	"sverka/internal/broker/database"
 	"sverka/internal/protocol"
 	"sverka/web/locale"
 )
@@ -122,6 +123,9 @@ func showErrors(next echo.HandlerFunc) echo.HandlerFunc {
 		if v.refusal = refusalOf(err); v.refusal == nil {
 			slog.ErrorContext(ctx, "a console page failed", "path", c.Request().URL.Path, "error", err)
 			v.refusal = &refusal{status: http.StatusInternalServerError, message: "refused.500"}
+			if database.Unavailable(err) {
+				v.refusal = &refusal{status: http.StatusServiceUnavailable, message: "refused.503"}
+			}
 		}
 		if c.Response().Committed {
 			// Half a download must not pass for a whole one: with no time left to write its end, it breaks off.

@@ -1,10 +1,13 @@
 package protocol
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/binary"
 	"encoding/json"
 	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // Bounds of narrowing and confirming.
@@ -106,7 +109,26 @@ func (o ObjectBody) Validate() error {
 	if len(o.Body) == 0 {
 		return Invalid("body is required")
 	}
+	if nestsPast(o.Body, maxDiffDepth) {
+		return Invalid("body is nested deeper than the limit of %d levels", maxDiffDepth)
+	}
 	return CheckName("uid", o.UID)
+}
+
+// maxDiffDepth leaves room for the answer that a diff puts a body's parts into, which JSON's own limit applies to.
+const maxDiffDepth = 9000
+
+func nestsPast(value []byte, limit int) bool {
+	if bytes.Count(value, []byte("["))+bytes.Count(value, []byte("{")) <= limit {
+		return false
+	}
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(value), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	for decoder.StackDepth() <= limit {
+		if _, err := decoder.ReadToken(); err != nil {
+			return false
+		}
+	}
+	return true
 }
 
 // Answers is a call that takes all of one side's answers or none.

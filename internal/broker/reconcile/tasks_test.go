@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -181,6 +182,19 @@ func TestBodies(t *testing.T) {
 		return string(brokertest.Call[map[string]json.RawMessage](l.t, l.server, http.MethodGet, "/reconcile/discrepancies/"+id, nil)["diff"])
 	}
 	rules(t, map[string]func(*testing.T, *link){
+		"a body too deep for a diff is refused, and the deepest allowed can be shown": func(t *testing.T, l *link) {
+			nested := func(depth int) string {
+				return `[{"uid": "a", "body": ` + strings.Repeat("[", depth) + strings.Repeat("]", depth) + `}]`
+			}
+			l.audit(rows{"a": "2"}, rows{"a": "1"})
+			id := l.one("source_uid", "a").ID
+			post[m](l, "/reconcile/bodies", m{"ids": []string{id}})
+			path := "/reconcile/tasks/" + l.task(source, protocol.TaskBodies).ID + "/bodies"
+			require.Contains(t, l.server.Refused(t, http.StatusUnprocessableEntity, http.MethodPost, path, `{"objects": `+nested(9001)+`}`), "nested")
+			give(l, source, nested(9000))
+			give(l, target, `[{"uid": "a", "body": 1}]`)
+			require.Len(t, l.one("source_uid", "a", "include", "diff").Diff, 1)
+		},
 		"a diff needs both bodies, and goes when a copy changes": func(t *testing.T, l *link) {
 			l.audit(rows{"a": "2", "b": "1"}, rows{"a": "1"})
 			a, b := l.one("source_uid", "a").ID, l.one("source_uid", "b").ID
