@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -28,6 +29,8 @@ func newAgentCommand() *cobra.Command {
 	flags.StringVar((*string)(&side), "side", "", "the `SIDE` to serve: source or target")
 	flags.StringVar(&db, "db", "", "`URL` of this side's database")
 	flags.BoolVar(&f.Repair, "repair", false, "send rows (source) or write them (target); without it, only audit")
+	incremental := addIncrementalFlags(flags, "on the source, with --repair: between audits, load the rows whose updated_at has moved")
+	flags.DurationVar(&incremental.Every, "load-every", time.Minute, "the pause between loads, with --incremental")
 	f.addTriggersFlag(flags)
 	logs := addLogFlags(flags)
 
@@ -38,9 +41,12 @@ func newAgentCommand() *cobra.Command {
 		if err := side.Validate(); err != nil {
 			return fmt.Errorf("--%w", err)
 		}
+		if incremental.on && (side != protocol.Source || !f.Repair) {
+			return errors.New("--incremental belongs to the source's agent, and needs --repair")
+		}
 		_, badURL := engines.Identity(db)
 		log, badLog := logs.open(cmd.ErrOrStderr())
-		if err := cmp.Or(badURL, badLog, f.complete(), f.link.Validate()); err != nil {
+		if err := cmp.Or(badURL, badLog, incremental.into(&f.Options), f.complete(), f.link.Validate()); err != nil {
 			return err
 		}
 		progress := display.Log{Logger: log.With("link", f.link.String(), "side", side)}

@@ -3,12 +3,8 @@ package main
 import (
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/spf13/cobra"
-
-	"sverka/internal/agent"
-	"sverka/internal/protocol"
 )
 
 func newSyncCommand() *cobra.Command {
@@ -21,19 +17,13 @@ func newSyncCommand() *cobra.Command {
 		Example: "  sverka sync --source postgres://app@prod/shop --target postgres://app@dwh/shop --dry-run",
 		Args:    cobra.NoArgs,
 	}
-	var (
-		maxDelete   int64
-		incremental bool
-		loader      agent.Incremental
-	)
+	var maxDelete int64
 	f, flags := addRunFlags(cmd), cmd.Flags()
 	flags.StringVar((*string)(&f.Policy.Extra), "extra", "", "`POLICY` for rows that only the target has: manual, keep or delete (default: the link's)")
 	flags.StringVar((*string)(&f.Policy.Conflict), "conflict", "", "`POLICY` for rows that differ: source_wins, target_wins or manual (default: the link's)")
 	flags.Int64Var(&maxDelete, "max-delete", 0, "with more than `N` extras, delete none without an operator (default: the link's max_auto_delete)")
 	flags.BoolVar(&f.DryRun, "dry-run", false, "list what would be written, and write nothing")
-	flags.BoolVar(&incremental, "incremental", false, "load only rows whose updated_at has moved since the last such run, with no audit")
-	flags.IntVar(&loader.PageSize, "page-size", 5000, "`ROWS` a page, with --incremental")
-	flags.DurationVar(&loader.Overlap, "overlap", 5*time.Minute, "how far behind the saved cursor --incremental begins, for late commits")
+	incremental := addIncrementalFlags(flags, "load only rows whose updated_at has moved since the last such run, with no audit")
 	f.addTriggersFlag(flags)
 
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
@@ -41,18 +31,14 @@ func newSyncCommand() *cobra.Command {
 		if flags.Changed("max-delete") {
 			f.Policy.MaxAutoDelete = &maxDelete
 		}
-		if incremental {
-			f.Incremental = &loader
+		if err := incremental.into(&f.Options); err != nil {
+			return err
 		}
 		switch {
 		case maxDelete < 0:
 			return errors.New("--max-delete cannot be negative")
-		case loader.PageSize < 1 || loader.Overlap < 0:
-			return errors.New("--page-size must be at least 1, and --overlap cannot be negative")
-		case incremental && f.DryRun:
+		case incremental.on && f.DryRun:
 			return errors.New("--incremental has no --dry-run; `sverka audit` shows what differs")
-		case incremental && f.Policy.Conflict != "" && f.Policy.Conflict != protocol.SourceWins:
-			return errors.New("--incremental overwrites rows without comparing them, so it cannot honour --conflict " + string(f.Policy.Conflict))
 		}
 		if err := f.Policy.Validate(); err != nil {
 			return fmt.Errorf("--%w", err)

@@ -45,7 +45,7 @@ type Options struct {
 	// NoBodies keeps a one-off run from uploading the rows of a sample of its discrepancies.
 	NoBodies bool
 
-	// Incremental, when set, loads what changed since the last run, in place of an audit.
+	// Incremental, when set, loads what changed since the last run: Run does so in place of an audit, and Serve between audits.
 	Incremental *Incremental
 
 	Progress Progress

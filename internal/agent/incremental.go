@@ -19,15 +19,21 @@ type Incremental struct {
 
 	// Overlap is how far behind the saved cursor a run begins, so that a transaction that committed late is not missed.
 	Overlap time.Duration
+
+	// Every is the pause between the loads of a long-running agent.
+	Every time.Duration
 }
 
 // load sends each table's rows in the order of its cursor column, parents first.
 func (s *source) load(ctx context.Context) error {
-	if err := s.begin(ctx, stepApply, audit{}); err != nil {
+	if err := s.begin(ctx, stepApply, audit{}); err != nil || !s.reply.Applies {
 		return err
 	}
 	s.errors = map[string]string{}
 	out, loadable := s.newSender("loading what has changed", 0), false
+	if err := out.start(ctx); err != nil {
+		return err
+	}
 	for _, t := range slices.Concat(s.plan.Stages()...) {
 		switch {
 		case !t.Selected:
@@ -44,7 +50,7 @@ func (s *source) load(ctx context.Context) error {
 			s.errors[t.Entity] = err.Error()
 		}
 	}
-	if !loadable && !slices.ContainsFunc(s.plan.Selected(), func(t *pairing.Table) bool { return t.Err != nil }) {
+	if !loadable && s.once && !slices.ContainsFunc(s.plan.Selected(), func(t *pairing.Table) bool { return t.Err != nil }) {
 		return errors.New("no table has an updated_at column; name each table's cursor in --config")
 	}
 	return nil
@@ -56,6 +62,9 @@ type unreadable struct{ error }
 func (s *source) loadTable(ctx context.Context, out *sender, t *pairing.Table) error {
 	if len(t.Source.Key) == 0 {
 		return unreadable{errors.New("it has no key, so its rows have no order to resume from")}
+	}
+	if policy := out.settings.PolicyUnder(s.Policy, t.Entity).Conflict; policy != protocol.SourceWins {
+		return unreadable{fmt.Errorf("its conflict policy is %s, and a load overwrites rows without comparing them", policy)}
 	}
 	saved, err := s.savedCursor(ctx, t)
 	if err != nil {

@@ -97,7 +97,7 @@ func (r *Result) Differs() bool {
 func (s *source) result() *Result {
 	r := &Result{LinkKey: s.link.Key, TargetOnly: s.plan.TargetOnly, Troubles: s.troubles.outcomes, Refused: s.troubles.refused()}
 	for _, t := range s.scope.tables(s.plan) {
-		if s.Incremental == nil || t.Err != nil || t.Cursor >= 0 {
+		if s.audits > 0 || t.Err != nil || t.Cursor >= 0 {
 			r.Tables = append(r.Tables, s.tableResult(t))
 		}
 	}
@@ -107,7 +107,7 @@ func (s *source) result() *Result {
 func (s *source) tableResult(t *pairing.Table) TableResult {
 	summary := s.summary[t.Entity]
 	result := TableResult{
-		Entity: t.Entity, Error: s.errors[t.Entity], Unaudited: s.Incremental != nil,
+		Entity: t.Entity, Error: s.errors[t.Entity], Unaudited: s.audits == 0,
 		SourceRows: summary.SourceCount, TargetRows: summary.TargetCount,
 		Open: map[protocol.Kind]int64{}, Accepted: summary.Accepted, InFlight: summary.InFlight,
 	}

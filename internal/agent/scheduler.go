@@ -27,6 +27,7 @@ type scheduler struct {
 	last     *source
 	feed     string    // the cursor in the changes feed
 	lastFull time.Time // when every table was last audited
+	lastLoad time.Time
 	period   time.Duration
 	pause    time.Duration // the least rest after the last session
 }
@@ -54,10 +55,7 @@ func (s *scheduler) session(ctx context.Context, within scope) error {
 	if err := s.last.lead(ctx, func(ctx context.Context) error { return s.last.reconcile(ctx, within) }); err != nil {
 		return err
 	}
-	result := s.last.result()
-	result.Applied = s.last.applied
-	s.report(result)
-	if s.Repair && !s.last.reply.Applies && result.Differs() {
+	if result := s.conclude(s.last); s.Repair && !s.last.reply.Applies && result.Differs() {
 		s.Progress.Warn("nothing is repaired: the target's agent runs without --repair")
 	}
 	settings, err := s.link.Settings(ctx)
@@ -65,7 +63,31 @@ func (s *scheduler) session(ctx context.Context, within scope) error {
 	return err
 }
 
-// awaitWork answers requests for bodies until there is something to audit.
+// loadIfDue opens a session of the incremental loader.
+func (s *scheduler) loadIfDue(ctx context.Context) error {
+	if s.Incremental == nil || !s.last.reply.Applies || time.Since(s.lastLoad) < s.Incremental.Every {
+		return nil
+	}
+	if err := s.readCatalog(ctx); err != nil {
+		return err
+	}
+	loader := newSource(s.side, newSession(), false)
+	if err := loader.lead(ctx, loader.load); err != nil {
+		return err
+	}
+	s.lastLoad = time.Now()
+	s.conclude(loader)
+	return nil
+}
+
+func (s *scheduler) conclude(session *source) *Result {
+	result := session.result()
+	result.Applied = session.applied
+	s.report(result)
+	return result
+}
+
+// awaitWork loads what has changed and answers requests for bodies, until there is something to audit.
 func (s *scheduler) awaitWork(ctx context.Context) (scope, error) {
 	// A table that cannot be read stays due. Its database may only be restarting, or the trouble may last.
 	if s.last.result().Failed() {
@@ -75,6 +97,9 @@ func (s *scheduler) awaitWork(ctx context.Context) (scope, error) {
 	}
 	due := partitionSet{}
 	for rested := time.Now().Add(s.pause); ; {
+		if err := s.loadIfDue(ctx); err != nil {
+			return nil, err
+		}
 		if _, err := s.answerBodies(ctx, 0); err != nil {
 			return nil, err
 		}

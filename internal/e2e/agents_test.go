@@ -74,6 +74,21 @@ func TestATaskForOnePartitionReadsOnlyItsRows(t *testing.T) {
 	require.Equal(t, "t", value(t, p.source, "select seq_tup_read + idx_tup_fetch < 21000 from pg_stat_user_tables"))
 }
 
+func TestAgentsLoadWhatChangedBetweenAudits(t *testing.T) {
+	t.Parallel()
+	p := newPair(t, events, "insert into events values (1, now())", "insert into events values (9, now())")
+	p.agent(protocol.Target, "--repair")
+	awaitSessions(p.agent(protocol.Source, "--repair", "--incremental", "--load-every", "1ms"), 2)
+	audited := p.partitions()["public.events"].RunID
+
+	pgtest.Exec(t, p.source, "insert into events values (2, now())")
+	eventually(t, "the load", func() bool { return value(t, p.target, eventIDs) == "1 2 9" })
+	require.Equal(t, audited, p.partitions()["public.events"].RunID, "it took no audit")
+
+	p.decide("kind=extra", protocol.Approve)
+	eventually(t, "the approval", func() bool { return value(t, p.target, eventIDs) == "1 2" })
+}
+
 func TestAgentsRideOutEachOthersRestart(t *testing.T) {
 	t.Parallel()
 	p := newPair(t, shop, "", "")

@@ -123,3 +123,14 @@ func TestANullCursorIsRefusedAndStopsNoOtherTable(t *testing.T) {
 	require.Contains(t, done.stderr, "public.kind is skipped")
 	require.Equal(t, "1", value(t, p.target, "select kind.id from kind left join good on good.kind = kind.id"), "with the row that it refers to")
 }
+
+func TestALoadNeverOverwritesWhatThePolicyProtects(t *testing.T) {
+	t.Parallel()
+	p := newPair(t, events, "insert into events values (1, now(), 'ours')", "insert into events values (1, now(), 'theirs')")
+	require.Contains(t, p.load(2, "--conflict", "manual").stderr, "conflict policy is manual")
+	p.configure(`{"conflict": "target_wins"}`)
+	require.Contains(t, p.load(2).stderr, "conflict policy is target_wins")
+	require.Equal(t, "theirs", value(t, p.target, "select payload from events"))
+	p.load(0, "--conflict", "source_wins")
+	p.requireEqual()
+}

@@ -104,17 +104,8 @@ func newHoldRules(settings protocol.Settings, packet protocol.Policy, totals []d
 	return rules
 }
 
-// policyFor lets the packet's policy stand in, except over an entity's own that protects the target:
-// a flag meant for a whole run should not undo what someone set for one table.
 func (r holdRules) policyFor(entity string) protocol.EntityPolicy {
-	policy, own := r.settings.PolicyFor(entity), r.settings.Entities[entity]
-	if own.Conflict == "" || own.Conflict == protocol.SourceWins {
-		policy.Conflict = cmp.Or(r.packet.Conflict, policy.Conflict)
-	}
-	if own.Extra == "" || own.Extra == protocol.ExtraDelete {
-		policy.Extra = cmp.Or(r.packet.Extra, policy.Extra)
-	}
-	return policy
+	return r.settings.PolicyUnder(r.packet, entity)
 }
 
 // judge says what one discrepancy of the root's object means for the root.
