@@ -178,7 +178,7 @@ func TestSumsIgnoreOrderAndCountCopies(t *testing.T) {
 		var b Builder
 		b.Int(r.Int64N(10))
 		h := b.Hash()
-		parsed, ok := ParseHash(h.String())
+		parsed, ok := parseHashDigits(h.String()[len(hashScheme):])
 		require.True(t, ok)
 		whole.Add(parsed)
 		[]*Sum{&first, &second}[i%2].Add(h)

@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"math/bits"
-	"strings"
 )
 
 const hashScheme = "row128:"
@@ -23,15 +22,6 @@ func (b *Builder) Hash() Hash {
 func (h Hash) String() string {
 	var text [len(hashScheme) + 2*len(h)]byte
 	return string(hex.AppendEncode(append(text[:0], hashScheme...), h[:]))
-}
-
-// ParseHash reverses String.
-func ParseHash(text string) (Hash, bool) {
-	digits, ok := strings.CutPrefix(text, hashScheme)
-	if !ok {
-		return Hash{}, false
-	}
-	return parseHashDigits(digits)
 }
 
 func parseHashDigits(digits string) (h Hash, ok bool) {

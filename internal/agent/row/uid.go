@@ -96,9 +96,6 @@ func ParseUID(uid string, columns int) ([]Value, bool) {
 	return key, true
 }
 
-// IsDigest reports whether a uid stands for a key that was too long to spell.
-func IsDigest(uid string) bool { return strings.HasPrefix(uid, digestPrefix) }
-
 func cutPart(uid string, composite bool) (part Value, rest string, ok bool) {
 	if strings.HasPrefix(uid, `"`) {
 		quoted, err := strconv.QuotedPrefix(uid)

@@ -51,7 +51,7 @@ func FuzzUIDsSuitTheBrokerAndLeadBackToTheKey(f *testing.F) {
 			uid := uidOf(Text, key...)
 			require.True(t, uid != "" && uid != zeroGUID && len(uid) <= maxUID && utf8.ValidString(uid) && !strings.Contains(uid, "\x00"), uid)
 			parsed, ok := ParseUID(uid, len(key))
-			require.Equal(t, !IsDigest(uid), ok, uid)
+			require.Equal(t, !strings.HasPrefix(uid, digestPrefix), ok, uid)
 			if ok {
 				require.Equal(t, key, parsed)
 			}

@@ -102,26 +102,6 @@ func postgresIdentity(databaseURL string) (string, error) {
 	return net.JoinHostPort(config.Host, strconv.Itoa(int(config.Port))) + "/" + config.Database, nil
 }
 
-// Redact is a URL fit for a log: with no password and no parameters. Of one that is malformed, little is left.
-func Redact(databaseURL string) string {
-	e, err := engineOf(databaseURL)
-	if err != nil {
-		return "(not a database URL)"
-	}
-	if e.name == "sqlite" {
-		return databaseURL
-	}
-	u, ok := parse(databaseURL)
-	if !ok {
-		return "(a malformed " + e.name + " URL)"
-	}
-	if u.User != nil {
-		u.User = url.User(u.User.Username())
-	}
-	u.RawQuery, u.ForceQuery, u.Fragment = "", false, ""
-	return u.String()
-}
-
 // parse answers false also where a password with a bare /, ? or # has spilt into the other parts.
 func parse(databaseURL string) (*url.URL, bool) {
 	u, err := url.Parse(databaseURL)

@@ -32,11 +32,6 @@ func TestIdentityIgnoresCredentialsOptionsAndDefaults(t *testing.T) {
 	}
 }
 
-func TestRedact(t *testing.T) {
-	require.Equal(t, "postgres://ann@db.test/shop", engines.Redact("postgres://ann:p%40ss@db.test/shop?password=x"))
-	require.Equal(t, "sqlite:till.db", engines.Redact("sqlite:till.db"))
-}
-
 // Each of these is refused before any connection is tried.
 func TestAMalformedURLNeverShowsItsPassword(t *testing.T) {
 	urls := []string{"host=db password=hunter2", "ann:hunter2@tcp(db)/shop", "oracle://ann:hunter2@db", "", "mysql://ann:hunter2@db.test"}
@@ -53,7 +48,7 @@ func TestAMalformedURLNeverShowsItsPassword(t *testing.T) {
 	for _, url := range urls {
 		_, err := engines.Identity(url)
 		require.Error(t, err, url)
-		require.NotContains(t, err.Error()+engines.Redact(url), "hunter2")
+		require.NotContains(t, err.Error(), "hunter2")
 		db, openErr := engines.Open(t.Context(), url)
 		require.Nil(t, db)
 		require.Equal(t, err, openErr)
@@ -74,7 +69,7 @@ func FuzzAPasswordIsNeverShown(f *testing.F) {
 			if err != nil {
 				shown = err.Error()
 			}
-			require.NotContains(t, shown+engines.Redact(url), "hunter2")
+			require.NotContains(t, shown, "hunter2")
 		}
 	})
 }

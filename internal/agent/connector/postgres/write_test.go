@@ -209,7 +209,7 @@ func TestWriteFindsARowByItsDigest(t *testing.T) {
 	t.Parallel()
 	r := newRepair(t, "CREATE TABLE page (url text PRIMARY KEY, hits int); INSERT INTO page SELECT repeat(c, 2000), 1 FROM unnest('{a,b,c}'::text[]) c")
 	gone := r.put("page", strings.Repeat("a", 2000)+"|1")
-	require.True(t, row.IsDigest(gone.UID))
+	require.Regexp(t, "^#sha256:", gone.UID)
 	r.mustApply(r.remove("page", gone.UID), r.put("page", strings.Repeat("b", 2000)+"|2"))
 	r.mustHold("SELECT left(url, 1), hits FROM page", "b|2", "c|1")
 }
