@@ -109,11 +109,7 @@ func (s *sender) account(ctx context.Context, packet protocol.Packet) error {
 	if packet.Error != nil {
 		s.troubles.add(protocol.Outcome{State: protocol.ObjectFailed, Message: "packet " + packet.PacketID + " failed: " + *packet.Error})
 	}
-	others := -applied - packet.Counts[protocol.ObjectPresent]
-	for _, count := range packet.Counts {
-		others += count
-	}
-	if others == 0 && packet.Warnings == 0 {
+	if total(packet.Counts) == applied+packet.Counts[protocol.ObjectPresent] && packet.Warnings == 0 {
 		return nil
 	}
 	for page, err := range s.link.Outcomes(ctx, packet.PacketID) {

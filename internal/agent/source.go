@@ -218,7 +218,7 @@ func (s *source) unresolved() (count int64) {
 	return count
 }
 
-func total[K comparable](counts map[K]int64) (sum int64) {
+func total[K comparable, N int | int64](counts map[K]N) (sum N) {
 	for _, n := range counts {
 		sum += n
 	}

@@ -143,5 +143,5 @@ func (c *configuredColumns) format(view *connector.View, template config.Templat
 
 // dated takes text too, in which SQLite keeps its dates.
 func dated(kind row.Kind) bool {
-	return slices.Contains([]row.Kind{row.Date, row.Timestamp, row.Instant, row.Text}, kind)
+	return kind.IsMoment() || kind == row.Text
 }

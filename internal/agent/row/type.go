@@ -27,6 +27,9 @@ const (
 	Record    Kind = "record"    // PostgreSQL's literal; Of holds the field types
 )
 
+// IsMoment reports whether the kind has a date.
+func (k Kind) IsMoment() bool { return k == Date || k == Timestamp || k == Instant }
+
 // Type is a kind, with the types inside it when it has any.
 type Type struct {
 	Kind Kind   `json:"kind"`

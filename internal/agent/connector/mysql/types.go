@@ -71,7 +71,7 @@ func (e *engine) Codec(_ context.Context, _ *sqlbase.Session, _ *sqlbase.Table, 
 		codec = numberCodec(t, as.Kind)
 	case own == row.Float32 || own == row.Float64:
 		codec = floatCodec(t, as.Kind)
-	case sqlbase.IsMoment(own):
+	case own.IsMoment():
 		codec = momentCodec(t)
 	case own == row.Time:
 		codec = timeCodec(t)
@@ -104,7 +104,7 @@ func (e *engine) withinPacket(write func(string) (driver.Value, error)) func(str
 
 func (*engine) Cursor(column *sqlbase.Column, codec *sqlbase.Codec) sqlbase.Cursor {
 	cursor := sqlbase.Cursor{Order: codec.Order, Bound: codec.Operand}
-	if sqlbase.IsMoment(column.Type.Kind) {
+	if column.Type.Kind.IsMoment() {
 		cursor.Earlier = func(by time.Duration) sqlbase.Template {
 			// Nothing can be taken from a zero date, and nothing comes before it.
 			return sqlbase.Template(fmt.Sprintf("COALESCE(%s - INTERVAL %d MICROSECOND, CAST(0 AS DATETIME))", codec.Operand, by.Microseconds()))

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"sverka/internal/agent/connector"
-	"sverka/internal/agent/row"
 )
 
 // maxAlternatives is where testing each row against a filter starts to cost more than sending it.
@@ -67,10 +66,10 @@ func (s *selection) bound(b connector.Bound) (conditions []string) {
 	}
 	switch {
 	case b.Equal == nil:
-		if isMoment(c.Type) && b.From != "" {
+		if c.Type.Kind.IsMoment() && b.From != "" {
 			compare(" >= ", b.From)
 		}
-		if isMoment(c.Type) && b.To != "" {
+		if c.Type.Kind.IsMoment() && b.To != "" {
 			compare(" < ", b.To)
 		}
 	case b.Equal.Null:
@@ -79,8 +78,4 @@ func (s *selection) bound(b connector.Bound) (conditions []string) {
 		compare(" = ", b.Equal.Text)
 	}
 	return conditions
-}
-
-func isMoment(t row.Type) bool {
-	return t.Kind == row.Date || t.Kind == row.Timestamp || t.Kind == row.Instant
 }

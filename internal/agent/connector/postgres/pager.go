@@ -75,7 +75,7 @@ func (s *snapshot) Page(ctx context.Context, view *connector.View, page connecto
 	case page.After == nil:
 	case page.Overlap <= 0:
 		after = compare(order, ">", page.After, "")
-	case isMoment(order[0].Type):
+	case order[0].Type.Kind.IsMoment():
 		after = compare(order[:1], ">=", page.After, fmt.Sprintf(" - interval '%d microseconds'", page.Overlap.Microseconds()))
 	default:
 		after = compare(order[:1], ">=", page.After, "")

@@ -62,7 +62,7 @@ func refers(from *column, relation string, to *column) string {
 	left, leftType := to.operand(parentAlias)
 	right, rightType := from.operand(relation)
 	switch {
-	case leftType == rightType, isQuantity(from) && isQuantity(to), isMoment(from.Type) && isMoment(to.Type):
+	case leftType == rightType, isQuantity(from) && isQuantity(to), from.Type.Kind.IsMoment() && to.Type.Kind.IsMoment():
 	case to.base.category == 'S':
 		right += "::" + leftType
 	default:

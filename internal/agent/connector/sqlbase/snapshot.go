@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql/driver"
 	"fmt"
-	"slices"
 	"strings"
 	"sync"
 
@@ -128,7 +127,7 @@ func (p *plan) narrow(filter connector.Filter) (condition string, args []driver.
 			switch f := p.fields[bound.Column]; {
 			case bound.Equal != nil:
 				term(f, " = ", *bound.Equal)
-			case IsMoment(f.Type.Kind):
+			case f.Type.Kind.IsMoment():
 				term(f, " >= ", row.Value{Text: bound.From})
 				term(f, " < ", row.Value{Text: bound.To})
 			}
@@ -139,9 +138,4 @@ func (p *plan) narrow(filter connector.Filter) (condition string, args []driver.
 		alternatives[i] = strings.Join(terms, " AND ")
 	}
 	return strings.Join(alternatives, " OR "), args
-}
-
-// IsMoment reports whether a kind has a date.
-func IsMoment(kind row.Kind) bool {
-	return slices.Contains([]row.Kind{row.Date, row.Timestamp, row.Instant}, kind)
 }

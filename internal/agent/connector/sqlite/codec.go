@@ -20,7 +20,7 @@ const strayBlob = "\xffblob "
 func (*engine) Codec(ctx context.Context, s *sqlbase.Session, table *sqlbase.Table, column *sqlbase.Column, as row.Type) (sqlbase.Codec, error) {
 	a, own := column.Details.(affinity), column.Type.Kind
 	codec := sqlbase.Codec{Exact: true, Strictly: "$ COLLATE BINARY"}
-	if sqlbase.IsMoment(own) {
+	if own.IsMoment() {
 		codec.Select = "+$" // the driver would parse the text of a column declared so, and lose its spelling
 	}
 	// Text has one spelling, and so has a number in a column that converts to numbers.
@@ -44,7 +44,7 @@ func (*engine) Codec(ctx context.Context, s *sqlbase.Session, table *sqlbase.Tab
 
 // sample is a value that the column holds, which shows how its application spells a kind that SQLite lacks.
 func sample(ctx context.Context, s *sqlbase.Session, table *sqlbase.Table, column *sqlbase.Column, as row.Kind) (like driver.Value, err error) {
-	if !sqlbase.IsMoment(as) && as != row.UUID && as != row.Bool {
+	if !as.IsMoment() && as != row.UUID && as != row.Bool {
 		return like, nil
 	}
 	query := fmt.Sprintf("SELECT +%[1]s FROM %[2]s WHERE +%[1]s <> '' COLLATE BINARY LIMIT 1", sqlbase.Quote(column.Name), sqlbase.Quote(table.Name))
@@ -57,7 +57,7 @@ func sample(ctx context.Context, s *sqlbase.Session, table *sqlbase.Table, colum
 
 // reader gives a stored value the form of the kind that it is compared as.
 func reader(as row.Kind, dynamic bool) func(driver.Value) driver.Value {
-	isMoment := sqlbase.IsMoment(as)
+	isMoment := as.IsMoment()
 	return func(v driver.Value) driver.Value {
 		switch stored := v.(type) {
 		case []byte:
