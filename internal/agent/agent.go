@@ -8,6 +8,8 @@ package agent
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 	"time"
 
 	"sverka/internal/agent/client"
@@ -142,12 +144,12 @@ func (s *side) lookupKeys(ctx context.Context, snapshot connector.Snapshot, keys
 	for _, k := range keys {
 		uids[k.Entity] = append(uids[k.Entity], string(k.UID))
 	}
-	for entity, wanted := range uids {
+	for _, entity := range slices.Sorted(maps.Keys(uids)) {
 		t := s.paired(entity)
 		if t == nil {
 			continue
 		}
-		if err := s.lookup(ctx, snapshot, t, wanted, func(uid string, r connector.Row) error { return yield(t, uid, r) }); err != nil {
+		if err := s.lookup(ctx, snapshot, t, uids[entity], func(uid string, r connector.Row) error { return yield(t, uid, r) }); err != nil {
 			return err
 		}
 	}

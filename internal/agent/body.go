@@ -4,6 +4,8 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -85,8 +87,8 @@ func (c *bodyCodec) decodeAnySpelling(body []byte, values []row.Value) error {
 			return fmt.Errorf("column %s of its body: %w", name, err)
 		}
 	}
-	for name := range fields {
-		return fmt.Errorf("its body has a column %s, which is not paired", name)
+	if len(fields) > 0 {
+		return fmt.Errorf("its body has a column %s, which is not paired", slices.Sorted(maps.Keys(fields))[0])
 	}
 	return nil
 }

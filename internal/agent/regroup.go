@@ -118,7 +118,7 @@ func (t ties) tie(a, b protocol.ObjectKey) bool {
 // groupsOf numbers, from 1, the groups that hold these rows, and answers the number of each of their members.
 func (t ties) groupsOf(rows map[protocol.ObjectKey]bool) map[protocol.ObjectKey]int {
 	groups := map[protocol.ObjectKey]int{}
-	for k := range rows {
+	for _, k := range slices.SortedFunc(maps.Keys(rows), protocol.ObjectKey.Compare) {
 		if root := t.root(k); groups[root] == 0 {
 			groups[root] = len(groups) + 1
 		}

@@ -69,6 +69,11 @@ type ObjectKey struct {
 	UID    Text   `json:"uid" example:"a1b2c3d4-0000-4000-8000-000000000001"`
 }
 
+// Compare orders keys by entity, then by uid.
+func (k ObjectKey) Compare(other ObjectKey) int {
+	return cmp.Or(cmp.Compare(k.Entity, other.Entity), cmp.Compare(k.UID, other.UID))
+}
+
 // Text is a string that may arrive as a JSON number, which then stands for its digits.
 type Text string
 

@@ -152,7 +152,8 @@ func mergeEntities(old map[string]EntityPolicy, value json.RawMessage) (map[stri
 	}
 	merged := map[string]EntityPolicy{}
 	maps.Copy(merged, old)
-	for entity, fields := range patch {
+	for _, entity := range slices.Sorted(maps.Keys(patch)) {
+		fields := patch[entity]
 		if err := CheckName("a name in entities", entity); err != nil {
 			return nil, err
 		}
@@ -171,9 +172,9 @@ func mergeEntities(old map[string]EntityPolicy, value json.RawMessage) (map[stri
 
 // merge clears each named field first, so that null removes it.
 func (p EntityPolicy) merge(fields map[string]json.RawMessage) (EntityPolicy, error) {
-	for name, value := range fields {
+	for _, name := range slices.Sorted(maps.Keys(fields)) {
 		var err error
-		switch name {
+		switch value := fields[name]; name {
 		case "conflict":
 			p.Conflict = ""
 			err = mergeChoice(&p.Conflict, name, value)

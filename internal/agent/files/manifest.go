@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -73,10 +75,10 @@ func (r *rules) respell(manifest *protocol.Manifest) {
 		}
 	}
 	for _, column := range r.Totals {
-		for name, total := range manifest.Totals {
+		for _, name := range slices.Sorted(maps.Keys(manifest.Totals)) {
 			if _, taken := manifest.Totals[column]; !taken && spelling.Column(name) == spelling.Column(column) {
+				manifest.Totals[column] = manifest.Totals[name]
 				delete(manifest.Totals, name)
-				manifest.Totals[column] = total
 			}
 		}
 	}

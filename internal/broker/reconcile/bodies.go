@@ -63,7 +63,8 @@ func (b *book) requestBodies(ctx context.Context, named []address) error {
 		return err
 	}
 	var questions []int64
-	for _, p := range b.partitions {
+	for _, id := range slices.Sorted(maps.Keys(b.partitions)) {
+		p := b.partitions[id]
 		if p.phase == forgotten {
 			return protocol.Conflict("partition %q has been forgotten", p.name)
 		}

@@ -47,7 +47,7 @@ func (s *Service) LinksOf(ctx context.Context, ids ...string) ([]protocol.LinkKe
 		return nil, err
 	}
 	var keys []protocol.LinkKey
-	for id := range byLink {
+	for _, id := range slices.Sorted(maps.Keys(byLink)) {
 		link, err := links.ByID(ctx, s.pool, id)
 		if err != nil {
 			return nil, err

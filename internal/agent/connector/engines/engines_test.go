@@ -55,6 +55,15 @@ func TestAMalformedURLNeverShowsItsPassword(t *testing.T) {
 	}
 }
 
+func TestOfSeveralUnknownParametersTheFirstByNameIsNamed(t *testing.T) {
+	for _, base := range []string{"mysql://db.test/shop", "odata+https://db.test/shop"} {
+		for range 100 { // a map's order changes from one call to the next
+			_, err := engines.Identity(base + "?gamma=1&alpha=1&beta=1")
+			require.ErrorContains(t, err, `"alpha"`)
+		}
+	}
+}
+
 func FuzzAPasswordIsNeverShown(f *testing.F) {
 	for _, around := range []string{"", "/", "?", "#", "@", "%", "1/2?3=", "@x/y?z="} {
 		f.Add(around, around)

@@ -6,9 +6,11 @@ import (
 	"crypto/x509"
 	"errors"
 	"fmt"
+	"maps"
 	"net"
 	"net/url"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -49,7 +51,7 @@ func parseURL(databaseURL string) (*mysql.Config, error) {
 }
 
 func applyParameters(config *mysql.Config, parameters url.Values) error {
-	for name := range parameters {
+	for _, name := range slices.Sorted(maps.Keys(parameters)) {
 		switch name {
 		case "socket", "tls", "tls-ca":
 		case "charset", "parseTime": // other programs' URLs carry these, and Sverka sets both itself

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"net"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -35,7 +37,9 @@ func parseAddress(text string) (address, error) {
 	}
 	path := strings.TrimSuffix(strings.TrimRight(u.Path, "/"), standardPath) + standardPath
 	a := address{root: url.URL{Scheme: u.Scheme, Host: u.Host, Path: path}, user: u.User, pageSize: defaultPageSize, nulls: nulls{refs: true}}
-	for name, values := range u.Query() {
+	parameters := u.Query()
+	for _, name := range slices.Sorted(maps.Keys(parameters)) {
+		values := parameters[name]
 		if err := a.set(name, values[len(values)-1]); err != nil {
 			return address{}, err
 		}
