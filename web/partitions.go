@@ -131,10 +131,3 @@ func gravest(counts map[protocol.PartitionState]int64) protocol.PartitionState {
 	}
 	return protocol.StateMatch
 }
-
-func total[K comparable, N integer](counts map[K]N) (sum N) {
-	for _, n := range counts {
-		sum += n
-	}
-	return sum
-}

@@ -963,9 +963,9 @@ func branchRow(scope protocol.Scope, branch protocol.Branch) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var44 string
-		templ_7745c5c3_Var44, templ_7745c5c3_Err = templ.JoinStringErrs(num(ctx, total(branch.Partitions)))
+		templ_7745c5c3_Var44, templ_7745c5c3_Err = templ.JoinStringErrs(num(ctx, protocol.Total(branch.Partitions)))
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/partitions.templ`, Line: 157, Col: 83}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/partitions.templ`, Line: 157, Col: 92}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var44))
 		if templ_7745c5c3_Err != nil {
@@ -1181,7 +1181,7 @@ func heatCell(scope protocol.Scope, day *protocol.PartitionDay) templ.Component 
 		} else {
 			state, open := gravest(day.Partitions), day.Unresolved
 			about := dayName(ctx, protocol.Date(day.Date)) + ": " + word(ctx, "state", state) + "; " +
-				tn(ctx, "partitions.count", total(day.Partitions)) + ", " + tn(ctx, "discrepancies.count", open)
+				tn(ctx, "partitions.count", protocol.Total(day.Partitions)) + ", " + tn(ctx, "discrepancies.count", open)
 			{
 				templ_7745c5c3_ElementWriter := templ_7745c5c3_Buffer
 				templ_7745c5c3_Buffer := templ.GetBuffer()

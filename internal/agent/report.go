@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"sverka/internal/protocol"
 )
@@ -64,8 +63,5 @@ const maxMessage = 2000
 
 // storable makes a database's message acceptable to the broker.
 func storable(message string) string {
-	if len(message) > maxMessage {
-		message = message[:maxMessage] + "…"
-	}
-	return strings.ReplaceAll(strings.ToValidUTF8(message, "\uFFFD"), "\x00", "\uFFFD")
+	return protocol.Clip(protocol.Storable(message), maxMessage)
 }

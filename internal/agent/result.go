@@ -81,7 +81,7 @@ type Difference struct {
 }
 
 // Differences counts what is open in the table.
-func (t *TableResult) Differences() int64 { return total(t.Open) }
+func (t *TableResult) Differences() int64 { return protocol.Total(t.Open) }
 
 // Failed says that some table could not be compared.
 func (r *Result) Failed() bool {
@@ -124,7 +124,7 @@ func (s *source) tableResult(t *pairing.Table) TableResult {
 		result.Error = t.Err.Error()
 	}
 	// Equal is said only of what the broker has really compared.
-	if unjudged := total(summary.Partitions) - summary.Partitions[protocol.StateMatch] - summary.Partitions[protocol.StateMismatch]; unjudged > 0 {
+	if unjudged := protocol.Total(summary.Partitions) - summary.Partitions[protocol.StateMatch] - summary.Partitions[protocol.StateMismatch]; unjudged > 0 {
 		result.Error = cmp.Or(result.Error, "the broker has no verdict on "+plural(unjudged, "partition")+
 			": another run is on this link, or the audit outlasted the link's report_timeout_seconds")
 	}

@@ -142,41 +142,51 @@ func (d *Difference) changed() bool {
 
 // nameColumns reads back, once both bodies are in, which columns differ in the named rows.
 func (s *source) nameColumns(ctx context.Context, r *Result) error {
-	unescape := strings.NewReplacer("~1", "/", "~0", "~")
 	for _, t := range r.Tables {
-		changed, counts := map[string]*Difference{}, map[protocol.Kind]int{}
+		changed := map[protocol.Kind]map[string]*Difference{}
+		listed := map[protocol.Kind]int{}
 		for i := range t.Rows {
-			if d := &t.Rows[i]; d.changed() {
-				changed[d.ID] = d
-			}
-			counts[t.Rows[i].Kind]++
-		}
-		asked := map[protocol.Kind]bool{}
-		for _, d := range changed {
-			if asked[d.Kind] {
+			d := &t.Rows[i]
+			if listed[d.Kind]++; !d.changed() {
 				continue
 			}
-			asked[d.Kind] = true
-			query := protocol.DiscrepancyQuery{
-				Paging: protocol.Paging{Limit: counts[d.Kind]}, Include: "diff",
-				DiscrepancyFilter: protocol.DiscrepancyFilter{Entity: t.Entity, Kind: d.Kind},
+			if changed[d.Kind] == nil {
+				changed[d.Kind] = map[string]*Difference{}
 			}
-			if s.DryRun { // its rows are not simply the first open ones
-				query.Limit, query.Status = protocol.MaxLimit, protocol.DiscrepancyUnresolved
-			}
-			page, err := s.firstDiscrepancies(ctx, query)
-			if err != nil {
+			changed[d.Kind][d.ID] = d
+		}
+		for kind, byID := range changed {
+			filter := protocol.DiscrepancyFilter{Entity: t.Entity, Kind: kind}
+			if err := s.nameColumnsOf(ctx, filter, listed[kind], byID); err != nil {
 				return err
-			}
-			for _, found := range page {
-				for _, field := range found.Diff {
-					column, _, _ := strings.Cut(strings.TrimPrefix(field.Path, "/"), "/")
-					if named := changed[found.ID]; named != nil && column != "" {
-						named.Columns = append(named.Columns, unescape.Replace(column))
-					}
-				}
 			}
 		}
 	}
 	return nil
+}
+
+func (s *source) nameColumnsOf(ctx context.Context, filter protocol.DiscrepancyFilter, listed int, byID map[string]*Difference) error {
+	query := protocol.DiscrepancyQuery{Paging: protocol.Paging{Limit: listed}, Include: "diff", DiscrepancyFilter: filter}
+	if s.DryRun { // its rows are not simply the first open ones
+		query.Limit, query.Status = protocol.MaxLimit, protocol.DiscrepancyUnresolved
+	}
+	page, err := s.firstDiscrepancies(ctx, query)
+	for _, found := range page {
+		if named := byID[found.ID]; named != nil {
+			named.Columns = columnsOf(found)
+		}
+	}
+	return err
+}
+
+var unescapePointer = strings.NewReplacer("~1", "/", "~0", "~")
+
+// columnsOf takes the first step of each JSON Pointer in a diff.
+func columnsOf(d protocol.Discrepancy) (columns []string) {
+	for _, field := range d.Diff {
+		if column, _, _ := strings.Cut(strings.TrimPrefix(field.Path, "/"), "/"); column != "" {
+			columns = append(columns, unescapePointer.Replace(column))
+		}
+	}
+	return columns
 }

@@ -187,7 +187,7 @@ func (s *scheduler) scopeOf(due partitionSet) scope {
 	within := scope{}
 	for entity, ids := range due {
 		within[entity] = nil
-		if len(ids) <= maxScoped && int64(len(ids)) < total(s.last.summary[entity].Partitions) {
+		if len(ids) <= maxScoped && int64(len(ids)) < protocol.Total(s.last.summary[entity].Partitions) {
 			within[entity] = slices.Sorted(maps.Keys(ids))
 		}
 	}

@@ -109,7 +109,7 @@ func (s *sender) account(ctx context.Context, packet protocol.Packet) error {
 	if packet.Error != nil {
 		s.troubles.add(protocol.Outcome{State: protocol.ObjectFailed, Message: "packet " + packet.PacketID + " failed: " + *packet.Error})
 	}
-	if total(packet.Counts) == applied+packet.Counts[protocol.ObjectPresent] && packet.Warnings == 0 {
+	if protocol.Total(packet.Counts) == applied+packet.Counts[protocol.ObjectPresent] && packet.Warnings == 0 {
 		return nil
 	}
 	for page, err := range s.link.Outcomes(ctx, packet.PacketID) {

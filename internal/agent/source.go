@@ -213,16 +213,9 @@ func (s *source) reconcile(ctx context.Context, within scope) error {
 
 func (s *source) unresolved() (count int64) {
 	for _, summary := range s.summary {
-		count += summary.Accepted + total(summary.Open)
+		count += summary.Accepted + protocol.Total(summary.Open)
 	}
 	return count
-}
-
-func total[K comparable, N int | int64](counts map[K]N) (sum N) {
-	for _, n := range counts {
-		sum += n
-	}
-	return sum
 }
 
 func plural[N int | int64](n N, noun string) string {

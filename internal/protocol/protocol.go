@@ -111,3 +111,11 @@ type Page[T any] struct {
 	Items      []T     `json:"items"`
 	NextCursor *string `json:"next_cursor"`
 }
+
+// Total adds up counts by state, by kind or the like.
+func Total[K comparable, N int | int64](counts map[K]N) (sum N) {
+	for _, n := range counts {
+		sum += n
+	}
+	return sum
+}

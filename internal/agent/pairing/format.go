@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
-	"strings"
 	"unicode/utf8"
 
 	"sverka/internal/agent/config"
@@ -108,8 +107,7 @@ func escapeFrom(dst []byte, start int) []byte {
 
 // asName makes text for people acceptable to the broker.
 func asName(text []byte) string {
-	name := strings.ReplaceAll(strings.ToValidUTF8(string(text), "\uFFFD"), "\x00", "\uFFFD")
-	return string(clip([]byte(name), protocol.MaxNameBytes))
+	return string(clip([]byte(protocol.Storable(string(text))), protocol.MaxNameBytes))
 }
 
 // clip cuts valid UTF-8 to at most limit bytes, between characters.

@@ -149,11 +149,4 @@ func describe(t reflect.Type) string {
 }
 
 // clip keeps a message short however long the input that it quotes.
-func clip(text string) string { return clipTo(text, 200) }
-
-func clipTo(text string, most int) string {
-	if len(text) <= most {
-		return text
-	}
-	return strings.ToValidUTF8(text[:most], "") + "…"
-}
+func clip(text string) string { return protocol.Clip(text, 200) }

@@ -46,7 +46,7 @@ func writeProblem(err error, e echo.Context) {
 func problemOf(err error, e echo.Context) *protocol.Problem {
 	if problem, ok := errors.AsType[*protocol.Problem](err); ok {
 		short := *problem
-		short.Detail = clipTo(problem.Detail, longestDetail)
+		short.Detail = protocol.Clip(problem.Detail, longestDetail)
 		return &short
 	}
 	request := e.Request()

@@ -65,7 +65,7 @@ func prepareReport(in protocol.Report) report {
 			failures = append(failures, e.Message)
 		}
 	}
-	r.failure = clip(strings.Join(failures, "; "))
+	r.failure = protocol.Clip(strings.Join(failures, "; "), longestFailure)
 	r.digest = uint32(xxhash.Sum64(fmt.Appendf(nil, "%#v %q %d", r.fingerprint, r.failure, sumItems(in.Items)))) | 1
 	return r
 }
@@ -78,14 +78,8 @@ func sumItems(items []protocol.Item) (sum uint64) {
 	return sum
 }
 
-// clip bounds a message that every listing of its partition will carry.
-func clip(message string) string {
-	const most = 4000
-	if len(message) <= most {
-		return message
-	}
-	return strings.ToValidUTF8(message[:most], "") + "…"
-}
+// longestFailure bounds a message that every listing of its partition will carry.
+const longestFailure = 4000
 
 // evidence stands for what a side reported, so that a decision on a whole partition can lapse.
 func (f *fingerprint) evidence() item {
