@@ -80,7 +80,7 @@ func (s *Service) RequestAudit(ctx context.Context, request protocol.AuditReques
 	if err := protocol.CheckOptionalName("entity", request.Entity); err != nil {
 		return protocol.Requested{}, err
 	}
-	return write(ctx, s, byKey(request.LinkKey), func(b *book) (protocol.Requested, error) {
+	return write(ctx, s, creating(request.LinkKey), func(b *book) (protocol.Requested, error) {
 		partitions, err := b.partitionsIn(ctx, request.Prefix, request.Entity)
 		if err != nil || len(partitions) == 0 {
 			return protocol.Requested{}, err

@@ -123,6 +123,10 @@ func byKey(key protocol.LinkKey) finder {
 	return func(ctx context.Context, tx links.Querier) (links.Link, error) { return links.Find(ctx, tx, key) }
 }
 
+func creating(key protocol.LinkKey) finder {
+	return func(ctx context.Context, tx links.Querier) (links.Link, error) { return links.Ensure(ctx, tx, key) }
+}
+
 func byID(id int64) finder {
 	return func(ctx context.Context, tx links.Querier) (links.Link, error) { return links.ByID(ctx, tx, id) }
 }

@@ -81,6 +81,11 @@ func TestReportTasks(t *testing.T) {
 				l.server.Refused(t, http.StatusNotFound, http.MethodGet, l.address("/reconcile/"+path), nil)
 			}
 		},
+		"a request for an audit is a first write": func(t *testing.T, l *link) {
+			l.id = "new"
+			require.Zero(t, post[protocol.Requested](l, "/reconcile/tasks", m{"source_id": l.id}).Requested)
+			require.Zero(t, l.status().TotalPartitions)
+		},
 		"tasks are paged and filtered": func(t *testing.T, l *link) {
 			for n := range 5 {
 				l.differ(in(fmt.Sprint(n)), run(fmt.Sprint(n%2)))
