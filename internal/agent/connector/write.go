@@ -16,6 +16,18 @@ type WriteOptions struct {
 	Warn func(message string)
 }
 
+// WarningOnce answers the options with a Warn that is never nil, and says each thing once.
+func (o WriteOptions) WarningOnce() WriteOptions {
+	warn, said := o.Warn, map[string]bool{}
+	o.Warn = func(message string) {
+		if !said[message] && warn != nil {
+			warn(message)
+		}
+		said[message] = true
+	}
+	return o
+}
+
 // Writer changes a target.
 type Writer interface {
 	// Apply writes a batch in one transaction, with foreign keys on, and answers for each change that did not simply

@@ -201,8 +201,27 @@ func TestADeleteSeesReferrersInOtherDatabases(t *testing.T) {
 	target := newDB(t, parent+"INSERT INTO parent VALUES (1)")
 	other := newDB(t, "CREATE TABLE child (parent int, FOREIGN KEY (parent) REFERENCES "+nameOf(t, target)+
 		".parent (id) ON DELETE CASCADE); INSERT INTO child VALUES (1)")
-	require.Contains(t, enginetest.NewPair(t, newDB(t, parent), target).Mend(t)["parent 1"].Message, nameOf(t, other)+".child")
-	require.Equal(t, []string{"1"}, other.Query(t, "SELECT * FROM child"))
+	for _, user := range []*enginetest.DB{target, as(t, target, "ALL ON *", "REFERENCES ON *.*")} {
+		require.Contains(t, enginetest.NewPair(t, newDB(t, parent), user).Mend(t)["parent 1"].Message, nameOf(t, other)+".child")
+		require.Equal(t, []string{"1"}, other.Query(t, "SELECT * FROM child"))
+	}
+}
+
+func TestADeleteWarnsOnceWhileOtherDatabasesAreHidden(t *testing.T) {
+	t.Parallel()
+	const tables = "CREATE TABLE a (id int PRIMARY KEY, n int); CREATE TABLE b (id int PRIMARY KEY);"
+	warnings := func(rows string, grants ...string) (said []string) {
+		pair := enginetest.NewPair(t, newDB(t, tables+"INSERT INTO a VALUES (1, 1), (2, 2)"), as(t, newDB(t, tables+rows), grants...))
+		pair.Target.Apply(t, connector.WriteOptions{Warn: func(message string) { said = append(said, message) }}, pair.Changes(t))
+		require.Empty(t, pair.Differences(t))
+		return said
+	}
+	const extras = "INSERT INTO a VALUES (3, 3); INSERT INTO b VALUES (3)"
+	said := warnings(extras, "ALL ON *")
+	require.Len(t, said, 1)
+	require.Contains(t, said[0], "GRANT REFERENCES ON *.*")
+	require.Empty(t, warnings(extras, "ALL ON *", "REFERENCES ON *.*"))
+	require.Empty(t, warnings("INSERT INTO a VALUES (1, 0)", "ALL ON *"), "an insert or a plain update cannot cascade")
 }
 
 func TestMariaDBsSequencesAndHistory(t *testing.T) {

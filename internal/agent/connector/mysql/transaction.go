@@ -31,16 +31,29 @@ func (t *transaction) Prepare(ctx context.Context, table *sqlbase.Table) (rules 
 	if rules.Referrers, err = t.referrers(ctx, table); err != nil {
 		return rules, err
 	}
-	// The catalog hides the foreign keys of tables that the user cannot see. Only one who may read the whole database
-	// is told that a table is not there.
-	err = t.session.Run(ctx, "SELECT 1 FROM `sverka: no such table`")
-	if errorNumber(err) == errTableDenied {
-		rules.Unguarded = fmt.Sprintf("a table that this user cannot see may refer to it; GRANT SELECT ON %s.*", sqlbase.Quote(t.name))
-	} else if errorNumber(err) != errNoSuchTable && err != nil {
+	if err := t.checkSight(ctx, &rules); err != nil {
 		return rules, err
 	}
 	t.prepared = append(t.prepared, table)
 	return rules, nil
+}
+
+// checkSight asks whether a foreign key could be hidden: the catalog leaves out the tables that the user has no privilege on.
+func (t *transaction) checkSight(ctx context.Context, rules *sqlbase.Rules) error {
+	// Only one who may read the whole database is told that a table is not there.
+	err := t.session.Run(ctx, "SELECT 1 FROM `sverka: no such table`")
+	if errorNumber(err) == errTableDenied {
+		rules.Unguarded = fmt.Sprintf("a table that this user cannot see may refer to it; GRANT SELECT ON %s.*", sqlbase.Quote(t.name))
+	} else if errorNumber(err) != errNoSuchTable && err != nil {
+		return err
+	}
+	// Only one with a privilege on every database is shown the keys of the server's own tables.
+	keys, err := t.session.Texts(ctx, "SELECT 1 FROM information_schema.key_column_usage WHERE table_schema = 'mysql' AND table_name = 'db'")
+	if len(keys) == 0 {
+		rules.Caveat = "this user cannot see foreign keys from the server's other databases, so a delete could cascade there unnoticed; " +
+			"to have them guarded, GRANT REFERENCES ON *.*"
+	}
+	return err
 }
 
 func denied(format string, args ...any) error {
@@ -135,9 +148,9 @@ func (t *transaction) Finish(ctx context.Context) error {
 				continue
 			}
 			statement := fmt.Sprintf("DO SETVAL(%s, %d)", sequence, number(highest)) // it never lowers one
-			if err := t.session.Run(ctx, statement); errorNumber(err) == errTableDenied && t.options.Warn != nil {
+			if err := t.session.Run(ctx, statement); errorNumber(err) == errTableDenied {
 				t.options.Warn(fmt.Sprintf("the sequence of %s.%s could not be advanced; have its owner run: %s", table.Name, column.Name, statement))
-			} else if errorNumber(err) != errTableDenied && err != nil {
+			} else if err != nil {
 				return err
 			}
 		}

@@ -27,14 +27,13 @@ type writer struct {
 	options  connector.WriteOptions
 	patience time.Duration
 	conn     *pgx.Conn
-	warned   map[string]bool
 
 	sent, planned int // changes so far, and how many there had been when the server last dropped its plans
 }
 
 // Writer takes the database's writer lock, waiting a few seconds for a writer that has just died.
 func (db *Database) Writer(ctx context.Context, options connector.WriteOptions) (connector.Writer, error) {
-	w := &writer{db: db, options: options, patience: lockPatience, warned: map[string]bool{}}
+	w := &writer{db: db, options: options.WarningOnce(), patience: lockPatience}
 	if err := w.open(ctx); err != nil {
 		return nil, err
 	}
@@ -103,14 +102,6 @@ func (w *writer) begin(ctx context.Context) (apply.Tx, error) {
 		}
 	}
 	return tx, err
-}
-
-// warn says each thing once.
-func (w *writer) warn(message string) {
-	if !w.warned[message] && w.options.Warn != nil {
-		w.options.Warn(message)
-	}
-	w.warned[message] = true
 }
 
 func (w *writer) Close() {

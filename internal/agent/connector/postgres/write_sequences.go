@@ -43,7 +43,7 @@ func (tx *writeTx) advanceSequences(ctx context.Context, t *target) error {
 		}
 		c := t.columns[t.position(s.Column)]
 		if !s.Direct || c.Type.Kind != row.Number {
-			tx.warn(fmt.Sprintf("%s.%s is made from the sequence %s, whose place cannot be told from the rows. "+
+			tx.options.Warn(fmt.Sprintf("%s.%s is made from the sequence %s, whose place cannot be told from the rows. "+
 				"The application's next insert may collide; copy the source's place with SELECT setval(%s, …)",
 				t.table.Entity(), s.Column, s.Name, literal(s.Name)))
 			continue
@@ -51,7 +51,7 @@ func (tx *writeTx) advanceSequences(ctx context.Context, t *target) error {
 		statement := s.advance(t.table, c)
 		err := tx.Try(ctx, func() error { return tx.exec(ctx, statement) })
 		if fault := asFault(err); fault != nil {
-			tx.warn(fmt.Sprintf("the sequence %s was not advanced: %s. The application's next insert into %s may collide; "+
+			tx.options.Warn(fmt.Sprintf("the sequence %s was not advanced: %s. The application's next insert into %s may collide; "+
 				"as the sequence's owner, run: %s;", s.Name, fault.Message, t.table.Entity(), statement))
 		} else if err != nil {
 			return err

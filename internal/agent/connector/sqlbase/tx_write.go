@@ -34,9 +34,13 @@ func (t *tx) write(ctx context.Context, step *apply.Step) error {
 	switch {
 	case step.Op == apply.Insert:
 		return t.insert(ctx, w, step)
-	case w.rules.Unguarded != "" && (step.Op == apply.Delete || w.mayBeReferredTo(columns)):
+	case step.Op != apply.Delete && !w.mayBeReferredTo(columns):
+	case w.rules.Unguarded != "":
 		return &apply.Fault{Kind: apply.Denied, Message: w.rules.Unguarded}
-	case step.Op == apply.Delete:
+	case w.rules.Caveat != "":
+		t.writer.options.Warn(w.rules.Caveat)
+	}
+	if step.Op == apply.Delete {
 		return t.change(ctx, w, "DELETE FROM "+w.quoted, step)
 	}
 	set := columns.join(", ", func(f *field) string { return f.quoted + " = " + f.Assign.Of("?") })

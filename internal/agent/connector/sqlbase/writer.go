@@ -47,6 +47,9 @@ type Rules struct {
 	// Unguarded, when not empty, says why some foreign keys to the table may be unknown. Nothing that could
 	// cascade is then written.
 	Unguarded string
+
+	// Caveat, when not empty, is a doubt of that kind that no ordinary user could rule out. It is a warning.
+	Caveat string
 }
 
 // Acts reports whether a foreign key's ON DELETE or ON UPDATE rule changes the referring rows.
@@ -68,7 +71,7 @@ func NewWriter(ctx context.Context, target Target, options connector.WriteOption
 	if err != nil {
 		return nil, err
 	}
-	return &Writer{target: target, options: options, odd: oddKeyCache{}, session: session}, nil
+	return &Writer{target: target, options: options.WarningOnce(), odd: oddKeyCache{}, session: session}, nil
 }
 
 // Apply implements connector.Writer.
