@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/require"
 
 	"sverka/internal/testkit/pgtest"
@@ -42,7 +43,7 @@ func (f *fixture) mustIgnore(at string) {
 // hold keeps a lock on t, which stops replication into it, until the answer is called.
 func (f *fixture) hold() (release func()) {
 	f.t.Helper()
-	conn, err := f.db.connect(f.t.Context())
+	conn, err := pgx.Connect(f.t.Context(), f.url)
 	require.NoError(f.t, err)
 	release = func() { require.NoError(f.t, conn.Close(context.Background())) }
 	f.t.Cleanup(release)

@@ -4,6 +4,7 @@ import (
 	"net/url"
 	"testing"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/require"
 
 	"sverka/internal/agent/connector"
@@ -67,7 +68,7 @@ func TestOnlyTheUsersOwnTablesAreListed(t *testing.T) {
 		CREATE TABLE no_columns (); INSERT INTO no_columns DEFAULT VALUES;
 		CREATE VIEW v AS SELECT 1; CREATE MATERIALIZED VIEW m AS SELECT 1;
 		CREATE EXTENSION citext; CREATE TABLE owned (id int); ALTER EXTENSION citext ADD TABLE owned;`)
-	session, err := f.db.connect(t.Context())
+	session, err := pgx.Connect(t.Context(), f.url)
 	require.NoError(t, err)
 	defer session.Close(t.Context())
 	_, err = session.Exec(t.Context(), "CREATE TEMP TABLE passing (id int)")

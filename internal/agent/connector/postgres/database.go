@@ -107,14 +107,9 @@ func parseURL(databaseURL string) (*pgxpool.Config, error) {
 	return config, nil
 }
 
-// connect opens a connection outside the pool, with the settings pinned for its life. The caller closes it.
-func (db *Database) connect(ctx context.Context) (*pgx.Conn, error) {
-	conn, err := pgx.ConnectConfig(ctx, db.pool.Config().ConnConfig)
-	if err != nil {
-		return nil, err
-	}
-	if _, err := conn.Exec(ctx, db.pin("SESSION")); err != nil {
-		return nil, errors.Join(err, conn.Close(ctx))
-	}
-	return conn, nil
+// connect opens a connection outside the pool. The caller closes it.
+func (db *Database) connect(ctx context.Context, mode pgx.QueryExecMode) (*pgx.Conn, error) {
+	config := db.pool.Config().ConnConfig
+	config.DefaultQueryExecMode = mode
+	return pgx.ConnectConfig(ctx, config)
 }

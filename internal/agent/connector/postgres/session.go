@@ -26,7 +26,6 @@ func settings(version int, encoding string) []string {
 		"row_security = off", // rows that a policy would hide become an error
 		"statement_timeout = 0",
 		"idle_in_transaction_session_timeout = 0",
-		"idle_session_timeout = 0",
 		"jit = off", // compiling costs more than it saves on a plain scan
 	}
 	if version >= 17 {
@@ -39,15 +38,13 @@ func settings(version int, encoding string) []string {
 	return list
 }
 
-// pin is the statements that apply the settings, for a scope of SESSION or LOCAL.
-func (db *Database) pin(scope string) string {
-	set := "SET " + scope + " "
-	return set + strings.Join(db.settings, "; "+set) + ";"
+// pin applies the settings to the transaction alone, so that a pooler hands none of them to its other clients.
+func (db *Database) pin() string {
+	return "SET LOCAL " + strings.Join(db.settings, "; SET LOCAL ") + ";"
 }
 
-// beginReading pins the settings for the transaction alone, so that a pooler hands none of them to its other clients.
 func (db *Database) beginReading() string {
-	return "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;" + db.pin("LOCAL")
+	return "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;" + db.pin()
 }
 
 // record is a row of a result in text, where NULL is nil.

@@ -85,7 +85,10 @@ func (s *snapshot) take(ctx context.Context) (*pgxpool.Conn, error) {
 	default:
 	}
 	if !s.full.Load() {
-		conn, _, err := s.db.beginSnapshot(ctx, "SET TRANSACTION SNAPSHOT "+literal(s.exported)+";")
+		// A full server refuses one more connection, but a full pooler waits for one that this snapshot holds.
+		brief, cancel := context.WithTimeout(ctx, connectTimeout)
+		defer cancel()
+		conn, _, err := s.db.beginSnapshot(brief, "SET TRANSACTION SNAPSHOT "+literal(s.exported)+";")
 		if err == nil {
 			return conn, nil
 		}

@@ -58,12 +58,12 @@ func TestWriteFillsAroundARowThatAppeared(t *testing.T) {
 func TestWriteHasOneWriterATarget(t *testing.T) {
 	t.Parallel()
 	r := newRepair(t, notes)
-	twin := &writer{db: r.db, patience: 50 * time.Millisecond}
-	require.ErrorContains(t, twin.open(t.Context()), "another sverka is writing")
+	_, err := r.db.openWriteSession(t.Context(), 50*time.Millisecond)
+	require.ErrorContains(t, err, "another sverka is writing")
 
 	// The first dies in mid-statement, as it would by kill -9.
 	conn := r.writer.conn.PgConn()
-	conn.Exec(t.Context(), "SELECT pg_sleep(60)")
+	conn.Exec(t.Context(), r.writer.beginning+"SELECT pg_sleep(60)")
 	require.NoError(t, conn.Conn().Close())
 	repairOf(r.fixture).mustApply(r.add("note", "1|a"))
 }
@@ -87,7 +87,7 @@ func TestWriteBlamesNoRowForALostConnection(t *testing.T) {
 
 	r.mustApply(changes...)
 	r.mustHold("TABLE note", "1|b", "2|b")
-	r.mustHold("SELECT count(*) FROM pg_locks l JOIN pg_database d ON d.oid = l.database WHERE locktype = 'advisory' AND datname = current_database()", "1")
+	r.mustHold("SELECT count(*) "+advisoryLocks, "1")
 }
 
 func TestWriteTriesAgainAfterADeadlock(t *testing.T) {
