@@ -109,6 +109,9 @@ func TestUnavailableTellsAnOutageFromAMistake(t *testing.T) {
 
 	// A server that is killed says nothing: the socket just ends, here before the answer to COMMIT.
 	_, err = database.InTx(t.Context(), pool, func(tx pgx.Tx) (any, error) {
+		// The commit works the cursor out, so its answer cannot come first.
+		_, err := tx.Exec(t.Context(), `DECLARE slow CURSOR WITH HOLD FOR SELECT pg_sleep(60)`)
+		require.NoError(t, err)
 		return nil, tx.Conn().PgConn().Conn().(interface{ CloseRead() error }).CloseRead()
 	})
 	require.True(t, database.Unavailable(err), err)

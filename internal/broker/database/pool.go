@@ -46,6 +46,9 @@ func Open(ctx context.Context, url string) (*pgxpool.Pool, error) {
 	config.ConnConfig.RuntimeParams["client_encoding"] = "UTF8"
 	config.AfterConnect = prepareSession
 
+	if err := checkOwnSessions(ctx, config.ConnConfig); err != nil {
+		return nil, fmt.Errorf("reach the broker's database: %w", err)
+	}
 	pool, err := pgxpool.NewWithConfig(ctx, config)
 	if err != nil {
 		return nil, fmt.Errorf("open the broker's database: %w", err)
