@@ -4,6 +4,7 @@ package spreadsheet
 import (
 	"bufio"
 	"io"
+	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -51,12 +52,12 @@ const (
 )
 
 // Text puts an apostrophe before what a spreadsheet would run as a formula, or would change by reading it as a
-// number or a date ("007", "1e5", "3-4", twenty digits). It guards a formula after a separator or a line break too.
+// number, date or truth value ("007", "1e5", "MAR3", "true"). It guards a formula after a separator or a line break too.
 // Taking off one apostrophe at the start and after each of those always gives the text back.
 func Text(text string) string {
 	var guarded strings.Builder
 	first, _ := utf8.DecodeRuneInString(text)
-	if unicode.IsSpace(first) || text != "" && !unicode.IsGraphic(first) || startsFormula(text) || looksNumeric(text) && !isShortInteger(text) {
+	if unicode.IsSpace(first) || text != "" && !unicode.IsGraphic(first) || startsFormula(text) || readsAsValue(text) {
 		guarded.WriteByte('\'')
 	}
 	for i := range len(text) {
@@ -73,8 +74,20 @@ func startsFormula(text string) bool {
 	return strings.ContainsRune(formulaStarts, first)
 }
 
-func looksNumeric(text string) bool {
-	return strings.ContainsAny(text, "0123456789") && strings.Trim(text, "0123456789.,:/-+ eE%$()") == ""
+var (
+	truthValue = regexp.MustCompile(`(?i)^(true|false|истина|ложь) *$`)
+
+	// numberOrDate is digits, and the signs and words that may stand among them.
+	numberOrDate = regexp.MustCompile(`(?i)^([-\d.,:/+ \x{a0}%()\p{Sc}etz]|[ap]m|` +
+		`jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|(octo|novem|decem)ber|oct|nov|dec|` +
+		`(янв|фев|мар|апр|ма[йя]|июн|июл|авг|сен|окт|ноя|дек)\p{Cyrillic}*)+$`)
+)
+
+func readsAsValue(text string) bool {
+	if strings.ContainsAny(text, "0123456789") {
+		return !isShortInteger(text) && numberOrDate.MatchString(text)
+	}
+	return truthValue.MatchString(text)
 }
 
 // isShortInteger is true of the numbers that come back as written: from twelve digits on, Excel shows 1.23E+11.
