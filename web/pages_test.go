@@ -118,6 +118,11 @@ func TestDecisionDoesOnlyWhatWasShown(t *testing.T) {
 	require.Len(t, s.list("action=delete"), 3)
 }
 
+func TestAPublicationNamesItsPartsAndItsSet(t *testing.T) {
+	t.Parallel()
+	require.Regexp(t, `\d parts +snapshot <code>`, newSample(t).admin().page(dayPath(5)))
+}
+
 func TestPublishTakesTheSetThatWasShown(t *testing.T) {
 	t.Parallel()
 	s := newSample(t)
