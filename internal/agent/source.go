@@ -117,6 +117,9 @@ func (s *source) begin(ctx context.Context, next step, a audit) error {
 	if warning, found := s.Selection.IdleExclude(s.offer.Catalog, s.reply.Offer.Catalog); found {
 		s.Progress.Warn(warning)
 	}
+	if s.plan.ComparesWithItself {
+		s.Progress.Warn("the source and the target are one database, so its tables are compared with themselves; check the two URLs")
+	}
 	if len(s.plan.Selected()) == 0 {
 		return errors.New("there is no table to compare: the source has none that this user can see, or all are excluded")
 	}

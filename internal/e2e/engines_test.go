@@ -2,6 +2,9 @@ package e2e
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -59,6 +62,21 @@ func TestSyncBetweenAnyTwoEngines(t *testing.T) {
 		} {
 			require.ElementsMatch(t, wanted.Query(t, query), target.Query(t, query))
 		}
+	})
+}
+
+func TestADatabaseComparedWithItselfIsNamed(t *testing.T) {
+	const tables, warning = "CREATE TABLE a (id integer PRIMARY KEY); CREATE TABLE b (id integer PRIMARY KEY)", "are one database"
+	enginetest.Each(t, func(t *testing.T, engine enginetest.Engine) {
+		url := engine.New(t, tables).URL
+		alias := strings.NewReplacer("postgres:", "postgresql:", "mysql:", "mariadb:", "sqlite:/", "sqlite:/./").Replace(url)
+		p := pairOf(t, url, alias)
+		require.Contains(t, p.run(0, "audit").stderr, warning)
+
+		config := filepath.Join(t.TempDir(), "sverka.yaml")
+		require.NoError(t, os.WriteFile(config, []byte("tables: {a: {target: {table: b}}}"), 0o600))
+		require.NotContains(t, p.run(0, "audit", "--table", "a", "--config", config).stderr, warning)
+		require.NotContains(t, pairOf(t, url, engine.New(t, tables).URL).run(0, "audit").stderr, warning)
 	})
 }
 

@@ -1,6 +1,12 @@
 package connector
 
-import "sverka/internal/agent/row"
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+
+	"sverka/internal/agent/row"
+)
 
 // Catalog is what one side tells the other about its database.
 type Catalog struct {
@@ -9,6 +15,15 @@ type Catalog struct {
 
 	// Fed says that replication writes to this database, so that rows may be in flight.
 	Fed bool `json:"fed,omitempty"`
+
+	// Instance is alike for two URLs that lead to one database, and unlike for a copy or a replica of it.
+	Instance string `json:"instance,omitempty"`
+}
+
+// InstanceOf makes a Catalog's Instance, which tells the broker's readers no host or path.
+func InstanceOf(marks ...string) string {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q", marks))
+	return hex.EncodeToString(sum[:16])
 }
 
 // Table is an entity: a plain table, or the root of a partitioned one.

@@ -27,6 +27,9 @@ type Plan struct {
 	// TargetOnly names the selected tables that only the target has. They are left alone.
 	TargetOnly []string
 
+	// ComparesWithItself says that both sides are one database, and some selected table is its own counterpart.
+	ComparesWithItself bool
+
 	byEntity map[string]*Table
 }
 
@@ -98,6 +101,7 @@ func Pair(source, target Offer, cfg *config.Config) (*Plan, error) {
 		return nil, err
 	}
 
+	oneDatabase := source.Catalog.Instance != "" && source.Catalog.Instance == target.Catalog.Instance
 	taken := map[*connector.Table]bool{}
 	for _, from := range p.source.items {
 		to := counterparts[from]
@@ -108,6 +112,9 @@ func Pair(source, target Offer, cfg *config.Config) (*Plan, error) {
 		selected := source.Selection.includes(from) && (len(target.Selection.Include) == 0 || to != nil && target.Selection.includes(to))
 		if err := p.add(from, to, settings[from], selected); err != nil {
 			return nil, err
+		}
+		if oneDatabase && selected && to != nil && to.Entity() == from.Entity() {
+			p.plan.ComparesWithItself = true
 		}
 	}
 	for _, to := range p.target.items {

@@ -102,7 +102,11 @@ func (db *Database) Catalog(ctx context.Context) (connector.Catalog, error) {
 		return connector.Catalog{}, err
 	}
 	defer s.Close()
-	catalog := connector.Catalog{Engine: "mysql"}
+	server, err := s.Texts(ctx, "SELECT @@hostname, @@port, UUID_SHORT() >> 24, DATABASE()") // those bits are when it started
+	if err != nil {
+		return connector.Catalog{}, err
+	}
+	catalog := connector.Catalog{Engine: "mysql", Instance: connector.InstanceOf(server[0]...)}
 	if catalog.Tables, err = sqlbase.Catalog(ctx, &db.engine, s); err != nil {
 		return connector.Catalog{}, err
 	}

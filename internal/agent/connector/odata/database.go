@@ -40,7 +40,7 @@ func (d *Database) Catalog(ctx context.Context) (connector.Catalog, error) {
 		return connector.Catalog{}, err
 	}
 	d.schema.Store(&sets)
-	catalog := connector.Catalog{Engine: "1c"}
+	catalog := connector.Catalog{Engine: "1c", Instance: connector.InstanceOf(d.service.root.String())}
 	for _, name := range slices.Sorted(maps.Keys(sets)) {
 		catalog.Tables = append(catalog.Tables, sets[name].table)
 	}

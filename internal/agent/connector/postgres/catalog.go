@@ -35,7 +35,7 @@ SELECT indrelid, indisprimary, indkey, indnkeyatts FROM pg_catalog.pg_index
 	WHERE indisunique AND indisvalid AND indpred IS NULL AND indexprs IS NULL AND indrelid >= 16384;
 SELECT conrelid, conkey, confrelid, confkey FROM pg_catalog.pg_constraint
 	WHERE contype = 'f' AND conparentid = 0 ORDER BY conname, conrelid;
-SELECT pg_catalog.pg_is_in_recovery();
+SELECT pg_catalog.pg_is_in_recovery(), pg_catalog.pg_postmaster_start_time(), pg_catalog.current_database();
 SELECT s.subdbid FROM pg_catalog.pg_subscription s
 	WHERE s.subdbid = (SELECT oid FROM pg_catalog.pg_database WHERE datname = pg_catalog.current_database());
 COMMIT`
@@ -53,9 +53,10 @@ func (db *Database) Catalog(ctx context.Context) (connector.Catalog, error) {
 	l.loadColumns()
 	l.loadKeys()
 	l.loadForeignKeys()
-	standby, subscriptions := isTrue(l.next()[0][0]), l.next()
+	server, subscriptions := l.next()[0], l.next()
+	standby, started, name := isTrue(server[0]), string(server[1]), string(server[2])
 
-	catalog := connector.Catalog{Engine: "postgres", Fed: standby || len(subscriptions) > 0}
+	catalog := connector.Catalog{Engine: "postgres", Fed: standby || len(subscriptions) > 0, Instance: connector.InstanceOf(started, name)}
 	tables := make(map[tableName]*table, len(l.roots))
 	for t := range l.roots {
 		t.gather()

@@ -106,7 +106,8 @@ func (db *Database) Catalog(ctx context.Context) (connector.Catalog, error) {
 	defer s.Close()
 	db.latest.Store(nil) // for fresh counts of rows
 	tables, err := sqlbase.Catalog(ctx, &db.engine, s)
-	return connector.Catalog{Engine: "sqlite", Tables: tables}, err
+	host, _ := os.Hostname() // without it the path alone must do
+	return connector.Catalog{Engine: "sqlite", Tables: tables, Instance: connector.InstanceOf(host, db.path)}, err
 }
 
 // Snapshot implements connector.Database. The result is also a connector.Pager.
