@@ -50,6 +50,7 @@ func FuzzAMomentKeepsItsMeaningInAnySpelling(f *testing.F) {
 	f.Add("2020-01-01T00:00:00.000Z", "2026-01-02 12:00:00.25+00")
 	f.Add("2020-01-01 00:00:00.1234567890123", "2026-01-02")
 	f.Add("2020-01-01", "0044-03-15 BC")
+	f.Add("2020-01-01 00:00:00.000", "2026-01-02 9:00:00")
 	f.Fuzz(func(t *testing.T, sample, text string) {
 		for _, like := range []driver.Value{sample, int64(1_700_000_000), 2_460_000.25} {
 			back := sqlbase.Spell(reader(row.Instant, true)(momentLike(like, row.Instant, text)))

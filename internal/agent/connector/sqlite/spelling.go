@@ -50,7 +50,7 @@ func unixSeconds(moment time.Time) float64 { return float64(moment.UnixMicro()) 
 func momentLike(sample driver.Value, as row.Kind, text string) driver.Value {
 	plain := sqlbase.Canonical(row.Timestamp, text)
 	moment, err := time.Parse(time.DateTime, plain)
-	if err != nil {
+	if err != nil || !strings.HasPrefix(plain, moment.Format(time.DateTime)) { // Parse also takes an hour of one digit
 		return text
 	}
 	if like, ok := numberedMoment(sample, row.Timestamp); ok {
