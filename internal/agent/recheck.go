@@ -3,6 +3,7 @@ package agent
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/cespare/xxhash/v2"
@@ -31,18 +32,31 @@ func (v *survey) answerRechecks(ctx context.Context, byTable map[*tableScan][]ta
 			}
 		}
 		for scan, tasks := range byTable {
-			items, err := v.recheck(ctx, snapshot, scan, tasks)
-			if err != nil {
+			if err := v.answerRechecksOf(ctx, snapshot, position, scan, tasks, out); err != nil {
 				return err
-			}
-			for _, t := range tasks {
-				if err := out.add(ctx, protocol.Answer{TaskID: t.ID, Position: position, Items: items[t.ID]}); err != nil {
-					return err
-				}
 			}
 		}
 		return nil
 	})
+}
+
+func (v *survey) answerRechecksOf(ctx context.Context, snapshot connector.Snapshot, position string, scan *tableScan, tasks []task, out *outbox) error {
+	limit := protocol.MaxRecheckUIDs
+	if len(scan.table.Source.Key) == 0 {
+		limit = math.MaxInt // each pass reads such a table whole, and a page of tasks holds few of its long uids
+	}
+	for _, pass := range passes(tasks, func(t task) int { return len(t.UIDs) }, limit) {
+		items, err := v.recheck(ctx, snapshot, scan, pass)
+		if err != nil {
+			return err
+		}
+		for _, t := range pass {
+			if err := out.add(ctx, protocol.Answer{TaskID: t.ID, Position: position, Items: items[t.ID]}); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // recheck answers, by task, the asked rows as they are now. A row that lies in another partition is marked as such only

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"slices"
 	"time"
 
 	"sverka/internal/agent/client"
@@ -13,6 +14,8 @@ import (
 const (
 	// answerBytes is about how much one call of answers carries.
 	answerBytes = 4 << 20
+	// itemBytes is what an item takes in memory beside its text.
+	itemBytes = 128
 	// idlePause spaces out questions to a broker that answers at once with nothing to do.
 	idlePause = 25 * time.Millisecond
 	// maxStale is how many times in a row answers may come too late before the audit gives up.
@@ -81,6 +84,7 @@ func (v *survey) answer(ctx context.Context, listed []protocol.Task) (answered b
 		}
 	}
 	for scan, tasks := range byKind[protocol.TaskItems] {
+		v.warnOfLongLists(scan, tasks)
 		if err := scan.answerItems(ctx, tasks, out); err != nil {
 			return false, err
 		}
@@ -89,6 +93,16 @@ func (v *survey) answer(ctx context.Context, listed []protocol.Task) (answered b
 		return false, err
 	}
 	return answered, out.flush(ctx)
+}
+
+// longList is the number of a partition's rows from which the broker's memory may be worth a thought.
+const longList = 1_000_000
+
+func (v *survey) warnOfLongLists(scan *tableScan, tasks []task) {
+	if v.name == protocol.Source && slices.ContainsFunc(tasks, func(t task) bool { return t.expectedItems() >= longList }) {
+		v.Progress.Warn("very many rows of " + scan.table.Entity + " differ. The broker needs up to 2 GB for each million differences " +
+			"in one partition; --config can partition the table, or ignore a column that always differs")
+	}
 }
 
 // outbox gathers answers into few calls of bounded size.
@@ -101,7 +115,7 @@ type outbox struct {
 func (o *outbox) add(ctx context.Context, answer protocol.Answer) error {
 	o.answers, o.bytes = append(o.answers, answer), o.bytes+len(answer.Digests)
 	for _, item := range answer.Items {
-		o.bytes += len(item.UID) + len(item.BodyHash) + len(item.Label) + len(item.Version)
+		o.bytes += itemBytes + len(item.UID) + len(item.BodyHash) + len(item.Label) + len(item.Version)
 	}
 	for _, object := range answer.Objects {
 		o.bytes += len(object.Body)

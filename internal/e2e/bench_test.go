@@ -2,16 +2,19 @@ package e2e
 
 import (
 	"cmp"
+	"crypto/rand"
 	"fmt"
 	"os"
 	"os/exec"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
 
+	"sverka/internal/testkit/brokertest"
 	"sverka/internal/testkit/pgtest"
 )
 
@@ -138,6 +141,28 @@ func BenchmarkAudit(b *testing.B) {
 			})
 		})
 	}
+}
+
+// The broker is a process of its own here, so that its memory shows.
+func BenchmarkAuditWhereEveryRowDiffers(b *testing.B) {
+	p := &pair{t: b, source: ledger(b, benchRows(b)), target: ledger(b, benchRows(b)), broker: &brokertest.Server{Token: rand.Text()}}
+	pgtest.Exec(b, p.target, "update entry set posted_at = posted_at + interval '3 hours'")
+	settle(b, p.target)
+	var broker *process
+	broker, p.broker.URL = serve(b, pgtest.URL(b), p.broker.Token)
+	peak := make(chan float64, 1)
+	go func() { peak <- broker.watchMemory() }()
+
+	reportRatio(b, "x-COPY", 3, func() (float64, float64) {
+		var done finished
+		seconds := timed(func() { done = p.run(1, "audit") })
+		require.EqualValues(b, benchRows(b), done.DiscrepanciesOpen)
+		require.Equal(b, benchRows(b) >= 1_000_000, strings.Contains(done.stderr, "very many rows of public.entry differ"))
+		b.ReportMetric(done.mebibytes, "agent-MiB")
+		return seconds, timed(func() { readBoth(b, p.source, p.target) })
+	})
+	broker.kill()
+	b.ReportMetric(<-peak, "broker-MiB")
 }
 
 func BenchmarkSyncOf10000Differences(b *testing.B) {

@@ -163,17 +163,13 @@ func (p *partition) compareLists(d *desk, f *finding) {
 	f.objects = func(uid string) fields {
 		return equal | t.sight(t.contrast(source.find(uid), target.find(uid)))
 	}
-	if !p.confirms() || len(found.faults) == 0 {
-		f.faults = append(f.faults, found.faults...)
+	if !p.confirms() || len(found.differing) == 0 {
+		f.faults = append(f.faults, t.faults(source, target, found.differing)...)
 		p.finish(d)
 		return
 	}
 
-	uids := make([]string, len(found.faults))
-	for i := range found.faults {
-		uids[i] = found.faults[i].uid
-	}
-	listed := f.objects
+	uids, listed := found.differing, f.objects
 	f.objects = func(uid string) fields {
 		if _, inDoubt := slices.BinarySearch(uids, uid); inDoubt {
 			return 0
@@ -195,7 +191,7 @@ func (p *partition) judgeWhole(f *finding, found listing) (equal fields) {
 		p.Compared |= listed
 	}
 	p.Compared |= fieldUID
-	if p.terms().bodyDecides && listed.has(fieldBody) && (len(found.faults) > 0 || !differing.has(fieldVersion)) {
+	if p.terms().bodyDecides && listed.has(fieldBody) && (len(found.differing) > 0 || !differing.has(fieldVersion)) {
 		listed |= fieldVersion
 	}
 	if found.unlike {

@@ -138,7 +138,7 @@ func (t terms) fault(source, target item, c contrast) fault {
 
 // listing is what two whole lists show.
 type listing struct {
-	faults     []fault // in the order of their uids
+	differing  []string // uids, in order
 	duplicates []fault
 	shared     bool   // some object is on both sides
 	lacking    fields // what could not be compared for some such object
@@ -162,7 +162,7 @@ func (t terms) compareLists(source, target list) (found listing) {
 		a, b := t.closest(same)
 		c := t.contrast(a, b)
 		if c.differing != 0 {
-			found.faults = append(found.faults, t.fault(a, b, c))
+			found.differing = append(found.differing, uid)
 		}
 		if a.present() && b.present() {
 			found.shared = true
@@ -171,6 +171,16 @@ func (t terms) compareLists(source, target list) (found listing) {
 		}
 	}
 	return found
+}
+
+// faults names what the lists show of the uids that differ.
+func (t terms) faults(source, target list, uids []string) []fault {
+	faults := make([]fault, len(uids))
+	for i, uid := range uids {
+		a, b := t.closest(pair[list]{source.copies(uid), target.copies(uid)})
+		faults[i] = t.fault(a, b, t.contrast(a, b))
+	}
+	return faults
 }
 
 func (found *listing) noteDuplicates(same pair[list]) {

@@ -28,7 +28,7 @@ type confirmation struct {
 
 // confirm judges each uid by its passes. A uid is asked for in a pass only while it is undecided.
 func (t terms) confirm(uids []string, passes []pair[list], live bool) confirmation {
-	found := confirmation{sight: make(map[string]fields, len(uids))}
+	found := confirmation{faults: make([]fault, 0, len(uids)), sight: make(map[string]fields, len(uids))}
 	for _, uid := range uids {
 		switch source, target, course := t.follow(uid, passes, live); course {
 		case settled:

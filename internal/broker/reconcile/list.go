@@ -73,11 +73,17 @@ func (l list) item(i int) (it item) {
 	return it
 }
 
+// copies gives the items with the uid.
+func (l list) copies(uid string) list {
+	i, _ := slices.BinarySearch(l, uid) // a packed item sorts just after its bare uid
+	same, _ := l[i:].cut(uid)
+	return same
+}
+
 // find gives the first item with the uid.
 func (l list) find(uid string) item {
-	// A packed item sorts just after its bare uid.
-	if i, _ := slices.BinarySearch(l, uid); i < len(l) && l.uid(i) == uid {
-		return l.item(i)
+	if same := l.copies(uid); len(same) > 0 {
+		return same.item(0)
 	}
 	return item{}
 }

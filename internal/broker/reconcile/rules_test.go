@@ -55,13 +55,14 @@ func TestListsCompareAsTheContractSays(t *testing.T) {
 			}
 		}
 
-		ours, found, got := listOf(source...), terms{versions: versions}.compareLists(listOf(source...), listOf(target...)), map[string]protocol.Kind{}
-		for _, f := range found.faults {
+		ours, theirs, agreed := listOf(source...), listOf(target...), terms{versions: versions}
+		found, got := agreed.compareLists(ours, theirs), map[string]protocol.Kind{}
+		for _, f := range agreed.faults(ours, theirs, found.differing) {
 			got[f.uid] = f.kind
 			require.Equal(t, f.kind != protocol.KindExtra, ours.find(f.uid).present())
 		}
 		require.Equal(t, want, got, "%q against %q", source, target)
-		require.True(t, slices.IsSortedFunc(found.faults, func(a, b fault) int { return strings.Compare(a.uid, b.uid) }))
+		require.True(t, slices.IsSorted(found.differing))
 		require.Empty(t, found.duplicates)
 	}
 }

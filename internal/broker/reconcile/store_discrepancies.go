@@ -34,7 +34,7 @@ func decodeDiscrepancies(rows []db.Discrepancy, err error) ([]*discrepancy, erro
 		if err := json.Unmarshal([]byte(row.Record), &d.record); err != nil {
 			return nil, fmt.Errorf("read discrepancy %d: %w", d.id, err)
 		}
-		found[i] = d
+		found[i], rows[i].Record = d, "" // a million records should not be in memory twice
 	}
 	return found, nil
 }

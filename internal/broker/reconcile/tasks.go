@@ -14,7 +14,7 @@ import (
 )
 
 // pageBytes ends a page of tasks early, so that a side never holds the uids of a large partition all at once.
-const pageBytes = 8 << 20
+const pageBytes = 2 << 20
 
 // Tasks lists what is asked of one side, waiting for something if the query says so. It changes nothing,
 // and an unknown link has no tasks.
