@@ -10,7 +10,6 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"strconv"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -60,18 +59,6 @@ type request struct {
 	body           any
 	idempotencyKey string
 }
-
-// Refusal is a problem that the broker answered. It unwraps to the *protocol.Problem.
-type Refusal struct {
-	*protocol.Problem
-
-	Call string
-	Body []byte // the whole document, for problems that carry more
-}
-
-func (r *Refusal) Error() string { return "the broker refused " + r.Call + ": " + r.Detail }
-
-func (r *Refusal) Unwrap() error { return r.Problem }
 
 // call sends the request, again with back-off while the broker is away, and decodes the answer. A 204 gives the zero T.
 func call[T any](ctx context.Context, c *Client, r request) (answer T, err error) {
@@ -178,17 +165,4 @@ func (c *Client) unreachable(err error) error {
 		return fmt.Errorf("cannot reach the broker at %s: %w", base.Host, err)
 	}
 	return errors.New("the broker's address must be a URL such as http://127.0.0.1:8080")
-}
-
-func refusal(r request, response *http.Response, body []byte) error {
-	problem := &protocol.Problem{}
-	if json.Unmarshal(body, problem) != nil || problem.Detail == "" {
-		problem.Detail = response.Status
-	}
-	problem.Status = response.StatusCode
-	problem.RetryAfter, _ = strconv.Atoi(response.Header.Get("Retry-After"))
-	if problem.Status == http.StatusUnauthorized {
-		problem.Detail += " (the client's token comes from SVERKA_TOKEN)"
-	}
-	return &Refusal{Problem: problem, Call: r.method + " " + r.path, Body: body}
 }
