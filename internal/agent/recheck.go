@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -64,39 +65,46 @@ func (v *survey) answerRechecksOf(ctx context.Context, snapshot connector.Snapsh
 // answer for it, and would otherwise pass for absent.
 func (v *survey) recheck(ctx context.Context, snapshot connector.Snapshot, scan *tableScan, tasks []task) (map[string][]protocol.Item, error) {
 	var uids []string
-	askers, items := map[string][]*task{}, map[string][]protocol.Item{}
-	for i := range tasks {
-		asker := &tasks[i]
-		uids, items[asker.ID] = append(uids, asker.UIDs...), make([]protocol.Item, 0, len(asker.UIDs))
-		for _, uid := range asker.UIDs {
-			askers[uid] = append(askers[uid], asker)
+	for _, t := range tasks {
+		uids = append(uids, t.UIDs...)
+	}
+	questions, byUID := make([]question, 0, len(uids)), make(map[string][]*question, len(uids))
+	items := map[string][]protocol.Item{}
+	for i, t := range tasks {
+		items[t.ID] = make([]protocol.Item, 0, len(t.UIDs))
+		for _, uid := range t.UIDs {
+			questions = append(questions, question{task: &tasks[i]})
+			byUID[uid] = append(byUID[uid], &questions[len(questions)-1])
 		}
 	}
 
 	t, view := scan.table, scan.table.View(v.name)
 	var (
-		b      row.Builder
-		id     []byte
-		strays []stray
+		b  row.Builder
+		id []byte
 	)
 	err := v.lookup(ctx, snapshot, t, uids, func(uid string, r connector.Row) error {
 		view.Build(&b, r.Values)
 		id = t.AppendPartition(id[:0], &b)
 		item := protocol.Item{UID: protocol.Text(uid), BodyHash: b.Hash().String(), Version: protocol.Text(t.VersionOf(&b)), Label: t.LabelOf(&b), Stamp: r.Stamp}
-		for _, asker := range askers[uid] {
-			if now := scan.partitions[string(id)]; now != nil && now != asker.partition {
-				strays = append(strays, stray{place{now.number, string(appendKey(nil, &b, view.Key))}, asker.ID, len(items[asker.ID])})
+		for _, q := range byUID[uid] {
+			var stray *place
+			if now := scan.partitions[string(id)]; now != nil && now != q.task.partition {
+				stray = &place{now.number, string(appendKey(nil, &b, view.Key))}
 			}
-			items[asker.ID] = append(items[asker.ID], item)
+			q.offer(item, stray)
 		}
 		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	counted, err := scan.counted(strays)
-	for _, s := range strays {
-		items[s.task][s.item].Elsewhere = counted[s.place]
+	counted, err := scan.counted(questions)
+	for _, q := range questions {
+		if q.item.UID != "" {
+			q.item.Elsewhere = q.stray != nil && counted[*q.stray]
+			items[q.task.ID] = append(items[q.task.ID], q.item)
+		}
 	}
 	return items, err
 }
@@ -107,19 +115,32 @@ type place struct {
 	key       string
 }
 
-// stray is an item of a task whose row lies in another partition.
-type stray struct {
-	place
+// question is one uid of a task, with the row that answers for it so far.
+type question struct {
+	task  *task
+	item  protocol.Item
+	stray *place // of a row that lies in another partition
+}
 
-	task string
-	item int
+// offer chooses among the rows of a table that does not enforce the key: one of the task's own partition first, and the
+// same one in every pass. That there are several is for the lists to show.
+func (q *question) offer(item protocol.Item, stray *place) {
+	better := stray == nil
+	if (stray == nil) == (q.stray == nil) {
+		better = cmp.Or(cmp.Compare(item.BodyHash, q.item.BodyHash), cmp.Compare(item.Stamp, q.item.Stamp)) < 0
+	}
+	if better || q.item.UID == "" {
+		q.item, q.stray = item, stray
+	}
 }
 
 // counted tells which of the strays' places the scan saw.
-func (s *tableScan) counted(strays []stray) (map[place]bool, error) {
+func (s *tableScan) counted(questions []question) (map[place]bool, error) {
 	buckets := map[uint32][]uint32{}
-	for _, stray := range strays {
-		buckets[stray.partition] = append(buckets[stray.partition], bucketOf(xxhash.Sum64String(stray.key)))
+	for _, q := range questions {
+		if stray := q.stray; stray != nil {
+			buckets[stray.partition] = append(buckets[stray.partition], bucketOf(xxhash.Sum64String(stray.key)))
+		}
 	}
 	var selections []spool.Selection
 	for partition, prefixes := range buckets {

@@ -2,8 +2,6 @@ package e2e
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -73,8 +71,7 @@ func TestADatabaseComparedWithItselfIsNamed(t *testing.T) {
 		p := pairOf(t, url, alias)
 		require.Contains(t, p.run(0, "audit").stderr, warning)
 
-		config := filepath.Join(t.TempDir(), "sverka.yaml")
-		require.NoError(t, os.WriteFile(config, []byte("tables: {a: {target: {table: b}}}"), 0o600))
+		config := configFile(t, "tables: {a: {target: {table: b}}}")
 		require.NotContains(t, p.run(0, "audit", "--table", "a", "--config", config).stderr, warning)
 		require.NotContains(t, pairOf(t, url, engine.New(t, tables).URL).run(0, "audit").stderr, warning)
 	})

@@ -1,0 +1,49 @@
+package e2e
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"sverka/internal/testkit/enginetest"
+)
+
+// One side declares the key, and the other holds some keys twice.
+const (
+	keyedRows    = "CREATE TABLE t (id integer PRIMARY KEY, v integer); INSERT INTO t VALUES (1, 1), (2, 2), (3, 3);"
+	repeatedRows = "CREATE TABLE t (id integer, v integer); INSERT INTO t VALUES (1, 1), (1, 7), (2, 8), (2, 9), (9, 0), (9, 0);"
+)
+
+func openInAnySchema(p *pair) []string {
+	return strings.Split(strings.ReplaceAll(strings.Join(p.open(), "\n"), "public.", ""), "\n")
+}
+
+func TestATargetsRepeatedKeysAreNamedAndLeftAlone(t *testing.T) {
+	enginetest.Each(t, func(t *testing.T, engine enginetest.Engine) {
+		target := engine.New(t, repeatedRows)
+		p := pairOf(t, engine.New(t, keyedRows).URL, target.URL)
+		require.Contains(t, p.run(1, "sync", "--extra", "delete").stderr, "2 rows of the target have this key")
+		require.Equal(t, []string{"body_mismatch t 2", "duplicate t 1", "duplicate t 2", "duplicate t 9", "extra t 9"}, openInAnySchema(p))
+		require.Equal(t, []string{"1|1", "1|7", "2|8", "2|9", "3|3", "9|0", "9|0"}, target.Query(t, "SELECT * FROM t ORDER BY id, v"))
+
+		target.Exec(t, "DELETE FROM t WHERE v IN (7, 9, 0)")
+		require.EqualValues(t, 1, p.run(0, "sync").Applied)
+	})
+}
+
+func TestASourcesRepeatedKeysStayOpenOnceACopyIsSent(t *testing.T) {
+	enginetest.Each(t, func(t *testing.T, engine enginetest.Engine) {
+		p := pairOf(t, engine.New(t, repeatedRows).URL, engine.New(t, keyedRows).URL)
+		p.run(1, "sync", "--extra", "delete")
+		require.Equal(t, []string{"duplicate t 1", "duplicate t 2", "duplicate t 9"}, openInAnySchema(p))
+		require.Zero(t, p.run(1, "sync").Applied)
+	})
+}
+
+func TestASecondCopyInAnotherPartitionIsAnExtraThatStays(t *testing.T) {
+	t.Parallel()
+	p := newPair(t, "", keyedRows, "CREATE TABLE t (id int, v int); INSERT INTO t VALUES (1, 1), (1, 4), (2, 2), (2, 5), (3, 3), (3, 6)")
+	require.Zero(t, p.run(1, "sync", "--extra", "delete", "--config", configFile(t, "tables: {t: {partition: 'by/{v}'}}")).Applied)
+	require.Equal(t, []string{"extra public.t 1", "extra public.t 2", "extra public.t 3"}, p.open())
+}
