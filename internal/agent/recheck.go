@@ -86,13 +86,14 @@ func (v *survey) recheck(ctx context.Context, snapshot connector.Snapshot, scan 
 	err := v.lookup(ctx, snapshot, t, uids, func(uid string, r connector.Row) error {
 		view.Build(&b, r.Values)
 		id = t.AppendPartition(id[:0], &b)
-		item := protocol.Item{UID: protocol.Text(uid), BodyHash: b.Hash().String(), Version: protocol.Text(t.VersionOf(&b)), Label: t.LabelOf(&b), Stamp: r.Stamp}
+		hash := b.Hash()
+		item := protocol.Item{UID: protocol.Text(uid), BodyHash: hash.String(), Version: protocol.Text(t.VersionOf(&b)), Label: t.LabelOf(&b), Stamp: r.Stamp}
 		for _, q := range byUID[uid] {
 			var stray *place
 			if now := scan.partitions[string(id)]; now != nil && now != q.task.partition {
 				stray = &place{now.number, string(appendKey(nil, &b, view.Key))}
 			}
-			q.offer(item, stray)
+			q.offer(item, hash, stray)
 		}
 		return nil
 	})
@@ -102,8 +103,7 @@ func (v *survey) recheck(ctx context.Context, snapshot connector.Snapshot, scan 
 	counted, err := scan.counted(questions)
 	for _, q := range questions {
 		if q.item.UID != "" {
-			q.item.Elsewhere = q.stray != nil && counted[*q.stray]
-			items[q.task.ID] = append(items[q.task.ID], q.item)
+			items[q.task.ID] = append(items[q.task.ID], q.answer(counted))
 		}
 	}
 	return items, err
@@ -115,23 +115,39 @@ type place struct {
 	key       string
 }
 
-// question is one uid of a task, with the row that answers for it so far.
+// question is one uid of a task, with the rows that answer for it. A table that does not enforce the key may have several.
 type question struct {
 	task  *task
 	item  protocol.Item
 	stray *place // of a row that lies in another partition
+
+	rows   row.Sum
+	unlike bool
 }
 
-// offer chooses among the rows of a table that does not enforce the key: one of the task's own partition first, and the
-// same one in every pass. That there are several is for the lists to show.
-func (q *question) offer(item protocol.Item, stray *place) {
-	better := stray == nil
-	if (stray == nil) == (q.stray == nil) {
-		better = cmp.Or(cmp.Compare(item.BodyHash, q.item.BodyHash), cmp.Compare(item.Stamp, q.item.Stamp)) < 0
+// offer prefers the rows of the task's own partition, and gives the same answer in whatever order they come.
+func (q *question) offer(item protocol.Item, hash row.Hash, stray *place) {
+	switch {
+	case q.item.UID == "" || stray == nil && q.stray != nil:
+		*q = question{task: q.task, item: item, stray: stray}
+	case stray != nil && q.stray == nil:
+		return
+	default:
+		q.unlike = q.unlike || item.BodyHash != q.item.BodyHash
+		if cmp.Or(cmp.Compare(item.BodyHash, q.item.BodyHash), cmp.Compare(item.Stamp, q.item.Stamp)) < 0 {
+			q.item, q.stray = item, stray
+		}
 	}
-	if better || q.item.UID == "" {
-		q.item, q.stray = item, stray
+	q.rows.Add(hash)
+}
+
+// answer stands for all the rows if they are unlike, since one of them alone might equal the other side's.
+func (q *question) answer(counted map[place]bool) protocol.Item {
+	item := q.item
+	if item.Elsewhere = q.stray != nil && counted[*q.stray]; q.unlike {
+		item.BodyHash = q.rows.Hash().String()
 	}
+	return item
 }
 
 // counted tells which of the strays' places the scan saw.

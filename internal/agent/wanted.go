@@ -9,6 +9,7 @@ import (
 
 	"sverka/internal/agent/connector"
 	"sverka/internal/agent/pairing"
+	"sverka/internal/agent/row"
 	"sverka/internal/protocol"
 )
 
@@ -92,9 +93,20 @@ func (s *source) confirmed(ctx context.Context, snapshot connector.Snapshot, t *
 	for i := range page {
 		uids[i], unseen[*page[i].SourceUID] = *page[i].SourceUID, &page[i]
 	}
-	err := s.lookup(ctx, snapshot, t, uids, func(uid string, r connector.Row) error {
+	ambiguous, err := s.ambiguous(ctx, snapshot, t, uids)
+	if err != nil {
+		return err
+	}
+	err = s.lookup(ctx, snapshot, t, uids, func(uid string, r connector.Row) error {
 		d := unseen[uid]
 		if delete(unseen, uid); d == nil || d.Kind == protocol.KindExtra {
+			return nil
+		}
+		if ambiguous[uid] {
+			s.troubles.add(protocol.Outcome{
+				Entity: t.Entity, UID: protocol.Text(uid), State: protocol.ObjectFailed,
+				Message: "unlike rows of the source have this key; remove all but one",
+			})
 			return nil
 		}
 		return yield(d, &r)
@@ -111,6 +123,22 @@ func (s *source) confirmed(ctx context.Context, snapshot connector.Snapshot, t *
 		}
 	}
 	return nil
+}
+
+// ambiguous finds the uids that unlike rows share, as they can where the source borrows the target's key.
+func (s *source) ambiguous(ctx context.Context, snapshot connector.Snapshot, t *pairing.Table, uids []string) (map[string]bool, error) {
+	if len(t.Source.Key) == 0 || len(t.Source.Table.Key) > 0 {
+		return nil, nil
+	}
+	unlike, last := map[string]bool{}, map[string]row.Hash{}
+	return unlike, s.lookup(ctx, snapshot, t, uids, func(uid string, r connector.Row) error {
+		hash := t.Source.Hash(r.Values)
+		if before, seen := last[uid]; seen && before != hash {
+			unlike[uid] = true
+		}
+		last[uid] = hash
+		return nil
+	})
 }
 
 var hashSeed = maphash.MakeSeed()

@@ -32,13 +32,30 @@ func TestATargetsRepeatedKeysAreNamedAndLeftAlone(t *testing.T) {
 	})
 }
 
-func TestASourcesRepeatedKeysStayOpenOnceACopyIsSent(t *testing.T) {
+func TestARepairNeverChoosesBetweenASourcesUnlikeRows(t *testing.T) {
 	enginetest.Each(t, func(t *testing.T, engine enginetest.Engine) {
-		p := pairOf(t, engine.New(t, repeatedRows).URL, engine.New(t, keyedRows).URL)
-		p.run(1, "sync", "--extra", "delete")
-		require.Equal(t, []string{"duplicate t 1", "duplicate t 2", "duplicate t 9"}, openInAnySchema(p))
-		require.Zero(t, p.run(1, "sync").Applied)
+		source, target := engine.New(t, repeatedRows), engine.New(t, keyedRows)
+		p := pairOf(t, source.URL, target.URL)
+		require.Contains(t, p.run(1, "sync", "--extra", "delete").stderr, "2: unlike rows of the source have this key")
+		require.Equal(t, []string{"body_mismatch t 2", "duplicate t 1", "duplicate t 2", "duplicate t 9"}, openInAnySchema(p))
+		require.Equal(t, []string{"1|1", "2|2", "9|0"}, target.Query(t, "SELECT * FROM t ORDER BY id"))
+
+		target.Exec(t, "UPDATE t SET v = 9 WHERE id = 2")
+		p.run(1, "audit")
+		require.Equal(t, []string{"duplicate t 1", "duplicate t 2", "duplicate t 9"}, openInAnySchema(p), "a stray second copy is one fault")
 	})
+}
+
+func TestAnEqualCopyOutsideTheFilterHidesNoOther(t *testing.T) {
+	t.Parallel()
+	const once = "CREATE TABLE t (id int PRIMARY KEY, v int); INSERT INTO t SELECT n, 9 FROM generate_series(1, 20) n;"
+	const twice = "CREATE TABLE t (id int, v int); INSERT INTO t SELECT n, v FROM generate_series(1, 20) n, (VALUES (1), (9)) copies (v);"
+	config := configFile(t, "tables: {t: {where: v < 5}}")
+	for _, p := range []*pair{newPair(t, "", once, twice), newPair(t, "", twice, once)} {
+		done := p.run(1, "sync", "--extra", "delete", "--config", config)
+		require.EqualValues(t, 20, done.DiscrepanciesOpen)
+		require.Zero(t, done.Applied)
+	}
 }
 
 func TestASecondCopyInAnotherPartitionIsAnExtraThatStays(t *testing.T) {
