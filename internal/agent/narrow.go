@@ -45,11 +45,11 @@ func selections(tasks []task) []spool.Selection {
 	return list
 }
 
-// passes cuts tasks into runs whose sizes stay within a limit. A task over the limit runs alone.
-func passes(tasks []task, size func(task) int, limit int) [][]task {
-	var runs [][]task
+// passes cuts work into runs whose sizes stay within a limit. A piece over the limit runs alone.
+func passes[T any](work []T, size func(T) int, limit int) [][]T {
+	var runs [][]T
 	total := 0
-	for _, t := range tasks {
+	for _, t := range work {
 		if total += size(t); len(runs) == 0 || total > limit {
 			runs, total = append(runs, nil), size(t)
 		}

@@ -16,6 +16,9 @@ const bucketScheme = "xxh64-row128"
 // run of its own it does not keep the other tables' run from settling.
 const fillSuffix = "-fill"
 
+// reportedRows bounds the rows that one call's reports stand for. The broker may have a discrepancy to resolve for each.
+const reportedRows = 100_000
+
 // report posts every partition, and answers how many belong to the audit's own run.
 func (v *survey) report(ctx context.Context, toFill []string) (int, error) {
 	var reports []protocol.Report
@@ -33,7 +36,12 @@ func (v *survey) report(ctx context.Context, toFill []string) (int, error) {
 			reports = append(reports, v.reportOf(scan, id, runID))
 		}
 	}
-	return own, v.link.Report(ctx, reports)
+	for _, some := range passes(reports, func(r protocol.Report) int { return int(*r.Count) }, reportedRows) {
+		if err := v.link.Report(ctx, some); err != nil {
+			return 0, err
+		}
+	}
+	return own, nil
 }
 
 func (v *survey) reportOf(scan *tableScan, id, runID string) protocol.Report {

@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -68,6 +69,20 @@ func TestThousandsOfPartitionsAreOneScan(t *testing.T) {
 	require.NoError(t, err)
 	require.Less(t, scans, 25, "one to compare, and a few to confirm")
 	p.run(0, "sync", "--config", configFile(t, salesByDays))
+}
+
+func TestLargePartitionsAreReportedApart(t *testing.T) {
+	t.Parallel()
+	p := newPair(t, "create table t as select n as id, n % 3 as shop from generate_series(1, 180000) n", "", "")
+	var calls atomic.Int64
+	p.intercept(func(r *http.Request) bool {
+		if r.URL.Path == "/reconcile/reports" {
+			calls.Add(1)
+		}
+		return true
+	})
+	require.EqualValues(t, 3, p.run(0, "audit", "--config", configFile(t, "tables: {t: {partition: 'shops/{shop}'}}")).TotalPartitions)
+	require.EqualValues(t, 6, calls.Load(), "or the broker would hold all their discrepancies at once")
 }
 
 func TestRenamesFiltersAndVersions(t *testing.T) {
