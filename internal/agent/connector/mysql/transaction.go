@@ -18,6 +18,8 @@ type transaction struct {
 	session  *sqlbase.Session
 	options  connector.WriteOptions
 	prepared []*sqlbase.Table
+
+	unguarded, caveat string // for the rules of every table; see checkSight
 }
 
 func (t *transaction) Prepare(ctx context.Context, table *sqlbase.Table) (rules sqlbase.Rules, err error) {
@@ -31,26 +33,29 @@ func (t *transaction) Prepare(ctx context.Context, table *sqlbase.Table) (rules 
 	if rules.Referrers, err = t.referrers(ctx, table); err != nil {
 		return rules, err
 	}
-	if err := t.checkSight(ctx, &rules); err != nil {
-		return rules, err
+	if len(t.prepared) == 0 {
+		if err := t.checkSight(ctx); err != nil {
+			return rules, err
+		}
 	}
+	rules.Unguarded, rules.Caveat = t.unguarded, t.caveat
 	t.prepared = append(t.prepared, table)
 	return rules, nil
 }
 
 // checkSight asks whether a foreign key could be hidden: the catalog leaves out the tables that the user has no privilege on.
-func (t *transaction) checkSight(ctx context.Context, rules *sqlbase.Rules) error {
+func (t *transaction) checkSight(ctx context.Context) error {
 	// Only one who may read the whole database is told that a table is not there.
 	err := t.session.Run(ctx, "SELECT 1 FROM `sverka: no such table`")
 	if errorNumber(err) == errTableDenied {
-		rules.Unguarded = fmt.Sprintf("a table that this user cannot see may refer to it; GRANT SELECT ON %s.*", sqlbase.Quote(t.name))
+		t.unguarded = fmt.Sprintf("a table that this user cannot see may refer to it; GRANT SELECT ON %s.*", sqlbase.Quote(t.name))
 	} else if errorNumber(err) != errNoSuchTable && err != nil {
 		return err
 	}
 	// Only one with a privilege on every database is shown the keys of the server's own tables.
 	keys, err := t.session.Texts(ctx, "SELECT 1 FROM information_schema.key_column_usage WHERE table_schema = 'mysql' AND table_name = 'db'")
 	if len(keys) == 0 {
-		rules.Caveat = "this user cannot see foreign keys from the server's other databases, so a delete could cascade there unnoticed; " +
+		t.caveat = "this user cannot see foreign keys from the server's other databases, so a delete could cascade there unnoticed; " +
 			"to have them guarded, GRANT REFERENCES ON *.*"
 	}
 	return err
