@@ -161,7 +161,7 @@ func (p *partition) compareLists(d *desk, f *finding) {
 	equal := p.judgeWhole(f, found)
 	f.faults, f.duplicates = append(f.faults, found.duplicates...), fieldUID|fieldLists
 	f.objects = func(uid string) fields {
-		return equal | t.sight(t.contrast(t.closest(pair[list]{source.copies(uid), target.copies(uid)})))
+		return equal | t.sight(t.contrast(t.closestOf(source, target, uid)))
 	}
 	if !p.confirms() || len(found.differing) == 0 {
 		f.faults = append(f.faults, t.faults(source, target, found.differing)...)

@@ -177,7 +177,7 @@ func (t terms) compareLists(source, target list) (found listing) {
 func (t terms) faults(source, target list, uids []string) []fault {
 	faults := make([]fault, len(uids))
 	for i, uid := range uids {
-		a, b := t.closest(pair[list]{source.copies(uid), target.copies(uid)})
+		a, b := t.closestOf(source, target, uid)
 		faults[i] = t.fault(a, b, t.contrast(a, b))
 	}
 	return faults
@@ -195,6 +195,11 @@ func (found *listing) noteDuplicates(same pair[list]) {
 			found.duplicates = append(found.duplicates, f)
 		}
 	}
+}
+
+// closestOf is closest for a uid of two whole lists.
+func (t terms) closestOf(source, target list, uid string) (item, item) {
+	return t.closest(pair[list]{source.copies(uid), target.copies(uid)})
 }
 
 // closest picks the items to compare for one uid. Among duplicates it prefers a copy that the other side
