@@ -65,16 +65,13 @@ func (v *survey) answerRechecksOf(ctx context.Context, snapshot connector.Snapsh
 // answer for it, and would otherwise pass for absent.
 func (v *survey) recheck(ctx context.Context, snapshot connector.Snapshot, scan *tableScan, tasks []task) (map[string][]protocol.Item, error) {
 	var uids []string
-	for _, t := range tasks {
-		uids = append(uids, t.UIDs...)
-	}
-	questions, byUID := make([]question, 0, len(uids)), make(map[string][]*question, len(uids))
-	items := map[string][]protocol.Item{}
+	var questions []*question
+	byUID, items := map[string][]*question{}, map[string][]protocol.Item{}
 	for i, t := range tasks {
-		items[t.ID] = make([]protocol.Item, 0, len(t.UIDs))
+		uids, items[t.ID] = append(uids, t.UIDs...), make([]protocol.Item, 0, len(t.UIDs))
 		for _, uid := range t.UIDs {
-			questions = append(questions, question{task: &tasks[i]})
-			byUID[uid] = append(byUID[uid], &questions[len(questions)-1])
+			q := &question{task: &tasks[i]}
+			questions, byUID[uid] = append(questions, q), append(byUID[uid], q)
 		}
 	}
 
@@ -151,7 +148,7 @@ func (q *question) answer(counted map[place]bool) protocol.Item {
 }
 
 // counted tells which of the strays' places the scan saw.
-func (s *tableScan) counted(questions []question) (map[place]bool, error) {
+func (s *tableScan) counted(questions []*question) (map[place]bool, error) {
 	buckets := map[uint32][]uint32{}
 	for _, q := range questions {
 		if stray := q.stray; stray != nil {
