@@ -186,9 +186,6 @@ func (s *sender) fits(object *protocol.Object) bool {
 	if len(object.Body) <= maxRowBytes {
 		return true
 	}
-	s.troubles.add(protocol.Outcome{
-		Entity: object.Entity, UID: object.UID, State: protocol.ObjectFailed,
-		Message: fmt.Sprintf("the row is too large to send: %d MiB as text, and the limit is %d", len(object.Body)>>20, maxRowBytes>>20),
-	})
+	s.troubles.fail(object.Key(), fmt.Sprintf("the row is too large to send: %d MiB as text, and the limit is %d", len(object.Body)>>20, maxRowBytes>>20))
 	return false
 }

@@ -67,6 +67,11 @@ func (t *troubles) forget(k protocol.ObjectKey) bool {
 	return true
 }
 
+// fail records a row that the source itself will not send.
+func (t *troubles) fail(k protocol.ObjectKey, message string) {
+	t.add(protocol.Outcome{Entity: k.Entity, UID: k.UID, State: protocol.ObjectFailed, Message: message})
+}
+
 // keepFirst forgets all outcomes but the first n.
 func (t *troubles) keepFirst(n int) {
 	for _, outcome := range t.outcomes[n:] {

@@ -103,10 +103,7 @@ func (s *source) confirmed(ctx context.Context, snapshot connector.Snapshot, t *
 			return nil
 		}
 		if ambiguous[uid] {
-			s.troubles.add(protocol.Outcome{
-				Entity: t.Entity, UID: protocol.Text(uid), State: protocol.ObjectFailed,
-				Message: "unlike rows of the source have this key; remove all but one",
-			})
+			s.troubles.fail(key(t, uid), "unlike rows of the source have this key; remove all but one")
 			return nil
 		}
 		return yield(d, &r)
