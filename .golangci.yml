@@ -48,7 +48,7 @@ linters:
           deny:
             - {pkg: sverka/, desc: protocol imports nothing of ours}
         agent:
-          files: ["**/internal/agent/**", "!$test"]
+          files: ["**/internal/{agent,client,config,connector,daycheck,display,pairing,row,tabular}/**", "!$test"]
           deny:
             - {pkg: sverka/internal/broker, desc: the agent reaches the broker only over HTTP}
             - {pkg: sverka/internal/server, desc: the agent reaches the broker only over HTTP}
@@ -76,6 +76,10 @@ linters:
           files: ["**/internal/broker/**", "**/web/**", "!$test"]
           deny:
             - {pkg: sverka/internal/agent, desc: the broker touches no database or file of its users}
+            - {pkg: sverka/internal/connector, desc: the broker touches no database or file of its users}
+            - {pkg: sverka/internal/daycheck, desc: the broker touches no database or file of its users}
+            - {pkg: sverka/internal/tabular, desc: the broker touches no database or file of its users}
+            - {pkg: sverka/internal/client, desc: the broker calls nobody}
         handlers:
           files: ["**/internal/broker/api/**", "**/web/**", "!$test"]
           deny:

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"sverka/internal/agent/client"
+	"sverka/internal/client"
 	"sverka/internal/protocol"
 	"sverka/internal/server"
 )

@@ -8,12 +8,12 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"sverka/internal/agent/client"
-	"sverka/internal/agent/files"
+	"sverka/internal/client"
+	"sverka/internal/daycheck"
 )
 
 func newCheckCommand() *cobra.Command {
-	var options files.Options
+	var options daycheck.Options
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "check DIR --date DAY",
@@ -36,7 +36,7 @@ func newCheckCommand() *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		options.Dir = args[0]
 		options.Waiting = func(awaited string) { fmt.Fprintln(cmd.ErrOrStderr(), "waiting:", awaited) }
-		check, err := files.New(options)
+		check, err := daycheck.New(options)
 		if err != nil {
 			return err
 		}
@@ -54,9 +54,9 @@ func newCheckCommand() *cobra.Command {
 	return cmd
 }
 
-func addCheckFlags(flags *pflag.FlagSet, o *files.Options) {
+func addCheckFlags(flags *pflag.FlagSet, o *daycheck.Options) {
 	flags.StringVar((*string)(&o.Date), "date", "", "the `DAY` of the data, as 2026-09-15")
-	flags.StringVar(&o.Pattern, "pattern", files.DefaultPattern, "where parts lie under DIR: a `PATH` with {date}, {key}, {snapshot} and *")
+	flags.StringVar(&o.Pattern, "pattern", daycheck.DefaultPattern, "where parts lie under DIR: a `PATH` with {date}, {key}, {snapshot} and *")
 	flags.StringVar(&o.Roster, "roster", "", "CSV `FILE` with key, and optionally owner, required, from, to (default: the dataset's roster)")
 	flags.StringVar(&o.Manifest, "manifest", "", "JSON `FILE` in which the supplier declares parts, counts, checksums and totals")
 	flags.StringVar(&o.Dataset, "dataset", "", "the dataset's `NAME` (default: derived from the path of DIR)")
@@ -74,7 +74,7 @@ func addCheckFlags(flags *pflag.FlagSet, o *files.Options) {
 	flags.StringVar((*string)(&content.DecimalMark), "decimal-mark", "", "decimal `MARK` of numbers such as 1,234: . or ,")
 }
 
-func printCheck(cmd *cobra.Command, result files.Result, asJSON bool) error {
+func printCheck(cmd *cobra.Command, result daycheck.Result, asJSON bool) error {
 	if !asJSON {
 		return result.Print(cmd.OutOrStdout())
 	}

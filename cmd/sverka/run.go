@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"sverka/internal/agent"
-	"sverka/internal/agent/client"
-	"sverka/internal/agent/connector/engines"
-	"sverka/internal/agent/display"
+	"sverka/internal/client"
+	"sverka/internal/connector/engines"
+	"sverka/internal/display"
 	"sverka/internal/protocol"
 )
 

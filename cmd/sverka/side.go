@@ -10,9 +10,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"sverka/internal/agent"
-	"sverka/internal/agent/config"
-	"sverka/internal/agent/connector"
-	"sverka/internal/agent/connector/engines"
+	"sverka/internal/config"
+	"sverka/internal/connector"
+	"sverka/internal/connector/engines"
 	"sverka/internal/protocol"
 )
 

@@ -12,10 +12,10 @@ import (
 	"slices"
 	"time"
 
-	"sverka/internal/agent/client"
-	"sverka/internal/agent/config"
-	"sverka/internal/agent/connector"
-	"sverka/internal/agent/pairing"
+	"sverka/internal/client"
+	"sverka/internal/config"
+	"sverka/internal/connector"
+	"sverka/internal/pairing"
 	"sverka/internal/protocol"
 )
 

@@ -8,8 +8,8 @@ import (
 	"net/http"
 	"time"
 
-	"sverka/internal/agent/connector"
-	"sverka/internal/agent/pairing"
+	"sverka/internal/connector"
+	"sverka/internal/pairing"
 	"sverka/internal/protocol"
 )
 

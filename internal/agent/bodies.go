@@ -8,11 +8,11 @@ import (
 	"strings"
 	"time"
 
-	"sverka/internal/agent/client"
-	"sverka/internal/agent/connector"
-	"sverka/internal/agent/pairing"
-	"sverka/internal/agent/row"
+	"sverka/internal/client"
+	"sverka/internal/connector"
+	"sverka/internal/pairing"
 	"sverka/internal/protocol"
+	"sverka/internal/row"
 )
 
 // shownBytes is how much of one value is uploaded for people to look at.

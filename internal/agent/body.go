@@ -10,9 +10,9 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"sverka/internal/agent/compact"
-	"sverka/internal/agent/pairing"
-	"sverka/internal/agent/row"
+	"sverka/internal/compact"
+	"sverka/internal/pairing"
+	"sverka/internal/row"
 )
 
 // bodyCodec turns a table's rows into the bodies that cross the broker, and back. A body is an object by the source's

@@ -6,9 +6,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"sverka/internal/agent/connector"
-	"sverka/internal/agent/pairing"
-	"sverka/internal/agent/row"
+	"sverka/internal/connector"
+	"sverka/internal/pairing"
+	"sverka/internal/row"
 )
 
 func codecOf(names ...string) *bodyCodec {

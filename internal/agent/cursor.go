@@ -7,8 +7,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"sverka/internal/agent/pairing"
-	"sverka/internal/agent/row"
+	"sverka/internal/pairing"
+	"sverka/internal/row"
 )
 
 // cursor is a table's checkpoint: the (cursor column, key…) of the last row that the target acknowledged.

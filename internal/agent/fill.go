@@ -4,10 +4,10 @@ import (
 	"context"
 	"slices"
 
-	"sverka/internal/agent/connector"
-	"sverka/internal/agent/pairing"
-	"sverka/internal/agent/row"
+	"sverka/internal/connector"
+	"sverka/internal/pairing"
 	"sverka/internal/protocol"
+	"sverka/internal/row"
 )
 
 // fill streams a table that is empty on the target, but for the rows whose absence is accepted or waits for a decision.

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"time"
 
-	"sverka/internal/agent/connector"
-	"sverka/internal/agent/pairing"
-	"sverka/internal/agent/row"
+	"sverka/internal/connector"
+	"sverka/internal/pairing"
 	"sverka/internal/protocol"
+	"sverka/internal/row"
 )
 
 // Incremental says how to load what changed since the last run.

@@ -4,9 +4,9 @@ import (
 	"context"
 	"slices"
 
-	"sverka/internal/agent/row"
 	"sverka/internal/agent/spool"
 	"sverka/internal/protocol"
+	"sverka/internal/row"
 )
 
 // One pass over a table's spool gathers about this many items, or digests, at most.

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"net/http"
 
-	"sverka/internal/agent/pairing"
+	"sverka/internal/pairing"
 	"sverka/internal/protocol"
 )
 

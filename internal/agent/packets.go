@@ -3,7 +3,7 @@ package agent
 import (
 	"context"
 
-	"sverka/internal/agent/connector"
+	"sverka/internal/connector"
 	"sverka/internal/protocol"
 )
 

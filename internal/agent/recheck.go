@@ -9,10 +9,10 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"sverka/internal/agent/connector"
-	"sverka/internal/agent/row"
 	"sverka/internal/agent/spool"
+	"sverka/internal/connector"
 	"sverka/internal/protocol"
+	"sverka/internal/row"
 )
 
 // answerRechecks reads the differing rows again, in a fresh snapshot. The target first lets the rows in flight arrive.

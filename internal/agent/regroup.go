@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strconv"
 
-	"sverka/internal/agent/connector"
+	"sverka/internal/connector"
 	"sverka/internal/protocol"
 )
 

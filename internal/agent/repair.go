@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"sverka/internal/agent/connector"
-	"sverka/internal/agent/pairing"
+	"sverka/internal/connector"
+	"sverka/internal/pairing"
 	"sverka/internal/protocol"
 )
 

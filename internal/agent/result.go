@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"sverka/internal/agent/pairing"
+	"sverka/internal/pairing"
 	"sverka/internal/protocol"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"sverka/internal/agent/client"
+	"sverka/internal/client"
 	"sverka/internal/protocol"
 )
 

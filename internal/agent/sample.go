@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"sverka/internal/agent/connector"
+	"sverka/internal/connector"
 	"sverka/internal/protocol"
 )
 

@@ -11,11 +11,11 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"sverka/internal/agent/connector"
-	"sverka/internal/agent/pairing"
-	"sverka/internal/agent/row"
 	"sverka/internal/agent/spool"
+	"sverka/internal/connector"
+	"sverka/internal/pairing"
 	"sverka/internal/protocol"
+	"sverka/internal/row"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"sverka/internal/agent/client"
+	"sverka/internal/client"
 	"sverka/internal/protocol"
 )
 

@@ -6,8 +6,8 @@ import (
 	"net/http"
 	"slices"
 
-	"sverka/internal/agent/connector"
-	"sverka/internal/agent/pairing"
+	"sverka/internal/connector"
+	"sverka/internal/pairing"
 	"sverka/internal/protocol"
 )
 

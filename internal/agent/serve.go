@@ -8,7 +8,7 @@ import (
 
 	"github.com/cenkalti/backoff/v5"
 
-	"sverka/internal/agent/client"
+	"sverka/internal/client"
 	"sverka/internal/protocol"
 )
 

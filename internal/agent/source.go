@@ -11,7 +11,7 @@ import (
 	"sync"
 	"time"
 
-	"sverka/internal/agent/pairing"
+	"sverka/internal/pairing"
 	"sverka/internal/protocol"
 )
 

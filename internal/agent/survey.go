@@ -7,9 +7,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"sverka/internal/agent/connector"
-	"sverka/internal/agent/pairing"
 	"sverka/internal/agent/spool"
+	"sverka/internal/connector"
+	"sverka/internal/pairing"
 )
 
 // splitRows is the size from which a table is read in ranges, by all jobs at once.

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"sverka/internal/agent/connector"
+	"sverka/internal/connector"
 )
 
 // errSessionOver stops a one-off target half that has done all it was asked.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"sverka/internal/agent/client"
+	"sverka/internal/client"
 	"sverka/internal/protocol"
 )
 

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strconv"
 
-	"sverka/internal/agent/connector"
-	"sverka/internal/agent/pairing"
-	"sverka/internal/agent/row"
+	"sverka/internal/connector"
+	"sverka/internal/pairing"
 	"sverka/internal/protocol"
+	"sverka/internal/row"
 )
 
 // The kinds of discrepancy that a write mends, in the order they are sent.

@@ -8,7 +8,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"sverka/internal/agent"
-	"sverka/internal/agent/display"
+	"sverka/internal/display"
 	"sverka/internal/protocol"
 )
 

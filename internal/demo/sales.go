@@ -7,7 +7,7 @@ import (
 
 	"github.com/shopspring/decimal"
 
-	"sverka/internal/agent/client"
+	"sverka/internal/client"
 	"sverka/internal/protocol"
 )
 

@@ -10,13 +10,13 @@ import (
 
 	"sverka/examples"
 	"sverka/internal/agent"
-	"sverka/internal/agent/client"
-	"sverka/internal/agent/config"
-	"sverka/internal/agent/connector"
-	"sverka/internal/agent/connector/engines"
-	"sverka/internal/agent/display"
-	"sverka/internal/agent/pairing"
 	"sverka/internal/broker/auth"
+	"sverka/internal/client"
+	"sverka/internal/config"
+	"sverka/internal/connector"
+	"sverka/internal/connector/engines"
+	"sverka/internal/display"
+	"sverka/internal/pairing"
 	"sverka/internal/protocol"
 )
 

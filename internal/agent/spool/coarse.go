@@ -1,6 +1,6 @@
 package spool
 
-import "sverka/internal/agent/row"
+import "sverka/internal/row"
 
 // coarseBits is how many leading bits of the key hash Coarse tells apart.
 const coarseBits = 16

@@ -9,7 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"sverka/internal/agent/row"
+	"sverka/internal/row"
 )
 
 func TestVisitGivesExactlyTheSelectedRecords(t *testing.T) {

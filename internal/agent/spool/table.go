@@ -4,7 +4,7 @@ import (
 	"encoding/binary"
 	"sync"
 
-	"sverka/internal/agent/row"
+	"sverka/internal/row"
 )
 
 // Records are filed on shelves by the first byte of their key's hash, so a question about a few buckets reads a few shelves.

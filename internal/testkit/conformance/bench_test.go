@@ -6,7 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"sverka/internal/agent/row"
+	"sverka/internal/row"
 	"sverka/internal/testkit/enginetest"
 )
 

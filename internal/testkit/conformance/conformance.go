@@ -11,8 +11,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"sverka/internal/agent/connector"
-	"sverka/internal/agent/row"
+	"sverka/internal/connector"
+	"sverka/internal/row"
 	"sverka/internal/testkit/enginetest"
 )
 

@@ -10,8 +10,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"sverka/internal/agent/connector"
-	"sverka/internal/agent/row"
+	"sverka/internal/connector"
+	"sverka/internal/row"
 	"sverka/internal/testkit/conformance"
 	"sverka/internal/testkit/enginetest"
 )

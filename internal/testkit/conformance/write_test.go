@@ -9,7 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"sverka/internal/agent/connector"
+	"sverka/internal/connector"
 	"sverka/internal/testkit/enginetest"
 )
 

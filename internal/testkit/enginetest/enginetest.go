@@ -12,8 +12,8 @@ import (
 	"github.com/stretchr/testify/require"
 	_ "modernc.org/sqlite" // likewise
 
-	"sverka/internal/agent/connector"
-	"sverka/internal/agent/connector/engines"
+	"sverka/internal/connector"
+	"sverka/internal/connector/engines"
 	"sverka/internal/testkit/mysqltest"
 	"sverka/internal/testkit/pgtest"
 )

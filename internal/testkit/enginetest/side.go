@@ -8,8 +8,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"sverka/internal/agent/connector"
-	"sverka/internal/agent/row"
+	"sverka/internal/connector"
+	"sverka/internal/row"
 )
 
 // Side is an open database with a view of each of its tables.

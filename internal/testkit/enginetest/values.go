@@ -9,7 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"sverka/internal/agent/connector"
+	"sverka/internal/connector"
 )
 
 // Values is how a column type of one engine meets one of another. All values are SQL.

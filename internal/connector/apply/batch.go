@@ -1,0 +1,179 @@
+package apply
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/cenkalti/backoff/v5"
+
+	"sverka/internal/connector"
+	"sverka/internal/row"
+)
+
+// maxTries bounds how often a batch is begun when it meets a deadlock or waits too long for a lock.
+const maxTries = 4
+
+// errReplan undoes a pass over the batch which learnt something that the next one must know from the start.
+var errReplan = errors.New("plan again")
+
+// Batch does the work of connector.Writer.Apply, in a transaction from begin. The outcomes are in the changes' order.
+func Batch(
+	ctx context.Context, begin func(context.Context) (Tx, error), views []*connector.View, changes []connector.Change,
+) ([]connector.Outcome, error) {
+	if len(changes) == 0 {
+		return nil, nil
+	}
+	outcomes, err := backoff.Retry(ctx, func() ([]connector.Outcome, error) {
+		outcomes, err := once(ctx, begin, views, changes)
+		if err != nil && !errors.Is(err, ErrBusy) {
+			return nil, backoff.Permanent(err)
+		}
+		return outcomes, err
+	}, backoff.WithMaxTries(maxTries), backoff.WithMaxElapsedTime(0))
+	if errors.Is(err, ErrBusy) {
+		return nil, fmt.Errorf("%w; nothing of the batch was written in %d tries", err, maxTries)
+	}
+	return outcomes, err
+}
+
+func once(
+	ctx context.Context, begin func(context.Context) (Tx, error), views []*connector.View, changes []connector.Change,
+) ([]connector.Outcome, error) {
+	tx, err := begin(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer tx.Rollback(ctx)
+
+	b := &batch{tx: tx, views: views, changes: changes, byView: map[*connector.View]*table{}, groups: map[string][]*item{}}
+	if err := b.run(ctx); err != nil {
+		return nil, err
+	}
+	switch err := tx.Commit(ctx); {
+	case err == nil:
+		return b.outcomes(), nil
+	case asFault(err) != nil, errors.Is(err, ErrBusy):
+		return nil, err
+	default:
+		return nil, fmt.Errorf("%w: %w", connector.ErrInDoubt, err)
+	}
+}
+
+// batch is the state of one transaction.
+type batch struct {
+	tx      Tx
+	views   []*connector.View
+	changes []connector.Change
+
+	tables []*table
+	byView map[*connector.View]*table
+	items  []*item
+	groups map[string][]*item
+
+	// holdersKnown is set once a unique value has clashed. Most batches never pay for finding holders.
+	holdersKnown bool
+}
+
+func (b *batch) run(ctx context.Context) error {
+	if err := b.prepare(ctx); err != nil {
+		return err
+	}
+	if done, err := b.fill(ctx); done || err != nil {
+		return err
+	}
+	if err := b.judge(ctx); err != nil {
+		return err
+	}
+	if err := b.linkReferences(ctx); err != nil {
+		return err
+	}
+	for {
+		knew := b.holdersKnown
+		err := b.tx.Try(ctx, func() error {
+			if err := b.writeUnits(ctx, b.plan()); err != nil {
+				return err
+			}
+			return b.verify(ctx)
+		})
+		if !errors.Is(err, errReplan) {
+			return err
+		}
+		if b.holdersKnown && !knew {
+			if err := b.linkHolders(ctx); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+// prepare learns the rules of each table that has changes.
+func (b *batch) prepare(ctx context.Context) error {
+	for i := range b.changes {
+		view := b.changes[i].View
+		if b.byView[view] != nil {
+			continue
+		}
+		t := newTable(view)
+		b.tables, b.byView[view] = append(b.tables, t), t
+		err := b.tx.Try(ctx, func() (err error) {
+			t.Rules, err = b.tx.Prepare(ctx, view)
+			return err
+		})
+		if t.closed = asFault(err); err != nil && t.closed == nil {
+			return err
+		}
+		t.Referrers = withViews(t.Referrers, view, b.views)
+	}
+	return nil
+}
+
+// fill writes a batch of new rows of one table without looking first. The key's index stands in for the check of
+// IfMatch: if any row is there after all, nothing is kept and the batch goes the long way.
+func (b *batch) fill(ctx context.Context) (bool, error) {
+	t := b.tables[0]
+	if len(b.tables) > 1 || t.closed != nil || !t.KeyIsUnique || !t.keyComparesAsStored() {
+		return false, nil
+	}
+	rows := make([][]row.Value, len(b.changes))
+	for i := range b.changes {
+		c := &b.changes[i]
+		isNew := c.Mode != connector.Delete && c.IfMatch == connector.Absent || c.Mode == connector.Insert && c.IfMatch == ""
+		if !isNew || c.Group != "" || len(c.Values) != len(t.view.Columns) || !b.storesExactly(t, c.Values) {
+			return false, nil
+		}
+		rows[i] = c.Values
+	}
+	err := b.tx.Try(ctx, func() error {
+		return b.tx.Write(ctx, []Step{{View: t.view, Op: Insert, Columns: t.writable, New: rows}}, false)
+	})
+	if asFault(err) != nil {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// outcomes has one entry for each change that did not simply go through.
+func (b *batch) outcomes() []connector.Outcome {
+	byChange := make([]*connector.Outcome, len(b.changes))
+	for _, it := range b.items {
+		switch {
+		case it.failure != nil:
+			byChange[it.change] = it.failure
+		case it.altered != "":
+			byChange[it.change] = it.outcome(connector.Altered, it.altered)
+		}
+	}
+	var outcomes []connector.Outcome
+	for _, outcome := range byChange {
+		if outcome != nil {
+			outcomes = append(outcomes, *outcome)
+		}
+	}
+	return outcomes
+}
+
+func asFault(err error) *Fault {
+	fault, _ := errors.AsType[*Fault](err)
+	return fault
+}

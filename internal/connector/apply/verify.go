@@ -1,0 +1,164 @@
+package apply
+
+import (
+	"context"
+	"slices"
+
+	"sverka/internal/connector"
+	"sverka/internal/row"
+)
+
+// storesExactly says that a row is sure to read back as it was written.
+func (b *batch) storesExactly(t *table, values []row.Value) bool {
+	return !t.Triggers && !t.exposed && len(t.writable) == len(t.view.Columns) && b.tx.Exact(t.view, values)
+}
+
+// verify reads back what may not have been stored as it was sent. If a row must not stay as it is now, verify refuses
+// it and answers errReplan, so that the batch is written again without it.
+func (b *batch) verify(ctx context.Context) error {
+	written := pick(b.items, func(*item) bool { return true })
+	var verdicts []func()
+	for _, t := range b.tables {
+		doubtful := pick(t.items, func(it *item) bool {
+			return t.Triggers || it.op != Delete && !b.storesExactly(t, it.values)
+		})
+		if len(doubtful) == 0 {
+			continue
+		}
+		stored, err := b.read(ctx, t, doubtful)
+		if err != nil {
+			return err
+		}
+		odd := t.unexpected(doubtful, stored)
+		err = b.ask(ctx, odd, "", func(run []*item) error {
+			kept := pick(run, func(it *item) bool { return it.op != Delete })
+			coerced, err := b.coerce(ctx, t, kept)
+			if err != nil {
+				return err
+			}
+			rewritten, err := b.rewrittenCopies(ctx, t)
+			if err != nil {
+				return err
+			}
+			for _, it := range run {
+				verdicts = append(verdicts, func() { b.explain(it, coerced[it], stored[it.identity], rewritten[it]) })
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	// Refusals wait until all is read, since each takes with it rows that are still there to be counted.
+	for _, verdict := range verdicts {
+		verdict()
+	}
+	if slices.ContainsFunc(written, func(it *item) bool { return it.failure != nil }) {
+		for _, it := range written {
+			it.altered = ""
+		}
+		return errReplan
+	}
+	return nil
+}
+
+// unexpected answers the items whose rows are not as they should be.
+func (t *table) unexpected(items []*item, stored map[string][]Row) []*item {
+	if len(t.view.Key) == 0 {
+		gained := map[string]int{}
+		for _, it := range t.items {
+			if it.pending() && it.op == Insert {
+				gained[it.identity]++
+			} else if it.pending() {
+				gained[it.identity]--
+			}
+		}
+		return pick(items, func(it *item) bool { return len(stored[it.identity]) != t.copies[it.identity]+gained[it.identity] })
+	}
+	return pick(items, func(it *item) bool {
+		rows := stored[it.identity]
+		if it.op == Delete {
+			return len(rows) > 0
+		}
+		return len(rows) != 1 || len(t.differences(rows[0].Values, it.values)) > 0
+	})
+}
+
+func (b *batch) coerce(ctx context.Context, t *table, items []*item) (map[*item][]row.Value, error) {
+	coerced := make(map[*item][]row.Value, len(items))
+	if len(items) == 0 {
+		return coerced, nil
+	}
+	rows, err := b.tx.Coerce(ctx, t.view, each(items, newValues))
+	for i, values := range rows {
+		coerced[items[i]] = values
+	}
+	return coerced, err
+}
+
+// rewrittenCopies answers, for each row inserted into a multiset, the columns whose value none of the new rows has.
+// It answers nothing unless those rows can be found, and are as many as were sent.
+func (b *batch) rewrittenCopies(ctx context.Context, t *table) (map[*item][]int, error) {
+	tx, recalls := b.tx.(Recaller)
+	if !recalls || len(t.view.Key) > 0 || !t.Triggers {
+		return nil, nil
+	}
+	inserted := pick(t.items, func(it *item) bool { return it.op == Insert })
+	rows, err := tx.Recall(ctx, t.view)
+	if err != nil || len(rows) != len(inserted) {
+		return nil, err
+	}
+	rewritten := map[*item][]int{}
+	for i, column := range t.view.Columns {
+		held := make(map[row.Value]bool, len(rows))
+		for _, r := range rows {
+			held[row.Canonical(column.As, r.Values[i])] = true
+		}
+		for _, it := range inserted {
+			if !held[row.Canonical(column.As, it.values[i])] {
+				rewritten[it] = append(rewritten[it], i)
+			}
+		}
+	}
+	return rewritten, nil
+}
+
+// explain says why a row is not as it was sent. Only a trigger's or a generated column's work on a row that is
+// otherwise right may stay.
+func (b *batch) explain(it *item, coerced []row.Value, stored []Row, rewrittenInCopy []int) {
+	t := it.table
+	refuse := func(message string) { b.fail(it, connector.Refused, message+"; it was left as it was") }
+	if it.op == Delete {
+		refuse("a trigger or rule kept it from being deleted")
+		return
+	}
+	generated := func(i int) bool { return t.view.Columns[i].Generated }
+	if cut := slices.DeleteFunc(t.differences(coerced, it.values), generated); len(cut) > 0 {
+		refuse("the target would cut or round its value of " + t.list(cut))
+		return
+	}
+	if len(rewrittenInCopy) > 0 {
+		refuse("a trigger changed " + t.list(rewrittenInCopy) + ", which in a table with no key makes it another row")
+		return
+	}
+	if len(t.view.Key) == 0 || len(stored) != 1 {
+		refuse("it was not there once written: a trigger, rule or cascade dropped it, or changed what identifies it")
+		return
+	}
+
+	now := stored[0].Values
+	different := t.differences(now, it.values)
+	rewritten := slices.DeleteFunc(slices.Clone(different), generated)
+	switch {
+	case len(rewritten) == 0:
+		it.altered = "it was written, but the target computes another value of " + t.list(different)
+	case t.exposed && t.refers(rewritten):
+		refuse("a cascade from its parent would overwrite " + t.list(rewritten))
+	case !t.Triggers:
+		refuse("the target would store another value of " + t.list(rewritten))
+	case it.op == Update && len(t.differences(now, it.old.Values)) == 0:
+		refuse("a trigger or rule undid the change to " + t.list(rewritten))
+	default:
+		it.altered = "it was written, but a trigger changed " + t.list(rewritten)
+	}
+}

@@ -1,0 +1,85 @@
+// Package connector is the one interface between the agent and a user's database. Each engine has a folder below it.
+package connector
+
+import (
+	"context"
+	"time"
+
+	"sverka/internal/row"
+)
+
+// Database is an open source or target. It is safe for concurrent use, and its errors never hold a password.
+type Database interface {
+	// Catalog reads the tables as they are now.
+	Catalog(ctx context.Context) (Catalog, error)
+
+	// Snapshot begins a read-only, consistent view that sees everything committed before the call.
+	Snapshot(ctx context.Context) (Snapshot, error)
+
+	// Await blocks until this database has applied all that the source had committed at position, which came from
+	// Snapshot.Position there. It answers false at once when nothing is known to feed this database from that source.
+	Await(ctx context.Context, position string) (bool, error)
+
+	// Writer takes the lock that keeps out a second writer, and holds it until Close.
+	// A database that cannot be written refuses here, saying why.
+	Writer(ctx context.Context, options WriteOptions) (Writer, error)
+
+	Close()
+}
+
+// Snapshot reads one consistent state. Scan may be called concurrently; the other methods may not.
+// A row that cannot be seen or read is an error, never an absence.
+type Snapshot interface {
+	// Position is opaque, and at or past every commit that the snapshot sees. It is empty where the engine has none.
+	Position(ctx context.Context) (string, error)
+
+	// Scan gives each row's canonical form, in no order, allocating nothing a row. It may split the table among up to
+	// len(sinks) goroutines, each of which calls its own sink alone. The builder is valid during the call only.
+	Scan(ctx context.Context, view *View, filter Filter, sinks []func(*row.Builder) error) error
+
+	// Stream gives each row, in no order, without holding the table in memory.
+	Stream(ctx context.Context, view *View, filter Filter, yield func(Row) error) error
+
+	// Fetch gives the rows with these keys, each once. It ignores the view's Where. It never misses a row whose key
+	// means the same, even if it must scan for that, but may give rows that only the engine's collation calls equal.
+	// A key that the columns cannot hold matches nothing. Most callers want Lookup.
+	Fetch(ctx context.Context, view *View, keys [][]row.Value, yield func(Row) error) error
+
+	// Dangling gives the rows whose reference view.Refs[ref] is set and leads nowhere.
+	Dangling(ctx context.Context, view *View, ref int, yield func(Row) error) error
+
+	Close()
+}
+
+// Pager is a Snapshot that can read a table in the order of a cursor column and the key.
+type Pager interface {
+	// Newest answers the greatest (cursor, key…), or nil for an empty table. It refuses a NULL in the cursor by name.
+	Newest(ctx context.Context, view *View, cursor int) ([]row.Value, error)
+
+	// Page gives up to page.Limit rows, in the order of (cursor, key…).
+	Page(ctx context.Context, view *View, page Page, yield func(Row) error) error
+
+	// MissingIndex answers the CREATE INDEX statement that would serve Page, or "" if an index already does.
+	MissingIndex(ctx context.Context, view *View, cursor int) (string, error)
+}
+
+// Page bounds one read of a Pager.
+type Page struct {
+	Cursor  int           // index into View.Columns
+	After   []row.Value   // (cursor, key…), exclusive; nil starts at the beginning
+	Overlap time.Duration // when positive, start instead at After's cursor less this, inclusive, whatever the key
+	Until   []row.Value   // (cursor, key…), inclusive
+	Limit   int
+}
+
+// Row is one row of a view. The receiver may keep it.
+type Row struct {
+	Values []row.Value // portable text, one for each of View.Columns
+
+	// Parents has, for each of View.Refs, the key of the row referred to, or nil for no reference.
+	// It is nil as a whole when the view has no Refs.
+	Parents [][]row.Value
+
+	// Stamp changes with every write to the row, even one that restores an old value. Only Fetch sets it, where it can.
+	Stamp string
+}

@@ -1,0 +1,160 @@
+// Package mysql reads and writes MySQL and MariaDB as an ordinary user, and installs nothing in them.
+package mysql
+
+import (
+	"context"
+	"database/sql/driver"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/go-sql-driver/mysql"
+
+	"sverka/internal/connector"
+	"sverka/internal/connector/sqlbase"
+)
+
+// settings pins all that a server's defaults could otherwise change about what is read or stored.
+//
+// The mode lets zero dates in, as a source may hold them, and keeps 0 from meaning "the next id". A server's own
+// sql_select_limit would cut a table short without a word. A slow reader must not be dropped after the usual minute.
+const settings = `SET NAMES utf8mb4, time_zone = '+00:00',
+	sql_mode = 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,ERROR_FOR_DIVISION_BY_ZERO',
+	sql_select_limit = 18446744073709551615, max_join_size = 18446744073709551615,
+	sql_auto_is_null = 0, sql_safe_updates = 0, sql_quote_show_create = 1,
+	autocommit = 1, completion_type = 'NO_CHAIN', foreign_key_checks = 1, unique_checks = 1,
+	net_write_timeout = 3600, wait_timeout = 86400`
+
+const repeatableRead = "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ"
+
+// Database is an open MySQL or MariaDB database. Each snapshot and writer has a connection of its own.
+type Database struct {
+	engine
+	source driver.Connector
+}
+
+// engine is a sqlbase.Engine.
+type engine struct {
+	name      string // of the database
+	mariaDB   bool
+	foldsCase bool // in the names of tables
+	maxPacket int
+}
+
+// Open connects, so that a wrong address or password shows at once.
+func Open(ctx context.Context, databaseURL string) (*Database, error) {
+	config, err := parseURL(databaseURL)
+	if err != nil {
+		return nil, err
+	}
+	source, err := mysql.NewConnector(config)
+	if err != nil {
+		return nil, err
+	}
+	s, err := sqlbase.Connect(ctx, source, settings)
+	if err != nil {
+		return nil, fmt.Errorf("connect to %s: %w", config.Addr, err)
+	}
+	defer s.Close()
+	rows, err := s.Texts(ctx, "SELECT VERSION(), DATABASE(), @@lower_case_table_names, @@max_allowed_packet")
+	if err != nil {
+		return nil, err
+	}
+	version := rows[0][0]
+	db := &Database{source: source}
+	db.name, db.mariaDB, db.foldsCase = rows[0][1], strings.Contains(version, "MariaDB"), rows[0][2] != "0"
+	db.maxPacket = number(rows[0][3])
+	if err := checkVersion(version, db.mariaDB); err != nil {
+		return nil, err
+	}
+	return db, nil
+}
+
+func checkVersion(version string, mariaDB bool) error {
+	oldest := []int{8, 0}
+	if mariaDB {
+		oldest = []int{10, 6}
+	}
+	var major, minor int
+	if _, err := fmt.Sscanf(version, "%d.%d", &major, &minor); err != nil || slices.Compare([]int{major, minor}, oldest) < 0 {
+		return fmt.Errorf("the server's version is %s; MySQL 8.0 or MariaDB 10.6, or later, is needed", version)
+	}
+	return nil
+}
+
+// Close implements connector.Database. No connection outlives a snapshot or writer, so it has nothing to do.
+func (db *Database) Close() {}
+
+func (db *Database) connect(ctx context.Context, then ...string) (*sqlbase.Session, error) {
+	unlimited := "max_execution_time = 0"
+	if db.mariaDB {
+		unlimited = "max_statement_time = 0, check_constraint_checks = 1"
+	}
+	return sqlbase.Connect(ctx, db.source, append([]string{settings + ", " + unlimited, repeatableRead}, then...)...)
+}
+
+// Catalog implements connector.Database.
+func (db *Database) Catalog(ctx context.Context) (connector.Catalog, error) {
+	s, err := db.connect(ctx)
+	if err != nil {
+		return connector.Catalog{}, err
+	}
+	defer s.Close()
+	server, err := s.Texts(ctx, "SELECT @@hostname, @@port, UUID_SHORT() >> 24, DATABASE()") // those bits are when it started
+	if err != nil {
+		return connector.Catalog{}, err
+	}
+	catalog := connector.Catalog{Engine: "mysql", Instance: connector.InstanceOf(server[0]...)}
+	if catalog.Tables, err = sqlbase.Catalog(ctx, &db.engine, s); err != nil {
+		return connector.Catalog{}, err
+	}
+	catalog.Fed, err = db.replicating(ctx, s)
+	return catalog, err
+}
+
+// Snapshot implements connector.Database. The result is also a connector.Pager.
+func (db *Database) Snapshot(ctx context.Context) (connector.Snapshot, error) {
+	s, err := db.connect(ctx,
+		"SET sql_mode = CONCAT(@@sql_mode, ',ALLOW_INVALID_DATES')", // or a stored 30 February could not be looked up
+		"START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY")
+	if err != nil {
+		return nil, err
+	}
+	return sqlbase.NewSnapshot(&db.engine, s), nil
+}
+
+func (*engine) Dialect() sqlbase.Dialect {
+	return sqlbase.Dialect{
+		Is: " <=> ", RowsPerStatement: 500, ForUpdate: " FOR UPDATE", ForShare: " LOCK IN SHARE MODE", OneRow: " LIMIT 1",
+	}
+}
+
+func (e *engine) sameName(a, b string) bool {
+	return a == b || e.foldsCase && strings.EqualFold(a, b)
+}
+
+// number reads a count from the catalog, where an empty one is 0.
+func number(text string) int {
+	n, _ := strconv.Atoi(text)
+	return n
+}
+
+// The server's error numbers that are told apart.
+const (
+	errDatabaseDenied = 1044
+	errUnknownColumn  = 1054
+	errTableDenied    = 1142
+	errColumnDenied   = 1143
+	errNoSuchTable    = 1146
+	errPrivilege      = 1227
+)
+
+// errorNumber is the server's number for an error, or 0 for any other error.
+func errorNumber(err error) uint16 {
+	if refusal, ok := errors.AsType[*mysql.MySQLError](err); ok {
+		return refusal.Number
+	}
+	return 0
+}

@@ -1,0 +1,127 @@
+package odata
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+
+	"sverka/internal/connector"
+	"sverka/internal/row"
+)
+
+const (
+	// guidsAFilter keeps a filter under maxOptionBytes.
+	guidsAFilter = 12
+	// rowsAKey is how many rows of a whole pass cost as much as asking for one key.
+	rowsAKey = 20
+)
+
+var isGUID = regexp.MustCompile(`^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`).MatchString
+
+// fetch is one Fetch under way.
+type fetch struct {
+	*query
+	refs  references
+	yield func(connector.Row) error
+	// wanted has the keys not found yet, by uid.
+	wanted map[string][]row.Value
+}
+
+// Fetch finds rows by a filter where it can. A filter's silence proves nothing, and an absence may end in a delete. So a
+// key counts as absent only when 1C says "no such object" of it, or a whole checked pass does not meet it.
+func (s *snapshot) Fetch(ctx context.Context, view *connector.View, keys [][]row.Value, yield func(connector.Row) error) (err error) {
+	f := fetch{yield: yield, wanted: make(map[string][]row.Value, len(keys))}
+	for _, key := range keys {
+		f.wanted[view.KeyUID(key)] = key
+	}
+	if f.query, err = s.query(view.Table.Name, columnsOf(view)); err != nil {
+		return err
+	}
+	if f.refs, err = s.references(ctx, view); err != nil {
+		return err
+	}
+	if part := slices.IndexFunc(view.Key, func(column int) bool { return view.Columns[column].Name == refKey }); part >= 0 {
+		if err := f.byRef(ctx, part); err != nil {
+			return err
+		}
+	}
+	if len(f.wanted) == 0 {
+		return nil
+	}
+	return f.all(ctx, "", f.offer)
+}
+
+// byRef settles the keys that are cheaper to ask for than to pass over. part is the place of Ref_Key in a key.
+func (f *fetch) byRef(ctx context.Context, part int) error {
+	guids := map[string]string{} // by uid
+	for uid, key := range f.wanted {
+		if guids[uid] = row.Canonical(row.Type{Kind: row.UUID}, key[part]).Text; !isGUID(guids[uid]) {
+			delete(guids, uid)
+			delete(f.wanted, uid)
+		}
+	}
+	rows, err := f.count(ctx, "")
+	if err != nil || len(guids)*rowsAKey > rows {
+		return err
+	}
+	for chunk := range slices.Chunk(slices.Compact(slices.Sorted(maps.Values(guids))), guidsAFilter) {
+		found, err := f.list(ctx, "$filter", refKey+" eq guid'"+strings.Join(chunk, "' or "+refKey+" eq guid'")+"'")
+		if err != nil {
+			return err
+		}
+		for _, o := range found {
+			if err := f.offer(o); err != nil {
+				return err
+			}
+		}
+	}
+	if !slices.Equal(f.set.table.Key, []string{refKey}) {
+		return nil
+	}
+	for uid := range f.wanted {
+		if err := f.one(ctx, guids[uid]); err != nil {
+			return err
+		}
+		delete(f.wanted, uid)
+	}
+	return nil
+}
+
+// one asks for an object by its address. A 404 without 1C's own code may be a web server's, and is an error.
+func (f *fetch) one(ctx context.Context, guid string) error {
+	body, err := f.get(ctx, f.set.table.Name+"(guid'"+guid+"')", options("$format", "json", "$select", f.fields))
+	if r, ok := errors.AsType[*refusal](err); ok && r.status == http.StatusNotFound && r.code == codeNoSuchObject {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	var o object
+	if err := json.Unmarshal(body, &o); err != nil || !strings.EqualFold(o.text(refKey), guid) {
+		return fmt.Errorf("1C's answer for %s is not that object", guid)
+	}
+	return f.offer(o)
+}
+
+// offer passes a row on if it is wanted.
+func (f *fetch) offer(o object) error {
+	values, err := f.values(o)
+	if err != nil {
+		return err
+	}
+	uid := f.refs.view.UID(values)
+	if _, wanted := f.wanted[uid]; !wanted {
+		return nil
+	}
+	delete(f.wanted, uid)
+	r := f.refs.row(values)
+	r.Stamp = o.text(dataVersion)
+	return f.yield(r)
+}

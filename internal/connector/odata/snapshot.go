@@ -1,0 +1,79 @@
+package odata
+
+import (
+	"context"
+
+	"sverka/internal/connector"
+	"sverka/internal/row"
+)
+
+// snapshot holds nothing open on the server.
+type snapshot struct {
+	service *service
+	schema  schema
+}
+
+func (*snapshot) Position(context.Context) (string, error) { return "", nil }
+
+func (*snapshot) Close() {}
+
+// Scan reads in one stream, and so uses the first sink alone.
+func (s *snapshot) Scan(ctx context.Context, view *connector.View, _ connector.Filter, sinks []func(*row.Builder) error) error {
+	var b row.Builder
+	return s.each(ctx, view, func(values []row.Value) error {
+		view.Build(&b, values)
+		return sinks[0](&b)
+	})
+}
+
+func (s *snapshot) Stream(ctx context.Context, view *connector.View, _ connector.Filter, yield func(connector.Row) error) error {
+	refs, err := s.references(ctx, view)
+	if err != nil {
+		return err
+	}
+	return s.each(ctx, view, func(values []row.Value) error { return yield(refs.row(values)) })
+}
+
+// Dangling reads both tables: 1C does not guard its references, and OData cannot join.
+func (s *snapshot) Dangling(ctx context.Context, view *connector.View, ref int, yield func(connector.Row) error) error {
+	refs, err := s.references(ctx, view)
+	if err != nil {
+		return err
+	}
+	parents, err := s.parents(ctx, view.Refs[ref])
+	if err != nil {
+		return err
+	}
+	return s.each(ctx, view, func(values []row.Value) error {
+		if to := referred(view.Refs[ref], values); to != nil && parents.find(to) == nil {
+			return yield(refs.row(values))
+		}
+		return nil
+	})
+}
+
+// each gives the values of every row that meets the view's Where.
+func (s *snapshot) each(ctx context.Context, view *connector.View, yield func([]row.Value) error) error {
+	q, err := s.query(view.Table.Name, columnsOf(view))
+	if err != nil {
+		return err
+	}
+	if err := q.set.checkWhere(view.Where); err != nil {
+		return err
+	}
+	return q.all(ctx, view.Where, func(o object) error {
+		values, err := q.values(o)
+		if err != nil {
+			return err
+		}
+		return yield(values)
+	})
+}
+
+func columnsOf(view *connector.View) []connector.Column {
+	columns := make([]connector.Column, len(view.Columns))
+	for i, column := range view.Columns {
+		columns[i] = column.Column
+	}
+	return columns
+}

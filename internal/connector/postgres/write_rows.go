@@ -1,0 +1,130 @@
+package postgres
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"math"
+	"strings"
+
+	"sverka/internal/connector/apply"
+	"sverka/internal/row"
+)
+
+// Write uses one statement, since PostgreSQL checks foreign keys at a statement's end.
+func (tx *writeTx) Write(ctx context.Context, steps []apply.Step, _ bool) error {
+	for _, step := range steps {
+		t := tx.targets[step.View]
+		for _, c := range t.pick(step.Columns) {
+			t.written[c.Name] = true
+		}
+	}
+	if len(steps) > 1 {
+		return tx.writeTogether(ctx, steps)
+	}
+	step, t := steps[0], tx.targets[steps[0].View]
+	if step.Op == apply.Insert && !t.rewritten && len(step.Columns) > 0 {
+		return tx.copyIn(ctx, t, step)
+	}
+	var s statement
+	sql := s.step(t, step)
+	tag, err := tx.query(ctx, sql, s.params, nil)
+	if fault := asFault(err); fault != nil && fault.Kind == apply.Invalid && step.Op == apply.Update {
+		fault.Message = "setting " + strings.Join(columnNames(t.pick(step.Columns)), ", ") + ": " + fault.Message
+	}
+	if err != nil {
+		return err
+	}
+	return checkCount(t, step, tag.RowsAffected())
+}
+
+// writeTogether makes each step a CTE. They run in the order in which the main query counts their rows.
+func (tx *writeTx) writeTogether(ctx context.Context, steps []apply.Step) error {
+	var s statement
+	ctes, counts := make([]string, len(steps)), make([]string, len(steps))
+	for i, step := range steps {
+		ctes[i] = fmt.Sprintf("step%d AS (%s RETURNING 1)", i, s.step(tx.targets[step.View], step))
+		counts[i] = fmt.Sprintf("SELECT pg_catalog.count(*) FROM step%d", i)
+	}
+	if len(s.params) > math.MaxUint16 {
+		return &apply.Fault{Message: "their changes are too varied for one statement"}
+	}
+	var touched []int64
+	_, err := tx.query(ctx, "WITH "+strings.Join(ctes, ", ")+" "+strings.Join(counts, " UNION ALL "), s.params, func(r record) {
+		touched = append(touched, integer(r[0]))
+	})
+	for i := 0; err == nil && i < len(steps); i++ {
+		err = checkCount(tx.targets[steps[i].View], steps[i], touched[i])
+	}
+	return err
+}
+
+// checkCount refuses an update or delete that did not reach just the rows that were locked for it.
+// Where a trigger may have kept some back, reading back tells which.
+func checkCount(t *target, step apply.Step, touched int64) error {
+	if locked := int64(len(step.Old)); step.Op != apply.Insert && (touched > locked || touched < locked && !t.rules.Triggers) {
+		return &apply.Fault{Message: fmt.Sprintf("a write meant for %d rows of %s reached %d", locked, t.table.Entity(), touched)}
+	}
+	return nil
+}
+
+// step is the statement that carries out one step.
+func (s *statement) step(t *target, step apply.Step) string {
+	f := rowSource{statement: s}
+	columns := t.pick(step.Columns)
+	values := f.values(t, t.spell(step.New), step.Columns)
+	switch step.Op {
+	case apply.Delete:
+		condition := f.locate(t, step.Old)
+		return fmt.Sprintf("DELETE FROM %s t USING %s WHERE %s", t.table.from(), f.from(), condition)
+	case apply.Update:
+		for i := range values {
+			values[i] = quote(columns[i].Name) + " = " + values[i]
+		}
+		condition := f.locate(t, step.Old)
+		return fmt.Sprintf("UPDATE %s t SET %s FROM %s WHERE %s", t.table.from(), strings.Join(values, ", "), f.from(), condition)
+	default:
+		if len(columns) == 0 {
+			return fmt.Sprintf("INSERT INTO %s SELECT FROM pg_catalog.generate_series(1, %d)", t.table.sql(), len(step.New))
+		}
+		return fmt.Sprintf("INSERT INTO %s (%s) OVERRIDING SYSTEM VALUE SELECT %s FROM %s",
+			t.table.sql(), quotedNames(columns), strings.Join(values, ", "), f.from())
+	}
+}
+
+// copyIn inserts by COPY, which stores as an assignment does and takes values for identity columns.
+func (tx *writeTx) copyIn(ctx context.Context, t *target, step apply.Step) error {
+	size := 0
+	for _, values := range step.New {
+		for _, v := range values {
+			size += len(v.Text) + len("\\N\t")
+		}
+	}
+	data := make([]byte, 0, size)
+	for _, values := range t.spell(step.New) {
+		for _, i := range step.Columns {
+			data = append(appendCopyField(data, values[i]), '\t')
+		}
+		data[len(data)-1] = '\n'
+	}
+	sql := fmt.Sprintf("COPY %s (%s) FROM STDIN", t.table.sql(), quotedNames(t.pick(step.Columns)))
+	_, err := tx.conn.PgConn().CopyFrom(ctx, bytes.NewReader(data), sql)
+	return classify(err)
+}
+
+// copyEscapes gives the letter that follows the backslash, for each byte that COPY's text must escape.
+var copyEscapes = [256]byte{'\\': '\\', '\t': 't', '\n': 'n', '\r': 'r'}
+
+func appendCopyField(data []byte, v row.Value) []byte {
+	if v.Null {
+		return append(data, `\N`...)
+	}
+	start := 0
+	for i := range len(v.Text) {
+		if letter := copyEscapes[v.Text[i]]; letter != 0 {
+			data = append(append(data, v.Text[start:i]...), '\\', letter)
+			start = i + 1
+		}
+	}
+	return append(data, v.Text[start:]...)
+}

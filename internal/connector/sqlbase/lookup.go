@@ -1,0 +1,170 @@
+package sqlbase
+
+import (
+	"context"
+	"database/sql/driver"
+	"maps"
+	"slices"
+	"strconv"
+	"time"
+
+	"sverka/internal/row"
+)
+
+// lookup is a query that is run for the rows in which some columns hold given values.
+type lookup struct {
+	head      string // up to the WHERE
+	qualifier string
+	by        fields
+	tail      string
+}
+
+// each runs the lookup for all probes, a few at a time. It tells visit which statement found the row, as two
+// statements may find the same one under a collation that takes their probes for equal.
+func (r *reader) each(ctx context.Context, l lookup, probes [][]driver.Value, visit func(statement int, stored []driver.Value) error) error {
+	one := "(" + l.by.join(" AND ", func(f *field) string {
+		return l.qualifier + f.quoted + r.dialect.Is + f.Operand.Of("?")
+	}) + ")"
+	single, statement := l.head+" WHERE "+one+l.tail, 0
+	for chunk := range slices.Chunk(probes, r.dialect.RowsPerStatement) {
+		query, args := single, slices.Concat(chunk...)
+		switch {
+		case len(chunk) == 1:
+		case len(l.by) == 1 && !slices.Contains(args, nil):
+			list := repeat(l.by[0].Operand.Of("?"), ", ", len(chunk))
+			query = l.head + " WHERE " + l.qualifier + l.by[0].quoted + " IN (" + list + ")" + l.tail
+		default:
+			query = l.head + " WHERE " + repeat(one, " OR ", len(chunk)) + l.tail
+		}
+		statement++
+		err := r.session.Query(ctx, query, args, func(stored []driver.Value) error { return visit(statement, stored) })
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// byKey gives, each once, exactly the rows whose keys mean the same as these. The query selects the view's columns first.
+func (r *reader) byKey(ctx context.Context, p *plan, head, tail string, keys [][]row.Value, visit func([]driver.Value) error) error {
+	odd, err := r.oddKeys(ctx, p)
+	if err != nil {
+		return err
+	}
+	foundBy := make(map[string]int, len(keys)) // for each uid wanted, the statement that first gave it
+	probes, mustScan := make([][]driver.Value, 0, len(keys)), false
+	for _, key := range keys {
+		uid := p.view.KeyUID(key)
+		if _, repeated := foundBy[uid]; repeated {
+			continue
+		}
+		foundBy[uid] = 0
+		if probe, ok := p.key.probe(key); ok {
+			probes = append(probes, probe)
+		} else if !p.hasSpellings() {
+			mustScan = true // a column may hold what could not be written to it now, such as an ENUM's error value
+		}
+		probes = slices.AppendSeq(probes, maps.Values(odd.byUID[uid]))
+	}
+	spellingBy := map[string]int{}
+	ifWanted := func(statement int, stored []driver.Value) error {
+		key := pick(stored, p.view.Key)
+		id, seen := p.view.KeyUID(p.key.values(key)), foundBy
+		if _, wanted := foundBy[id]; !wanted {
+			return nil
+		}
+		if len(odd.byUID[id]) > 0 {
+			id, seen = fingerprint(key), spellingBy
+		}
+		if first := seen[id]; first != 0 && first != statement {
+			return nil
+		}
+		seen[id] = statement
+		return visit(stored)
+	}
+	if mustScan {
+		return r.session.Query(ctx, head+tail, nil, func(stored []driver.Value) error { return ifWanted(1, stored) })
+	}
+	return r.each(ctx, lookup{head: head, by: p.key, tail: tail}, probes, ifWanted)
+}
+
+// oddKeys are the stored keys of a table that are not in their usual spelling, such as a UUID in capitals or a date
+// with a T. An index cannot find them by their meaning, so one scan collects them.
+type oddKeys struct {
+	byUID map[string]map[string][]driver.Value // then by fingerprint
+
+	// trusted is until when a writer's later transactions may use them, though others may have written meanwhile.
+	trusted time.Time
+}
+
+type oddKeyCache map[string]*oddKeys
+
+// A writer scans a table again for every batch, unless it has more than largeTable rows. Then scanning takes at most
+// one part in restAfterScan of its time, so that filling the table does not take quadratic time.
+const (
+	largeTable    = 50_000
+	restAfterScan = 20
+)
+
+func (c oddKeyCache) dropStale() {
+	maps.DeleteFunc(c, func(_ string, odd *oddKeys) bool { return time.Now().After(odd.trusted) })
+}
+
+func (p *plan) hasSpellings() bool {
+	return slices.ContainsFunc(p.key, func(f *field) bool { return f.Spellings })
+}
+
+// keyID names a view's key in an oddKeyCache.
+func (p *plan) keyID() string {
+	return p.quoted + p.key.join("", func(f *field) string { return f.quoted + string(f.as.Kind) + strconv.FormatBool(f.as.Dynamic) })
+}
+
+func (r *reader) oddKeys(ctx context.Context, p *plan) (*oddKeys, error) {
+	if !p.hasSpellings() {
+		return &oddKeys{}, nil
+	}
+	id := p.keyID()
+	if odd := r.odd[id]; odd != nil {
+		return odd, nil
+	}
+	odd, start, rows := &oddKeys{byUID: map[string]map[string][]driver.Value{}}, time.Now(), 0
+	err := r.session.Query(ctx, "SELECT "+p.key.selected("")+" FROM "+p.quoted, nil, func(key []driver.Value) error {
+		odd.note(p, key)
+		rows++
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	if rows > largeTable {
+		odd.trusted = time.Now().Add(restAfterScan * time.Since(start))
+	}
+	r.odd[id] = odd
+	return odd, nil
+}
+
+// note remembers a stored key, if it is odd.
+func (o *oddKeys) note(p *plan, key []driver.Value) {
+	if !p.isOdd(key) {
+		return
+	}
+	uid := p.view.KeyUID(p.key.values(key))
+	if o.byUID[uid] == nil {
+		o.byUID[uid] = map[string][]driver.Value{}
+	}
+	o.byUID[uid][fingerprint(key)] = keep(key)
+}
+
+func (p *plan) isOdd(key []driver.Value) bool {
+	usual, ok := p.key.probe(p.key.values(key))
+	return !ok || !slices.EqualFunc(usual, key, sameStored)
+}
+
+func sameStored(a, b driver.Value) bool {
+	first, aIsBytes := a.([]byte)
+	second, bIsBytes := b.([]byte)
+	if aIsBytes || bIsBytes {
+		return aIsBytes && bIsBytes && slices.Equal(first, second)
+	}
+	return a == b
+}

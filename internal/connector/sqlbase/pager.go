@@ -1,0 +1,134 @@
+package sqlbase
+
+import (
+	"context"
+	"database/sql/driver"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"sverka/internal/connector"
+	"sverka/internal/row"
+)
+
+// ordering is the order of (cursor, key…).
+type ordering struct {
+	cursor Cursor
+	fields fields
+	terms  []string // what is sorted by
+	bounds []string // what each term is compared with
+}
+
+func (s *Snapshot) ordering(p *plan, column int) *ordering {
+	f := p.fields[column]
+	cursor := s.engine.Cursor(f.Column, &f.Codec)
+	o := &ordering{cursor: cursor, fields: fields{f}, terms: []string{cursor.Order.Of(f.quoted)}, bounds: []string{cursor.Bound.Of("?")}}
+	for _, f := range p.key {
+		o.fields, o.terms, o.bounds = append(o.fields, f), append(o.terms, f.Order.Of(f.quoted)), append(o.bounds, f.Operand.Of("?"))
+	}
+	return o
+}
+
+// Newest implements connector.Pager.
+func (s *Snapshot) Newest(ctx context.Context, view *connector.View, cursor int) (newest []row.Value, err error) {
+	err = s.read(ctx, view, func(p *plan) error {
+		o := s.ordering(p, cursor)
+		if err := s.checkOrder(ctx, p, o); err != nil {
+			return err
+		}
+		query := "SELECT " + o.fields.selected("") + " FROM " + p.quoted + p.where() +
+			" ORDER BY " + strings.Join(o.terms, " DESC, ") + " DESC LIMIT 1"
+		return s.session.Query(ctx, query, nil, func(stored []driver.Value) error {
+			newest = o.fields.values(stored)
+			return nil
+		})
+	})
+	return newest, err
+}
+
+// checkOrder refuses a table in which some row has no sure place, and so could fall between two pages.
+func (s *Snapshot) checkOrder(ctx context.Context, p *plan, o *ordering) error {
+	for i, f := range o.fields {
+		if !f.Nullable && o.terms[i] == f.quoted {
+			continue // MySQL would also take a zero date in such a column for NULL
+		}
+		found, err := s.session.Text(ctx, "SELECT 1 FROM "+p.quoted+p.where(o.terms[i]+" IS NULL")+" LIMIT 1")
+		if err != nil {
+			return err
+		}
+		if found != "" {
+			return fmt.Errorf("column %s is NULL in some rows, or holds what cannot be ordered, so pages would miss them", f.Name)
+		}
+	}
+	odd, err := s.oddKeys(ctx, p)
+	if err != nil {
+		return err
+	}
+	for _, spellings := range odd.byUID {
+		for _, key := range spellings {
+			if bound, err := p.key.parameters(p.key.values(key)); err != nil || !slices.EqualFunc(bound, key, sameStored) {
+				return fmt.Errorf("the key (%s) is spelt in more than one way, so pages would miss rows", strings.Join(p.key.names(), ", "))
+			}
+		}
+	}
+	return nil
+}
+
+// Page implements connector.Pager.
+func (s *Snapshot) Page(ctx context.Context, view *connector.View, page connector.Page, yield func(connector.Row) error) error {
+	return s.read(ctx, view, func(p *plan) error {
+		o := s.ordering(p, page.Cursor)
+		after, err := o.fields[:len(page.After)].parameters(page.After)
+		if err != nil {
+			return err
+		}
+		until, err := o.fields[:len(page.Until)].parameters(page.Until)
+		if err != nil {
+			return err
+		}
+		from, args := o.beyond(">", ">", after)
+		if page.Overlap > 0 && len(after) > 0 {
+			from, args = o.terms[0]+" >= "+o.bounds[0], after[:1]
+			if o.cursor.Earlier != nil {
+				from = o.terms[0] + " >= " + o.cursor.Earlier(page.Overlap).Of("?")
+			}
+		}
+		to, toArgs := o.beyond("<", "<=", until)
+		clauses := p.where(from, to) + " ORDER BY " + strings.Join(o.terms, ", ") + " LIMIT " + strconv.Itoa(page.Limit)
+		return s.rows(ctx, p, clauses, slices.Concat(args, toArgs), yield)
+	})
+}
+
+// beyond compares (cursor, key…) with a bound, using last for the last column. It spells the comparison out, because
+// MySQL uses no index for a comparison of rows.
+func (o *ordering) beyond(operator, last string, bound []driver.Value) (condition string, args []driver.Value) {
+	for i, v := range bound {
+		term, value := o.terms[i], o.bounds[i]
+		if i == len(bound)-1 {
+			return condition + term + " " + last + " " + value + strings.Repeat(")", i), append(args, v)
+		}
+		condition += fmt.Sprintf("%[1]s %[2]s= %[3]s AND (%[1]s %[2]s %[3]s OR ", term, operator, value)
+		args = append(args, v, v)
+	}
+	return "", nil
+}
+
+// MissingIndex implements connector.Pager. An index that begins with the cursor will do: at worst, ties are sorted.
+func (s *Snapshot) MissingIndex(ctx context.Context, view *connector.View, cursor int) (statement string, err error) {
+	err = s.read(ctx, view, func(p *plan) error {
+		o := s.ordering(p, cursor)
+		first := IndexPart{Column: o.fields[0].Name, Form: o.cursor.Order}
+		if !slices.ContainsFunc(p.table.Indexes, func(index Index) bool { return index.Parts[0] == first }) {
+			parts := o.terms[:1]
+			for _, f := range p.key {
+				if f != o.fields[0] {
+					parts = append(parts, f.quoted)
+				}
+			}
+			statement = fmt.Sprintf("CREATE INDEX %s ON %s (%s)", Quote(p.table.Name+"_"+first.Column), p.quoted, strings.Join(parts, ", "))
+		}
+		return nil
+	})
+	return statement, err
+}

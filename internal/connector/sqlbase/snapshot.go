@@ -1,0 +1,141 @@
+package sqlbase
+
+import (
+	"context"
+	"database/sql/driver"
+	"fmt"
+	"strings"
+	"sync"
+
+	"sverka/internal/connector"
+	"sverka/internal/row"
+)
+
+// maxFilter bounds the alternatives of a filter that are put into SQL; for more, the whole table is read.
+const maxFilter = 200
+
+// Snapshot is a connector.Snapshot and a connector.Pager. Neither engine can share a snapshot between connections,
+// so concurrent scans take turns.
+type Snapshot struct {
+	turn sync.Mutex
+	*reader
+}
+
+// NewSnapshot takes over a session whose read-only transaction has begun.
+func NewSnapshot(engine Engine, session *Session) *Snapshot {
+	return &Snapshot{reader: newReader(engine, session, oddKeyCache{})}
+}
+
+// Close ends the snapshot.
+func (s *Snapshot) Close() {
+	s.turn.Lock()
+	defer s.turn.Unlock()
+	s.session.Close()
+}
+
+// Position implements connector.Snapshot.
+func (s *Snapshot) Position(ctx context.Context) (string, error) {
+	s.turn.Lock()
+	defer s.turn.Unlock()
+	return s.engine.Position(ctx, s.session)
+}
+
+// read runs fn with the session to itself, and names the table in its error.
+func (s *Snapshot) read(ctx context.Context, view *connector.View, fn func(*plan) error) error {
+	s.turn.Lock()
+	defer s.turn.Unlock()
+	p, err := s.plan(ctx, view)
+	if err == nil {
+		err = fn(p)
+	}
+	if err != nil {
+		return fmt.Errorf("read %s: %w", view.Table.Name, err)
+	}
+	return nil
+}
+
+// Scan implements connector.Snapshot. It uses the first sink alone.
+func (s *Snapshot) Scan(ctx context.Context, view *connector.View, filter connector.Filter, sinks []func(*row.Builder) error) error {
+	return s.read(ctx, view, func(p *plan) error {
+		var b row.Builder
+		condition, args := p.narrow(filter)
+		query := "SELECT " + p.fields.selected("") + " FROM " + p.quoted + p.where(condition)
+		return s.session.Query(ctx, query, args, func(stored []driver.Value) error {
+			b.Reset()
+			for i, f := range p.fields {
+				f.add(&b, stored[i])
+			}
+			return sinks[0](&b)
+		})
+	})
+}
+
+// Stream implements connector.Snapshot.
+func (s *Snapshot) Stream(ctx context.Context, view *connector.View, filter connector.Filter, yield func(connector.Row) error) error {
+	return s.read(ctx, view, func(p *plan) error {
+		condition, args := p.narrow(filter)
+		return s.rows(ctx, p, p.where(condition), args, yield)
+	})
+}
+
+// Fetch implements connector.Snapshot. Neither engine has a stamp to give.
+func (s *Snapshot) Fetch(ctx context.Context, view *connector.View, keys [][]row.Value, yield func(connector.Row) error) error {
+	return s.read(ctx, view, func(p *plan) error {
+		q, err := s.rowQuery(ctx, p)
+		if err != nil {
+			return err
+		}
+		return s.byKey(ctx, p, q.head, "", keys, func(stored []driver.Value) error { return yield(q.row(stored)) })
+	})
+}
+
+// Dangling implements connector.Snapshot.
+func (s *Snapshot) Dangling(ctx context.Context, view *connector.View, ref int, yield func(connector.Row) error) error {
+	return s.read(ctx, view, func(p *plan) error {
+		parent, err := s.parent(ctx, p, &view.Refs[ref])
+		if err != nil {
+			return err
+		}
+		set := pick(p.fields, view.Refs[ref].Columns).join(" AND ", func(f *field) string { return f.quoted + " IS NOT NULL" })
+		return s.rows(ctx, p, p.where(set, "NOT EXISTS (SELECT 1"+parent.from+")"), nil, yield)
+	})
+}
+
+// rows gives the rows that some clauses after FROM choose.
+func (s *Snapshot) rows(ctx context.Context, p *plan, clauses string, args []driver.Value, yield func(connector.Row) error) error {
+	q, err := s.rowQuery(ctx, p)
+	if err != nil {
+		return err
+	}
+	return s.session.Query(ctx, q.head+clauses, args, func(stored []driver.Value) error { return yield(q.row(stored)) })
+}
+
+// narrow turns a filter into a condition. It leaves out each bound that the database might judge too strictly.
+func (p *plan) narrow(filter connector.Filter) (condition string, args []driver.Value) {
+	if len(filter) > maxFilter {
+		return "", nil
+	}
+	alternatives := make([]string, len(filter))
+	for i, bounds := range filter {
+		var terms []string
+		term := func(f *field, operator string, v row.Value) {
+			if arg, ok := f.probe(v); ok && !v.Null && !f.Spellings {
+				terms, args = append(terms, f.quoted+operator+f.Operand.Of("?")), append(args, arg)
+			}
+		}
+		for _, bound := range bounds {
+			switch f := p.fields[bound.Column]; {
+			case bound.Equal != nil:
+				term(f, " = ", *bound.Equal)
+			case f.Type.Kind.IsMoment():
+				term(f, " >= ", row.Value{Text: bound.From})
+				term(f, " < ", row.Value{Text: bound.To})
+			}
+		}
+		if len(terms) == 0 {
+			return "", nil
+		}
+		alternatives[i] = strings.Join(terms, " AND ")
+	}
+	return strings.Join(alternatives, " OR "), args
+}

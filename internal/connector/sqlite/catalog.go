@@ -1,0 +1,183 @@
+package sqlite
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"sverka/internal/connector/apply"
+	"sverka/internal/connector/sqlbase"
+)
+
+// schema is all tables at one version of the file's schema.
+type schema struct {
+	version string
+	tables  []*sqlbase.Table
+}
+
+// details is the Details of a table.
+type details struct {
+	definition string // its CREATE TABLE
+	referrers  []apply.Reference
+}
+
+// Tables always describes every table, since any of them may refer to the one that is asked about.
+func (e *engine) Tables(ctx context.Context, s *sqlbase.Session, _ string) ([]*sqlbase.Table, error) {
+	// The definitions stand for the version: schema_version repeats after a rollback, and in a file swapped for another.
+	version, err := s.Text(ctx, "SELECT group_concat(sql, ';') FROM sqlite_schema WHERE type IN ('table', 'index')")
+	if err != nil {
+		return nil, err
+	}
+	if latest := e.latest.Load(); latest != nil && latest.version == version {
+		return latest.tables, nil
+	}
+	tables, err := readTables(ctx, s)
+	if err != nil {
+		return nil, err
+	}
+	for _, table := range tables {
+		if err := readForeignKeys(ctx, s, table, tables); err != nil {
+			return nil, fmt.Errorf("%s: %w", table.Name, err)
+		}
+	}
+	e.latest.Store(&schema{version: version, tables: tables})
+	return tables, nil
+}
+
+func readTables(ctx context.Context, s *sqlbase.Session) ([]*sqlbase.Table, error) {
+	// SQLite tells a virtual table's storage from the user's tables only for the modules that it has, and FTS4 is not one.
+	rows, err := s.Texts(ctx, `SELECT list.name, list.wr, list.strict, schema.sql
+		FROM pragma_table_list AS list JOIN sqlite_schema AS schema ON schema.name = list.name AND schema.type = 'table'
+		WHERE list.schema = 'main' AND list.type = 'table' AND list.name NOT LIKE 'sqlite\_%' ESCAPE '\'
+			AND NOT EXISTS (SELECT 1 FROM sqlite_schema AS v WHERE v.sql LIKE 'CREATE VIRTUAL TABLE%fts%' AND list.name IN
+				(v.name || '_content', v.name || '_segdir', v.name || '_segments', v.name || '_docsize', v.name || '_stat'))
+		ORDER BY list.name`)
+	if err != nil {
+		return nil, err
+	}
+	tables := make([]*sqlbase.Table, len(rows))
+	for i, r := range rows {
+		tables[i] = &sqlbase.Table{Name: r[0], Details: &details{definition: r[3]}}
+		if err := describe(ctx, s, tables[i], r[1] == "0", r[2] == "1"); err != nil {
+			return nil, fmt.Errorf("%s: %w", r[0], err)
+		}
+	}
+	return tables, nil
+}
+
+func describe(ctx context.Context, s *sqlbase.Session, table *sqlbase.Table, hasRowID, strict bool) error {
+	rows, err := s.Texts(ctx, "SELECT name, type, `notnull`, pk, hidden FROM pragma_table_xinfo(?) ORDER BY cid", table.Name)
+	if err != nil {
+		return err
+	}
+	var key []*sqlbase.Column
+	for _, r := range rows {
+		affinity := affinityOf(r[1], strict)
+		column := &sqlbase.Column{Nullable: r[2] == "0", Details: affinity}
+		column.Name, column.Native, column.Generated, column.Type = r[0], r[1], r[4] != "0", typeOf(r[1], affinity)
+		table.Columns = append(table.Columns, column)
+		if r[3] != "0" {
+			key = append(key, column)
+		}
+	}
+	if err := readIndexes(ctx, s, table); err != nil {
+		return err
+	}
+	if len(key) == 1 && !slices.ContainsFunc(table.Indexes, func(index sqlbase.Index) bool { return index.Primary }) {
+		key[0].Nullable = false // INTEGER PRIMARY KEY is the rowid: it has no index, and makes up a value for a NULL
+		index := sqlbase.Index{Name: "the primary key", Primary: true, Unique: true, Parts: []sqlbase.IndexPart{{Column: key[0].Name}}}
+		table.Indexes = slices.Insert(table.Indexes, 0, index)
+	}
+	if !hasRowID {
+		return nil
+	}
+	for _, name := range []string{"rowid", "_rowid_", "oid"} {
+		if table.Column(table.Spelling(name)) == nil {
+			table.RowID = name
+			return estimateRows(ctx, s, table)
+		}
+	}
+	return nil
+}
+
+// estimateRows takes the span of the rowids, unless the file is too small to hold so many rows.
+func estimateRows(ctx context.Context, s *sqlbase.Session, table *sqlbase.Table) error {
+	text, err := s.Text(ctx, fmt.Sprintf(`SELECT span FROM (SELECT (SELECT max(%[1]s) FROM %[2]s) - (SELECT min(%[1]s) FROM %[2]s) + 1 AS span),
+		pragma_page_count, pragma_page_size WHERE span < page_count * page_size / 8`, table.RowID, sqlbase.Quote(table.Name)))
+	table.Rows, _ = strconv.ParseInt(text, 10, 64)
+	return err
+}
+
+func readIndexes(ctx context.Context, s *sqlbase.Session, table *sqlbase.Table) error {
+	rows, err := s.Texts(ctx, "SELECT list.name, list.origin, list.`unique`, part.name, part.coll,"+`
+			(SELECT sql FROM sqlite_schema WHERE name = list.name AND type = 'index')
+		FROM pragma_index_list(?) AS list, pragma_index_xinfo(list.name) AS part
+		WHERE NOT list.partial AND part.key ORDER BY list.origin <> 'pk', list.name, part.seqno`, table.Name)
+	for _, r := range rows {
+		if last := len(table.Indexes) - 1; last < 0 || table.Indexes[last].Name != r[0] {
+			table.Indexes = append(table.Indexes, sqlbase.Index{Name: r[0], Primary: r[1] == "pk", Unique: r[2] == "1"})
+		}
+		index := &table.Indexes[len(table.Indexes)-1]
+		part := sqlbase.IndexPart{Column: r[3]}
+		switch {
+		case part.Column == "" && len(index.Parts) == 0:
+			part = cursorPart(table, r[5])
+		case strings.EqualFold(r[4], "NOCASE") || strings.EqualFold(r[4], "RTRIM"):
+			part.Form = sqlbase.Template("$ COLLATE " + r[4])
+		}
+		index.Parts = append(index.Parts, part)
+	}
+	return err
+}
+
+// cursorPart recognises the one expression that matters: that of the index which Pager.MissingIndex proposes.
+func cursorPart(table *sqlbase.Table, definition string) sqlbase.IndexPart {
+	bare := func(sql string) string {
+		return strings.ToLower(strings.NewReplacer(" ", "", "`", "", `"`, "", "[", "", "]", "").Replace(sql))
+	}
+	for _, column := range table.Columns {
+		if !strings.HasPrefix(definition, "CREATE UNIQUE") && strings.Contains(bare(definition), bare("("+chronological.Of(column.Name))) {
+			return sqlbase.IndexPart{Column: column.Name, Form: chronological}
+		}
+	}
+	return sqlbase.IndexPart{}
+}
+
+// readForeignKeys gives a table its foreign keys, and their parents their referrers.
+func readForeignKeys(ctx context.Context, s *sqlbase.Session, table *sqlbase.Table, all []*sqlbase.Table) error {
+	rows, err := s.Texts(ctx, "SELECT id, `table`, `from`, `to`, on_delete, on_update FROM pragma_foreign_key_list(?) ORDER BY id, seq", table.Name)
+	for len(rows) > 0 {
+		first := rows[0]
+		var columns, referred []string
+		for ; len(rows) > 0 && rows[0][0] == first[0]; rows = rows[1:] {
+			columns, referred = append(columns, table.Spelling(rows[0][2])), append(referred, rows[0][3])
+		}
+		i := slices.IndexFunc(all, func(t *sqlbase.Table) bool { return t.Name == first[1] })
+		if i < 0 {
+			i = slices.IndexFunc(all, func(t *sqlbase.Table) bool { return strings.EqualFold(t.Name, first[1]) })
+		}
+		if i < 0 {
+			continue // SQLite checks a declaration only when it is used
+		}
+		parent := all[i]
+		if referred[0] == "" {
+			referred = parent.Key()
+		}
+		for n, name := range referred {
+			referred[n] = parent.Spelling(name)
+		}
+		if len(referred) != len(columns) {
+			continue
+		}
+		name := fmt.Sprintf("the foreign key %s (%s)", table.Name, strings.Join(columns, ", "))
+		table.ForeignKeys = append(table.ForeignKeys, sqlbase.ForeignKey{Name: name, Columns: columns, Parent: parent.Name, ParentColumns: referred})
+		own := parent.Details.(*details)
+		own.referrers = append(own.referrers, apply.Reference{
+			Name: name, Child: table.Name, Relation: sqlbase.Quote(table.Name), Columns: columns, ParentColumns: referred,
+			OnDelete: sqlbase.Acts(first[4]), OnUpdate: sqlbase.Acts(first[5]),
+		})
+	}
+	return err
+}

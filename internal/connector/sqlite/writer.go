@@ -1,0 +1,102 @@
+package sqlite
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/gofrs/flock"
+	"modernc.org/sqlite"
+	codes "modernc.org/sqlite/lib"
+
+	"sverka/internal/connector"
+	"sverka/internal/connector/apply"
+	"sverka/internal/connector/sqlbase"
+)
+
+// Writer implements connector.Database.
+func (db *Database) Writer(ctx context.Context, options connector.WriteOptions) (connector.Writer, error) {
+	lock, err := db.claim()
+	if err != nil {
+		return nil, err
+	}
+	w, err := sqlbase.NewWriter(ctx, target{db}, options)
+	if err != nil {
+		release(lock)
+		return nil, err
+	}
+	return &lockedWriter{Writer: w, lock: lock}, nil
+}
+
+type lockedWriter struct {
+	*sqlbase.Writer
+	lock *flock.Flock
+}
+
+func (w *lockedWriter) Close() {
+	w.Writer.Close()
+	release(w.lock)
+}
+
+// claim locks a file beside the database. Closing a descriptor of the database itself would drop SQLite's own locks.
+func (db *Database) claim() (*flock.Flock, error) {
+	for {
+		lock := flock.New(db.path+"-sverka.lock", flock.SetPermissions(0o644))
+		if locked, err := lock.TryLock(); err != nil {
+			return nil, fmt.Errorf("%s cannot be written: %w", db.path, err)
+		} else if !locked {
+			return nil, fmt.Errorf("another Sverka is writing to %s; wait until it ends", db.path)
+		}
+		held, err := lock.Stat()
+		if err != nil {
+			return nil, errors.Join(err, lock.Unlock())
+		}
+		if named, err := os.Stat(lock.Path()); err == nil && os.SameFile(held, named) {
+			return lock, nil
+		}
+		_ = lock.Unlock() // the writer before removed this file just now, so it keeps nobody out
+	}
+}
+
+// release leaves no file behind. One that a killed writer left is simply locked again.
+func release(lock *flock.Flock) {
+	if lock.Locked() {
+		_ = os.Remove(lock.Path())
+		_ = lock.Unlock()
+	}
+}
+
+// target is a sqlbase.Target.
+type target struct{ *Database }
+
+func (t target) Connect(ctx context.Context) (*sqlbase.Session, error) {
+	return t.connect(ctx, "rw", "PRAGMA foreign_keys = ON", "PRAGMA cache_size = -32000", "PRAGMA temp_store = MEMORY")
+}
+
+// Begin locks the whole file against other writers, which stands in for every lock on a row.
+func (target) Begin(ctx context.Context, s *sqlbase.Session, options connector.WriteOptions) (sqlbase.Transaction, error) {
+	return &transaction{session: s, options: options}, s.Run(ctx, "BEGIN IMMEDIATE")
+}
+
+func (t target) Blame(err error) error {
+	failure, ok := errors.AsType[*sqlite.Error](err)
+	if !ok || errors.Is(err, apply.ErrBusy) {
+		return err
+	}
+	message := strings.TrimSuffix(failure.Error(), fmt.Sprintf(" (%d)", failure.Code()))
+	fault := &apply.Fault{Message: strings.TrimPrefix(message, "constraint failed: ")}
+	switch code, class := failure.Code(), failure.Code()&0xff; {
+	case class == codes.SQLITE_BUSY || class == codes.SQLITE_LOCKED:
+		return fmt.Errorf("%w: another program holds %s: %w", apply.ErrBusy, t.path, err)
+	case code == codes.SQLITE_CONSTRAINT_FOREIGNKEY || fault.Message == foreignKeyFailed: // RESTRICT has a trigger's code
+		fault.Kind = apply.ForeignKey
+	case code == codes.SQLITE_CONSTRAINT_UNIQUE || code == codes.SQLITE_CONSTRAINT_PRIMARYKEY:
+		fault.Kind = apply.Duplicate
+	case class == codes.SQLITE_CONSTRAINT || class == codes.SQLITE_MISMATCH || class == codes.SQLITE_TOOBIG || class == codes.SQLITE_ERROR:
+	default:
+		return err
+	}
+	return fault
+}

@@ -1,0 +1,41 @@
+package connector
+
+import "sverka/internal/row"
+
+// View is a table as one side reads it for a comparison. The two sides' views of a table list the paired columns in
+// one order, with the same Key and the same comparison types, so that equal rows hash alike.
+type View struct {
+	Table   *Table
+	Columns []ViewColumn
+	Key     []int  // indexes into Columns; empty for a multiset
+	Where   string // the user's row filter, in the engine's own language
+	Refs    []Ref
+}
+
+// ViewColumn is one of this side's columns, and how to compare it.
+type ViewColumn struct {
+	Column
+
+	// As is the type that both sides compare by: row.Common of their two types.
+	As row.Type
+}
+
+// Ref is a reference from a view's rows to another view's, declared or not.
+type Ref struct {
+	Columns []int // indexes into the referring view's Columns
+	Parent  *View
+
+	// ParentColumns names the columns referred to. When they are not the parent's key, the connector joins for it.
+	ParentColumns []string
+}
+
+// Filter asks for the rows that meet any one of its alternatives; nil asks for all. It is a hint that spares reading:
+// a connector may give more rows than it matches, never fewer.
+type Filter [][]Bound
+
+// Bound holds for a column whose value is Equal; or, without one, at least From and below To.
+type Bound struct {
+	Column   int // index into View.Columns
+	Equal    *row.Value
+	From, To string // dates, at midnight UTC
+}

@@ -1,0 +1,98 @@
+package connector
+
+import (
+	"context"
+	"errors"
+
+	"sverka/internal/row"
+)
+
+// WriteOptions hold for all of a writer's batches.
+type WriteOptions struct {
+	// TriggersOff disables user triggers inside each batch's transaction. Foreign keys stay on.
+	TriggersOff bool
+
+	// Warn receives what the user should know though no row failed, such as a sequence that could not be advanced.
+	Warn func(message string)
+}
+
+// WarningOnce answers the options with a Warn that is never nil, and says each thing once.
+func (o WriteOptions) WarningOnce() WriteOptions {
+	warn, said := o.Warn, map[string]bool{}
+	o.Warn = func(message string) {
+		if !said[message] && warn != nil {
+			warn(message)
+		}
+		said[message] = true
+	}
+	return o
+}
+
+// Writer changes a target.
+type Writer interface {
+	// Apply writes a batch in one transaction, with foreign keys on, and answers for each change that did not simply
+	// go through. Changes come dependencies first; it may reorder and combine them, and orders deletes children first.
+	// Views are all the paired tables, so that a row in the way can be named. An error means nothing was written.
+	// Applying a batch again changes nothing.
+	Apply(ctx context.Context, views []*View, changes []Change) ([]Outcome, error)
+
+	Close()
+}
+
+// Mode is what to do with a row.
+type Mode string
+
+// The modes, as the broker spells them.
+const (
+	Upsert Mode = "upsert"
+	Insert Mode = "insert" // only if absent; a row that is there counts as applied, whatever it holds
+	Delete Mode = "delete"
+)
+
+// Absent is the IfMatch of a row that the audit did not find.
+const Absent = "absent"
+
+// Change is one row to write.
+type Change struct {
+	View   *View
+	UID    string
+	Mode   Mode
+	Values []row.Value // the source's portable text, one for each of View.Columns; nil for a delete
+
+	// IfMatch is the audited row.Hash in its text form, or Absent, or empty for no check. It is checked under the
+	// row's lock. A row that is already as wanted counts as applied.
+	IfMatch string
+
+	// Group, when not empty, ties changes that stand or fall together.
+	Group string
+}
+
+// ErrInDoubt marks a batch whose commit got no answer, so that the target has either all of it or none.
+var ErrInDoubt = errors.New("the commit got no answer")
+
+// Reason says why a change was refused.
+type Reason string
+
+// The reasons. All but Altered are spelt as the broker takes them.
+const (
+	RefBroken Reason = "ref_broken" // it refers to a row that the target lacks
+	Conflict  Reason = "conflict"   // it changed since the audit, or another row is in the way
+	Refused   Reason = "error"
+	Altered   Reason = "altered" // it was written, but a trigger changed the columns that Message names
+)
+
+// Outcome is what became of one change. Every member of a refused group gets one.
+type Outcome struct {
+	Change  int // index into the batch
+	Reason  Reason
+	Message string // it does not name the change's own row
+
+	// Needs are the rows that must change with it, as one group: a unique value's holder, or a deleted row's referrers.
+	Needs []RowID
+}
+
+// RowID names a row of a paired table.
+type RowID struct {
+	View *View
+	UID  string
+}

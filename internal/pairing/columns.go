@@ -1,0 +1,147 @@
+package pairing
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"sverka/internal/config"
+	"sverka/internal/connector"
+	"sverka/internal/row"
+)
+
+// defaultCursor is the incremental loader's column where the config names none.
+const defaultCursor = "updated_at"
+
+// pairColumns makes the two views. It returns a mistake in the config; what the schemas lack goes to t.Err.
+func (t *Table) pairColumns(from, to *connector.Table, cfg *config.Config, settings config.Table) error {
+	columns := &configuredColumns{cfg: cfg, table: from, names: columnNames(from)}
+	ignored := map[*connector.Column]bool{}
+	for _, name := range settings.Ignore {
+		column := columns.find(name)
+		if column != nil && slices.Contains(from.Key, column.Name) {
+			return cfg.Errorf(name.Line, "%s is part of the key of %s, and cannot be ignored", column.Name, t.Entity)
+		}
+		ignored[column] = true
+	}
+	counterparts := columns.counterparts(to, settings.Target.Columns)
+	if columns.err != nil {
+		return columns.err
+	}
+
+	source := &connector.View{Table: from, Where: settings.Where}
+	target := &connector.View{Table: to, Where: cmp.Or(settings.Target.Where, settings.Where)}
+	var lacking []string
+	for _, ours := range columns.names.items {
+		switch theirs := counterparts[ours]; {
+		case ignored[ours]:
+		case theirs == nil:
+			lacking = append(lacking, ours.Name)
+		default:
+			as := row.Common(ours.Type, theirs.Type)
+			source.Columns = append(source.Columns, connector.ViewColumn{Column: *ours, As: as})
+			target.Columns = append(target.Columns, connector.ViewColumn{Column: *theirs, As: as})
+		}
+	}
+	switch {
+	case len(lacking) > 0:
+		t.Err = fmt.Errorf("the target's %s has no column %s; add it, or rename or ignore it in --config", to.Entity(), strings.Join(lacking, ", "))
+	case len(source.Columns) == 0 && len(from.Columns) > 0:
+		t.Err = errors.New("the config ignores all its columns")
+	default:
+		// A source with no key borrows the target's, so that a changed row is one change and not two.
+		if source.Key = indexes(source, from.Key); len(source.Key) == 0 {
+			source.Key = indexes(target, to.Key)
+		}
+		t.Source, t.Target, target.Key = source, target, source.Key
+		t.configure(columns, settings)
+	}
+	return columns.err
+}
+
+func (t *Table) configure(columns *configuredColumns, settings config.Table) {
+	t.Partition = columns.format(t.Source, settings.Partition)
+	t.Label = columns.format(t.Source, settings.Label)
+	t.Version = columns.index(t.Source, settings.Version)
+	if t.Cursor = columns.index(t.Source, settings.Cursor); t.Cursor < 0 {
+		t.Cursor = slices.IndexFunc(t.Source.Columns, func(c connector.ViewColumn) bool { return loose(c.Name) == loose(defaultCursor) })
+	}
+}
+
+// indexes finds the named columns in a view. It answers nil unless all are there.
+func indexes(view *connector.View, names []string) []int {
+	var found []int
+	for _, name := range names {
+		at := slices.IndexFunc(view.Columns, func(c connector.ViewColumn) bool { return c.Name == name })
+		if at < 0 {
+			return nil
+		}
+		found = append(found, at)
+	}
+	return found
+}
+
+// configuredColumns finds the source's columns that the config names, and keeps the first mistake.
+type configuredColumns struct {
+	cfg   *config.Config
+	table *connector.Table
+	names *names[*connector.Column]
+	err   error
+}
+
+func (c *configuredColumns) fail(err error) { c.err = cmp.Or(c.err, err) }
+
+func (c *configuredColumns) find(name config.Name) *connector.Column {
+	column, err := c.names.configured(c.cfg, name, c.table.Entity()+" has no column")
+	c.fail(err)
+	return column
+}
+
+// index answers -1 for no name at all, and after a mistake.
+func (c *configuredColumns) index(view *connector.View, name config.Name) int {
+	if name.Line == 0 {
+		return -1
+	}
+	column := c.find(name)
+	if column == nil {
+		return -1
+	}
+	at := indexes(view, []string{column.Name})
+	if at == nil {
+		c.fail(c.cfg.Errorf(name.Line, "%s is needed here, so it cannot be ignored", column.Name))
+		return -1
+	}
+	return at[0]
+}
+
+func (c *configuredColumns) counterparts(to *connector.Table, renames []config.Rename) map[*connector.Column]*connector.Column {
+	theirs := columnNames(to)
+	renamed, taken := map[*connector.Column]*connector.Column{}, map[*connector.Column]bool{}
+	for _, rename := range renames {
+		column, err := theirs.configured(c.cfg, rename.Target, "the target's "+to.Entity()+" has no column")
+		if c.fail(err); taken[column] {
+			c.fail(c.cfg.Errorf(rename.Target.Line, "two columns are renamed to %s", rename.Target.Text))
+		}
+		renamed[c.find(rename.Source)], taken[column] = column, true
+	}
+	return match(c.names, theirs, renamed)
+}
+
+func (c *configuredColumns) format(view *connector.View, template config.Template) Format {
+	var format Format
+	for _, piece := range template {
+		column := c.index(view, piece.Column)
+		if piece.Period != "" && column >= 0 && !dated(view.Columns[column].As.Kind) {
+			c.fail(c.cfg.Errorf(piece.Column.Line, "%s is not a date or a time, so it has no %s", piece.Column.Text, piece.Period))
+		}
+		format = append(format, formatPiece{literal: piece.Literal, column: column, period: piece.Period})
+	}
+	return format
+}
+
+// dated takes text too, in which SQLite keeps its dates.
+func dated(kind row.Kind) bool {
+	return kind.IsMoment() || kind == row.Text
+}

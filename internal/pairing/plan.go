@@ -1,0 +1,194 @@
+// Package pairing derives, from two catalogs and the config, which tables and columns stand for each other.
+// It is pure, so the two sides reach the same plan from the same notes.
+package pairing
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"sverka/internal/config"
+	"sverka/internal/connector"
+	"sverka/internal/protocol"
+	"sverka/internal/suggest"
+)
+
+// Offer is what one side brings to a pairing.
+type Offer struct {
+	Catalog   connector.Catalog `json:"catalog"`
+	Selection Selection         `json:"selection"`
+}
+
+// Plan is the pairing of two databases.
+type Plan struct {
+	// Tables are the source's that are not excluded, by name.
+	Tables []*Table
+
+	// TargetOnly names the selected tables that only the target has. They are left alone.
+	TargetOnly []string
+
+	// ComparesWithItself says that both sides are one database, and some selected table is its own counterpart.
+	ComparesWithItself bool
+
+	byEntity map[string]*Table
+}
+
+// Table is a source table and its counterpart.
+type Table struct {
+	// Entity is the source's name for the table, which both sides use on the broker.
+	Entity string
+
+	// Selected tables are compared. The others only give up rows that a repaired row refers to.
+	Selected bool
+
+	// Err says why the table cannot be paired. The fields below are then unset.
+	Err error
+
+	Source, Target *connector.View
+	Partition      Format
+	Label          Format
+	Version        int // index of the version column, or -1
+	Cursor         int // index of the incremental loader's column, or -1
+
+	// Refs describes each of the views' Refs, which both list in one order.
+	Refs []Ref
+}
+
+// Ref is one of a table's references.
+type Ref struct {
+	Parent *Table
+
+	// Configured references come from the config: no schema vouches for them, so an audit checks them.
+	Configured bool
+
+	// Enforced references are checked by the target's own foreign key.
+	Enforced bool
+}
+
+// View is the table as a side reads it.
+func (t *Table) View(side protocol.Side) *connector.View {
+	if side == protocol.Source {
+		return t.Source
+	}
+	return t.Target
+}
+
+// Table finds an entity's table, or nil.
+func (p *Plan) Table(entity string) *Table { return p.byEntity[entity] }
+
+// Selected lists the tables of the run, those that cannot be paired too.
+func (p *Plan) Selected() []*Table {
+	return slices.DeleteFunc(slices.Clone(p.Tables), func(t *Table) bool { return !t.Selected })
+}
+
+// Paired lists the tables that rows can be written to.
+func (p *Plan) Paired() []*Table {
+	return slices.DeleteFunc(slices.Clone(p.Tables), func(t *Table) bool { return t.Err != nil })
+}
+
+// Pair fails for a mistake in the config or the selection. A table that merely cannot be paired carries its own Err.
+func Pair(source, target Offer, cfg *config.Config) (*Plan, error) {
+	if err := errors.Join(source.Selection.check(source.Catalog, protocol.Source), target.Selection.check(target.Catalog, protocol.Target)); err != nil {
+		return nil, err
+	}
+	p := &pairer{cfg: cfg, source: tableNames(source.Catalog), target: tableNames(target.Catalog), plan: &Plan{byEntity: map[string]*Table{}}}
+	settings, err := p.settings()
+	if err != nil {
+		return nil, err
+	}
+	counterparts, err := p.counterparts(settings)
+	if err != nil {
+		return nil, err
+	}
+
+	oneDatabase := source.Catalog.Instance != "" && source.Catalog.Instance == target.Catalog.Instance
+	taken := map[*connector.Table]bool{}
+	for _, from := range p.source.items {
+		to := counterparts[from]
+		taken[to] = true
+		if source.Selection.excludes(from) || to != nil && target.Selection.excludes(to) {
+			continue
+		}
+		selected := source.Selection.includes(from) && (len(target.Selection.Include) == 0 || to != nil && target.Selection.includes(to))
+		if err := p.add(from, to, settings[from], selected); err != nil {
+			return nil, err
+		}
+		if oneDatabase && selected && to != nil && to.Entity() == from.Entity() {
+			p.plan.ComparesWithItself = true
+		}
+	}
+	for _, to := range p.target.items {
+		if !taken[to] && source.Selection.selects(to) && target.Selection.selects(to) {
+			p.plan.TargetOnly = append(p.plan.TargetOnly, to.Entity())
+		}
+	}
+	return p.plan, p.link(settings)
+}
+
+// pairer holds what the steps of Pair share.
+type pairer struct {
+	cfg            *config.Config
+	source, target *names[*connector.Table]
+	plan           *Plan
+}
+
+// settings finds the source table of each section of the config.
+func (p *pairer) settings() (map[*connector.Table]config.Table, error) {
+	settings := map[*connector.Table]config.Table{}
+	for _, section := range p.cfg.Tables {
+		table, err := p.source.configured(p.cfg, section.Name, "the source has no table")
+		if err != nil {
+			return nil, err
+		}
+		if first, twice := settings[table]; twice {
+			return nil, p.cfg.Errorf(section.Name.Line, "%s is also set at line %d", table.Entity(), first.Name.Line)
+		}
+		settings[table] = section
+	}
+	return settings, nil
+}
+
+func (p *pairer) counterparts(settings map[*connector.Table]config.Table) (map[*connector.Table]*connector.Table, error) {
+	renamed, lines := map[*connector.Table]*connector.Table{}, map[*connector.Table]int{}
+	for _, from := range p.source.items {
+		name := settings[from].Target.Table
+		if name.Text == "" {
+			continue
+		}
+		to, err := p.target.configured(p.cfg, name, "the target has no table")
+		if err != nil {
+			return nil, err
+		}
+		if first, twice := lines[to]; twice {
+			return nil, p.cfg.Errorf(name.Line, "%s is also the target at line %d; each would call the other's rows extra", to.Entity(), first)
+		}
+		renamed[from], lines[to] = to, name.Line
+	}
+	return match(p.source, p.target, renamed), nil
+}
+
+func (p *pairer) add(from, to *connector.Table, settings config.Table, selected bool) error {
+	t := &Table{Entity: from.Entity(), Selected: selected}
+	if twin := p.plan.byEntity[t.Entity]; twin != nil {
+		*twin = Table{Entity: t.Entity, Selected: selected, Err: errors.New("two tables of the source have this name")}
+		return nil
+	}
+	p.plan.Tables, p.plan.byEntity[t.Entity] = append(p.plan.Tables, t), t
+	if to == nil {
+		t.Err = fmt.Errorf("the target has no such table; create it, name its counterpart in --config, or add --exclude %s%s", t.Entity, p.lookalike(from))
+		return nil
+	}
+	return t.pairColumns(from, to, p.cfg, settings)
+}
+
+// lookalike explains a table that the target has several candidates for.
+func (p *pairer) lookalike(from *connector.Table) string {
+	var candidates []string
+	for _, to := range p.target.loose[loose(from.Name)] {
+		candidates = append(candidates, to.Entity())
+	}
+	if len(candidates) == 0 {
+		return ""
+	}
+	return fmt.Sprintf(" (%s is like it, but not the only match)", suggest.Nearest(from.Entity(), candidates))
+}

@@ -1,0 +1,175 @@
+// Package tabular streams the rows of a CSV, JSON Lines or Parquet file, however it was saved. A file that cannot be read
+// to its end is an error, never fewer rows.
+package tabular
+
+import (
+	"bufio"
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
+	"path"
+	"slices"
+	"strings"
+
+	"sverka/internal/spelling"
+	"sverka/internal/suggest"
+)
+
+// Query names the columns to read. Names match exactly or, failing that, regardless of case, spaces and underscores.
+type Query struct {
+	Columns []string
+	// Optional is how many of the last Columns a file may lack. Their cells are then empty.
+	Optional int
+	// Ragged lets a CSV row stop early, as in a file typed by hand. Otherwise such a row has been cut off.
+	Ragged bool
+}
+
+// Cell is one value, without outer spaces. NULL is empty.
+type Cell struct {
+	Text string
+	// Typed says that the file stores a number, not text that looks like one.
+	Typed bool
+}
+
+// Row holds a cell for each column of the query. Cells is reused for the next row.
+type Row struct {
+	Position int64 // from 1, in the Layout's unit
+	Cells    []Cell
+}
+
+// Layout is what reading found out about a file.
+type Layout struct {
+	Unit      string // of a row's position: "line" or "row"
+	Separator byte   // of a CSV file
+}
+
+type format int
+
+const (
+	unknownFormat format = iota
+	csvFormat
+	jsonFormat
+	parquetFormat
+)
+
+const gzipExtension = ".gz"
+
+// Extension is the ending of name that tells its format, such as ".csv.gz", or "" if it has none.
+func Extension(name string) string {
+	plain, _ := cutGzip(name)
+	if formatOf(plain) == unknownFormat {
+		return name[len(plain):]
+	}
+	return name[len(plain)-len(path.Ext(plain)):]
+}
+
+func cutGzip(name string) (plain string, zipped bool) {
+	if strings.EqualFold(path.Ext(name), gzipExtension) {
+		return name[:len(name)-len(gzipExtension)], true
+	}
+	return name, false
+}
+
+func formatOf(name string) format {
+	switch strings.ToLower(path.Ext(name)) {
+	case ".csv", ".tsv", ".tab", ".txt":
+		return csvFormat
+	case ".jsonl", ".ndjson", ".json":
+		return jsonFormat
+	case ".parquet", ".parq", ".pq":
+		return parquetFormat
+	}
+	return unknownFormat
+}
+
+// Read gives every row of the file to yield, and stops at yield's first error. The content tells the format where it
+// can, and name otherwise.
+func Read(name string, file *io.SectionReader, query Query, yield func(Row) error) (Layout, error) {
+	if file.Size() == 0 {
+		return Layout{}, errors.New("the file has zero bytes, as a failed export leaves it; an empty part still has its header")
+	}
+	plain, zipped := cutGzip(name)
+	stream := bufio.NewReaderSize(io.NewSectionReader(file, 0, file.Size()), sampleBytes)
+	start, _ := stream.Peek(len(parquetMagic)) // A failure comes again with the next read.
+	switch {
+	case zipped || bytes.HasPrefix(start, []byte("\x1f\x8b")):
+		return readGzip(stream, formatOf(plain), query, yield)
+	case string(start) == parquetMagic || formatOf(plain) == parquetFormat:
+		return Layout{Unit: "row"}, readParquet(file, query, yield)
+	}
+	return readText(stream, formatOf(plain), query, yield)
+}
+
+func readGzip(zipped io.Reader, named format, query Query, yield func(Row) error) (layout Layout, err error) {
+	stream, damage := gzip.NewReader(zipped)
+	if damage == nil {
+		layout, err = readText(stream, named, query, yield)
+		// Damage shows first as a strange row. The rest of the stream tells whether that was the cause.
+		_, damage = io.Copy(io.Discard, stream)
+	}
+	if damage != nil {
+		return layout, fmt.Errorf("the gzip file is cut off or damaged: %w", damage)
+	}
+	return layout, err
+}
+
+func readText(stream io.Reader, named format, query Query, yield func(Row) error) (Layout, error) {
+	text := bufio.NewReaderSize(Decode(stream), sampleBytes)
+	sample, err := text.Peek(sampleBytes)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return Layout{}, err
+	}
+	if kind := binaryKind(sample); kind != "" {
+		return Layout{}, fmt.Errorf("the file is %s, not CSV, JSON Lines or Parquet", kind)
+	}
+	if named == jsonFormat || named != csvFormat && bytes.HasPrefix(bytes.TrimSpace(sample), []byte("{")) {
+		return Layout{Unit: "row"}, readJSON(text, query, yield)
+	}
+	shape, err := sniff(sample, query)
+	if err != nil {
+		return Layout{}, err
+	}
+	return Layout{Unit: "line", Separator: shape.separator}, readCSV(text, shape, query, yield)
+}
+
+// locate finds each column of the query among names. An optional one that is not there is -1.
+func (q Query) locate(names []string) ([]int, error) {
+	places := make([]int, len(q.Columns))
+	for i, column := range q.Columns {
+		found := matching(names, func(name string) bool { return name == column })
+		if len(found) == 0 {
+			folded := spelling.Column(column)
+			found = matching(names, func(name string) bool { return spelling.Column(name) == folded })
+		}
+		switch {
+		case len(found) == 1:
+			places[i] = found[0]
+		case len(found) > 1:
+			return nil, fmt.Errorf("%d columns are named %q", len(found), column)
+		case q.requires(i):
+			return nil, noColumn(column, names)
+		default:
+			places[i] = -1
+		}
+	}
+	return places, nil
+}
+
+func (q Query) requires(column int) bool { return column < len(q.Columns)-q.Optional }
+
+func noColumn(column string, names []string) error {
+	const longestName = 100
+	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == "" || len(name) > longestName })
+	return fmt.Errorf("there is no column %q%s", column, suggest.Hint(column, names))
+}
+
+func matching(names []string, match func(string) bool) (places []int) {
+	for i, name := range names {
+		if match(name) {
+			places = append(places, i)
+		}
+	}
+	return places
+}
