@@ -40,14 +40,16 @@ func (t *Table) pairColumns(from, to *connector.Table, cfg *config.Config, setti
 		case theirs == nil:
 			lacking = append(lacking, ours.Name)
 		default:
-			as := row.Common(ours.Type, theirs.Type)
-			source.Columns = append(source.Columns, connector.ViewColumn{Column: *ours, As: as})
-			target.Columns = append(target.Columns, connector.ViewColumn{Column: *theirs, As: as})
+			source.Columns = append(source.Columns, connector.ViewColumn{Column: *ours})
+			target.Columns = append(target.Columns, connector.ViewColumn{Column: *theirs})
 		}
 	}
+	typeErr := chooseTypes(source, target)
 	switch {
 	case len(lacking) > 0:
 		t.Err = fmt.Errorf("the target's %s has no column %s; add it, or rename or ignore it in --config", to.Entity(), strings.Join(lacking, ", "))
+	case typeErr != nil:
+		t.Err = typeErr
 	case len(source.Columns) == 0 && len(from.Columns) > 0:
 		t.Err = errors.New("the config ignores all its columns")
 	default:
