@@ -13,7 +13,9 @@ import (
 	"golang.org/x/text/message"
 )
 
-//go:embed *.yaml
+// A language is a folder, with a file for each topic. An id may stand in any one of them.
+//
+//go:embed */*.yaml
 var catalogs embed.FS
 
 // Language is one of the console's languages, with its name in itself.
@@ -39,7 +41,7 @@ var locales = sync.OnceValues(func() ([]*Locale, language.Matcher) {
 	var all []*Locale
 	var tags []language.Tag
 	for _, l := range Languages() {
-		if _, err := bundle.LoadMessageFileFS(catalogs, l.Code+".yaml"); err != nil {
+		if err := load(bundle, l.Code); err != nil {
 			panic(fmt.Sprintf("the embedded catalog %s is broken: %v", l.Code, err))
 		}
 		tag := language.Make(l.Code)
@@ -48,6 +50,24 @@ var locales = sync.OnceValues(func() ([]*Locale, language.Matcher) {
 	}
 	return all, language.NewMatcher(tags)
 })
+
+func load(bundle *i18n.Bundle, code string) error {
+	files, err := catalogs.ReadDir(code)
+	if err != nil {
+		return err
+	}
+	for _, file := range files {
+		text, err := catalogs.ReadFile(code + "/" + file.Name())
+		if err != nil {
+			return err
+		}
+		// The library takes the language and the format from the name.
+		if _, err := bundle.ParseMessageFileBytes(text, code+".yaml"); err != nil {
+			return fmt.Errorf("%s: %w", file.Name(), err)
+		}
+	}
+	return nil
+}
 
 // Match picks the locale for the first preference that names a known language.
 // Each is a language code or an Accept-Language header.

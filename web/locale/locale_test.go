@@ -1,6 +1,7 @@
 package locale
 
 import (
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -17,10 +18,16 @@ import (
 // catalog maps an id to its texts by plural form. A message without plurals has the one form "".
 func catalog(t *testing.T, code string) map[string]map[string]string {
 	t.Helper()
-	file, err := catalogs.ReadFile(code + ".yaml")
+	names, err := fs.Glob(catalogs, code+"/*.yaml")
 	require.NoError(t, err)
+	var joined []byte
+	for _, name := range names {
+		file, err := catalogs.ReadFile(name)
+		require.NoError(t, err)
+		joined = append(joined, file...)
+	}
 	var nodes map[string]yaml.Node
-	require.NoError(t, yaml.Unmarshal(file, &nodes))
+	require.NoError(t, yaml.Unmarshal(joined, &nodes), "an id stands in one file only")
 	messages := map[string]map[string]string{}
 	for id, node := range nodes {
 		forms := map[string]string{}

@@ -1,0 +1,30 @@
+# Overview
+overview.links: Links
+overview.datasets: Datasets
+overview.no_links: Nothing has been compared yet.
+overview.no_links.next: Audit a copy against its source, and the link will appear here.
+overview.no_datasets: No dataset is being watched.
+overview.no_datasets.next: Check a day's files against a roster, and its calendar will appear here.
+overview.source_heard: Source heard
+overview.target_heard: Target heard
+overview.ratio: Consistency
+overview.threshold: threshold {share}
+overview.coverage: Coverage
+overview.of_partitions:
+  one: of {n} partition
+  other: of {n} partitions
+overview.open: Open
+overview.accepted:
+  one: "{n} accepted"
+  other: "{n} accepted"
+overview.to_decide: Wait for a decision
+overview.overdue: Overdue
+overview.trend: Open after each audit
+overview.trend_about: Open discrepancies went from {from} to {to}
+overview.peak: at most {n}
+overview.current: "Latest published:"
+overview.never_published: Nothing published yet
+standing.equal: Equal
+standing.near: Within the threshold
+standing.unequal: Different
+standing.unknown: Not fully compared

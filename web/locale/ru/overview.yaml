@@ -1,0 +1,32 @@
+# Overview
+overview.links: Связи
+overview.datasets: Наборы данных
+overview.no_links: Пока ничего не сверялось.
+overview.no_links.next: Сверьте копию с источником, и связь появится здесь.
+overview.no_datasets: Ни один набор данных не отслеживается.
+overview.no_datasets.next: Проверьте файлы за день по реестру, и здесь появится календарь.
+overview.source_heard: Источник на связи
+overview.target_heard: Приёмник на связи
+overview.ratio: Согласованность
+overview.threshold: порог {share}
+overview.coverage: Охват
+overview.of_partitions:
+  one: из {n} раздела
+  few: из {n} разделов
+  many: из {n} разделов
+overview.open: Открыто
+overview.accepted:
+  one: "{n} принято"
+  few: "{n} принято"
+  many: "{n} принято"
+overview.to_decide: Ждут решения
+overview.overdue: Просрочено
+overview.trend: Открыто после каждой сверки
+overview.trend_about: Открытых расхождений было {from}, стало {to}
+overview.peak: максимум {n}
+overview.current: "Последняя публикация:"
+overview.never_published: Публикаций ещё нет
+standing.equal: Совпадают
+standing.near: В пределах порога
+standing.unequal: Расходятся
+standing.unknown: Сверено не всё
