@@ -1,6 +1,10 @@
 package pairing
 
-import "slices"
+import (
+	"slices"
+
+	"sverka/internal/graph"
+)
 
 // Stage is tables whose rows are sent together: one table, or several that refer to each other.
 type Stage []*Table
@@ -10,38 +14,29 @@ func (s Stage) Cyclic() bool {
 	return len(s) > 1 || slices.ContainsFunc(s[0].Refs, func(ref Ref) bool { return ref.Parent == s[0] })
 }
 
-// Stages orders the paired tables, parents first. It is Tarjan's algorithm, which finishes a component only after
-// all that it refers to.
+// Stages orders the paired tables, parents first.
 func (p *Plan) Stages() []Stage {
-	var (
-		stages  []Stage
-		pending []*Table
-		low     = map[*Table]int{}
-		visit   func(t *Table)
-	)
-	finished := len(p.Tables) + 1 // above any place in pending, so that a finished table lowers nobody
-	visit = func(t *Table) {
-		pending = append(pending, t)
-		place := len(pending)
-		low[t] = place
-		for _, ref := range t.Refs {
-			if low[ref.Parent] == 0 {
-				visit(ref.Parent)
-			}
-			low[t] = min(low[t], low[ref.Parent])
-		}
-		if low[t] == place {
-			stage := Stage(slices.Clone(pending[place-1:]))
-			for _, member := range stage {
-				low[member] = finished
-			}
-			stages, pending = append(stages, stage), pending[:place-1]
-		}
+	tables := p.Paired()
+	nodeOf := make(map[*Table]int32, len(tables))
+	for i, t := range tables {
+		nodeOf[t] = int32(i)
 	}
-	for _, t := range p.Paired() {
-		if low[t] == 0 {
-			visit(t)
+	references := graph.New(len(tables), func(add func(from, to int32)) {
+		for _, t := range tables {
+			for _, ref := range t.Refs {
+				if parent, paired := nodeOf[ref.Parent]; paired {
+					add(nodeOf[t], parent)
+				}
+			}
 		}
+	})
+	var stages []Stage
+	for members := range references.Components(references.Nodes()) {
+		var stage Stage
+		for _, node := range slices.Backward(members) { // the table by which a cycle was entered comes first
+			stage = append(stage, tables[node])
+		}
+		stages = append(stages, stage)
 	}
 	return stages
 }

@@ -1,6 +1,6 @@
 package apply
 
-import "slices"
+import "sverka/internal/graph"
 
 // lane is what the rows of one step have in common.
 type lane struct {
@@ -48,15 +48,18 @@ func arrange(after [][]int, laneOf func(component []int) lane) [][]int {
 	for len(order) < count {
 		var l lane
 		if len(early) > 0 {
-			l, early = early[0], early[1:]
+			l = early[0]
+			early = early[1:]
 		} else {
-			l, late = late[0], late[1:]
+			l = late[0]
+			late = late[1:]
 		}
 		for ; len(ready[l]) > 0; ready[l] = ready[l][1:] {
 			c := ready[l][0]
 			order = append(order, members[c])
 			for _, d := range unblocks[c] {
-				if waits[d]--; waits[d] == 0 {
+				waits[d]--
+				if waits[d] == 0 {
 					enqueue(d)
 				}
 			}
@@ -66,36 +69,21 @@ func arrange(after [][]int, laneOf func(component []int) lane) [][]int {
 	return order
 }
 
-// components numbers the strongly connected components of a graph, by Tarjan's method.
-func components(edges [][]int) (componentOf []int, count int) {
-	componentOf = slices.Repeat([]int{-1}, len(edges))
-	depth := make([]int, len(edges)) // a node's place on the stack, from 1
-	var stack []int
-	var visit func(node int) (low int)
-	visit = func(node int) int {
-		stack = append(stack, node)
-		depth[node] = len(stack)
-		low := depth[node]
-		for _, next := range edges[node] {
-			if depth[next] == 0 {
-				low = min(low, visit(next))
-			} else if componentOf[next] < 0 {
-				low = min(low, depth[next])
+// components numbers the strongly connected components of a graph.
+func components(after [][]int) (componentOf []int, count int) {
+	g := graph.New(len(after), func(add func(from, to int32)) {
+		for node, others := range after {
+			for _, other := range others {
+				add(int32(node), int32(other))
 			}
 		}
-		if low == depth[node] {
-			for _, member := range stack[low-1:] {
-				componentOf[member] = count
-			}
-			stack = stack[:low-1]
-			count++
+	})
+	componentOf = make([]int, len(after))
+	for members := range g.Components(g.Nodes()) {
+		for _, node := range members {
+			componentOf[node] = count
 		}
-		return low
-	}
-	for node := range edges {
-		if depth[node] == 0 {
-			visit(node)
-		}
+		count++
 	}
 	return componentOf, count
 }

@@ -118,18 +118,6 @@ func TestAPacketEndsWhateverTheTargetRefusesAndAccountsForEveryObject(t *testing
 	})
 }
 
-func TestAMillionLinksOfOneCycleNeedNoStack(t *testing.T) {
-	const n = 1_000_000
-	ring := newEdges(n, func(add func(from, to int32)) {
-		for i := range int32(n) {
-			add(i, (i+1)%n)
-		}
-	})
-	var sizes []int
-	ring.components([]int32{0}, func(members []int32) { sizes = append(sizes, len(members)) })
-	require.Equal(t, []int{n}, sizes)
-}
-
 func FuzzReplay(f *testing.F) {
 	for seed := range uint64(5) {
 		r := sealed(f, seed)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"sverka/internal/graph"
 	"sverka/internal/protocol"
 )
 
@@ -22,7 +23,7 @@ func (g *Graph) Seal(policy protocol.UnavailablePolicy) {
 	slices.SortStableFunc(starts, g.comparePosted) // a replaced copy takes the place of the newer one
 
 	g.queue = make([]int32, 0, g.counts[queued])
-	g.precedence(starts).components(starts, func(members []int32) {
+	for members := range g.precedence(starts).Components(starts) {
 		var knot int32
 		if len(members) > 1 || g.nodes[members[0]].group != "" {
 			knot = rank + 1
@@ -33,11 +34,12 @@ func (g *Graph) Seal(policy protocol.UnavailablePolicy) {
 		for _, i := range members {
 			rank++
 			if n := &g.nodes[i]; n.rank != rank || n.knot != knot {
-				g.edit(i).rank, n.knot = rank, knot
+				g.edit(i).rank = rank
+				n.knot = knot
 			}
 		}
 		g.queue = append(g.queue, members...)
-	})
+	}
 }
 
 func (g *Graph) comparePosted(a, b int32) int {
@@ -46,8 +48,8 @@ func (g *Graph) comparePosted(a, b int32) int {
 }
 
 // precedence has an edge from each of the queued nodes to those that may not go out after it.
-func (g *Graph) precedence(nodes []int32) edges {
-	return newEdges(len(g.nodes), func(add func(from, to int32)) {
+func (g *Graph) precedence(nodes []int32) graph.Graph {
+	return graph.New(len(g.nodes), func(add func(from, to int32)) {
 		for _, i := range nodes {
 			if g.follows(i) {
 				for _, ref := range g.nodes[i].refs {
@@ -94,7 +96,7 @@ func (g *Graph) Block(policy protocol.UnavailablePolicy) {
 		return
 	}
 	waiting := slices.Collect(g.in(queued, 0))
-	dependents := newEdges(len(g.nodes), func(add func(from, to int32)) {
+	dependents := graph.New(len(g.nodes), func(add func(from, to int32)) {
 		for _, i := range waiting {
 			g.eachNeed(i, func(ref int32) {
 				if !g.nodes[ref].deleted && !g.isOvertaken(ref) { // either failure leaves the object on the target
@@ -105,7 +107,7 @@ func (g *Graph) Block(policy protocol.UnavailablePolicy) {
 		g.tieGroups(slices.Concat(causes, waiting), add)
 	})
 	for ; len(causes) > 0; causes = causes[1:] {
-		for _, i := range dependents.of(causes[0]) {
+		for _, i := range dependents.Edges(causes[0]) {
 			if g.states[i] == queued {
 				g.block(i, causes[0])
 				causes = append(causes, i)
