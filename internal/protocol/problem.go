@@ -43,6 +43,10 @@ func Forbidden(format string, args ...any) error {
 	return NewProblem(http.StatusForbidden, format, args...)
 }
 
+// Messagef formats a reason or a remark that is no error. The console's tests require a translation of its format,
+// as they do of a problem's.
+func Messagef(format string, args ...any) string { return fmt.Sprintf(format, args...) }
+
 // StatusOf is the HTTP status of the problem inside err, or 0 if there is none.
 func StatusOf(err error) int {
 	if p, ok := errors.AsType[*Problem](err); ok {

@@ -4,6 +4,7 @@ package locale
 import (
 	"embed"
 	"fmt"
+	"io/fs"
 	"strings"
 	"sync"
 
@@ -15,7 +16,7 @@ import (
 
 // A language is a folder, with a file for each topic. An id may stand in any one of them.
 //
-//go:embed */*.yaml
+//go:embed */*.yaml */messages/*.yaml
 var catalogs embed.FS
 
 // Language is one of the console's languages, with its name in itself.
@@ -32,6 +33,8 @@ type Locale struct {
 	Code     string
 	messages *i18n.Localizer
 	numbers  *message.Printer
+	// translations are those of the layers' own messages.
+	translations []translation
 }
 
 // Commands that serve no page never pay for parsing the catalogs.
@@ -44,26 +47,30 @@ var locales = sync.OnceValues(func() ([]*Locale, language.Matcher) {
 		if err := load(bundle, l.Code); err != nil {
 			panic(fmt.Sprintf("the embedded catalog %s is broken: %v", l.Code, err))
 		}
+		translations, err := loadTranslations(l.Code)
+		if err != nil {
+			panic(fmt.Sprintf("the embedded catalog %s is broken: %v", l.Code, err))
+		}
 		tag := language.Make(l.Code)
 		tags = append(tags, tag)
-		all = append(all, &Locale{Code: l.Code, messages: i18n.NewLocalizer(bundle, l.Code), numbers: message.NewPrinter(tag)})
+		all = append(all, &Locale{Code: l.Code, messages: i18n.NewLocalizer(bundle, l.Code), numbers: message.NewPrinter(tag), translations: translations})
 	}
 	return all, language.NewMatcher(tags)
 })
 
 func load(bundle *i18n.Bundle, code string) error {
-	files, err := catalogs.ReadDir(code)
+	names, err := fs.Glob(catalogs, code+"/*.yaml")
 	if err != nil {
 		return err
 	}
-	for _, file := range files {
-		text, err := catalogs.ReadFile(code + "/" + file.Name())
+	for _, name := range names {
+		text, err := catalogs.ReadFile(name)
 		if err != nil {
 			return err
 		}
 		// The library takes the language and the format from the name.
 		if _, err := bundle.ParseMessageFileBytes(text, code+".yaml"); err != nil {
-			return fmt.Errorf("%s: %w", file.Name(), err)
+			return fmt.Errorf("%s: %w", name, err)
 		}
 	}
 	return nil

@@ -1,0 +1,29 @@
+"there is no link from source_id %q to target_id %q": "нет связи от источника {1} к приёмнику {2}"
+"nothing has the id %q": "ничего с номером {1} нет"
+"the id belongs to no link": "этот номер не относится ни к одной связи"
+
+# Policies
+"%q is not a setting": "настройки {1} нет"
+"%q is neither conflict nor extra": "{1} — не conflict и не extra"
+"%s must be the name of a policy": "{1:message}: нужно название правила"
+"conflict must be %s, %s or %s": "правило для различий должно быть {1}, {2} или {3}"
+"extra must be %s, %s or %s": "правило для лишних должно быть {1}, {2} или {3}"
+"on_unavailable must be %s or %s": "правило для недоступных ссылок должно быть {1} или {2}"
+"max_auto_delete cannot be negative": "предел удалений не может быть отрицательным"
+"entities must map each entity to {\"conflict\", \"extra\"} or to null": "каждой сущности в entities нужно {\"conflict\", \"extra\"} или null"
+"entities, %q: %v": "сущность {1}: {2:message}"
+a name in entities: сущность
+
+# Settings, as their fields are labelled
+conflict: Если копии различаются
+extra: Лишнее в приёмнике
+max_auto_delete: Предел автоудаления
+on_unavailable: Если объект по ссылке недоступен
+threshold: Порог
+audit_period_seconds: Период сверки, секунд
+report_timeout_seconds: Ожидание отчёта, секунд
+max_depth: Глубина замыкания
+max_closure_size: Размер замыкания
+target_drain_seconds: Время на порцию, секунд
+lease_seconds: Аренда порции, секунд
+packet_timeout_seconds: Ожидание пакета, секунд
