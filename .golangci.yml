@@ -43,6 +43,10 @@ linters:
     # The arrows of ARCHITECTURE.md. Tests may cross them, to run against a real broker.
     depguard:
       rules:
+        one-json-library: # tests read with the standard one, as a client of another make would
+          files: ["!**/internal/testkit/**", "!$test"]
+          deny:
+            - {pkg: encoding/json, desc: "use github.com/go-json-experiment/json, and its v1 package for a format that was released"}
         protocol:
           files: ["**/internal/protocol/**", "!$test"]
           deny:

@@ -2,11 +2,12 @@ package web
 
 import (
 	"cmp"
-	"encoding/json"
 	"net/http"
 	"strconv"
 	"strings"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/labstack/echo/v4"
 
 	"sverka/internal/protocol"
@@ -61,7 +62,7 @@ func (h console) saveEntityPolicy(c echo.Context, key protocol.LinkKey) error {
 	entities, err := json.Marshal(map[string]protocol.SettingsPatch{c.FormValue("entity"): {
 		"conflict": settingJSON(c.FormValue("entity_conflict")),
 		"extra":    settingJSON(c.FormValue("entity_extra")),
-	}})
+	}}, jsontext.AllowInvalidUTF8(true))
 	if err != nil {
 		return err
 	}
@@ -83,15 +84,15 @@ func (h console) patchSettings(c echo.Context, key protocol.LinkKey, patch proto
 }
 
 // settingJSON reads a field as a number if it is one, as null if it is blank, and else as a string.
-func settingJSON(field string) json.RawMessage {
+func settingJSON(field string) jsontext.Value {
 	field = strings.TrimSpace(field)
 	if field == "" {
-		return json.RawMessage("null")
+		return jsontext.Value("null")
 	}
-	if number, err := json.Marshal(json.Number(field)); err == nil {
-		return number
+	if value := jsontext.Value(field); value.Kind() == '0' && value.IsValid() {
+		return value
 	}
-	text, _ := json.Marshal(field) // a string always encodes
+	text, _ := json.Marshal(field, jsontext.AllowInvalidUTF8(true)) // a string always encodes
 	return text
 }
 

@@ -1,11 +1,12 @@
 package web_test
 
 import (
-	"encoding/json"
 	"fmt"
 	"net/url"
 	"testing"
 	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"sverka/internal/protocol"
 	"sverka/internal/testkit/brokertest"
@@ -123,7 +124,7 @@ func (s *sample) uploadBodies() {
 		"target": `{"name": "Harbour Foods Ltd", "credit_limit": "12050.00", "phone": "", "city": "Leith  ", "vat": "20"}`,
 	} {
 		task := brokertest.Call[protocol.Tasks](s.t, s.Server, "GET", "/reconcile/tasks?kind=bodies&side="+side+"&"+link, nil).Items[0]
-		s.call("POST", "/reconcile/tasks/"+task.ID+"/bodies", object{"objects": []object{{"uid": "C-1007", "body": json.RawMessage(body)}}})
+		s.call("POST", "/reconcile/tasks/"+task.ID+"/bodies", object{"objects": []object{{"uid": "C-1007", "body": jsontext.Value(body)}}})
 	}
 }
 

@@ -2,10 +2,10 @@ package main
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 
+	jsonv1 "github.com/go-json-experiment/json/v1"
 	"github.com/spf13/cobra"
 
 	"sverka/internal/agent"
@@ -75,7 +75,7 @@ func (f *runFlags) show(cmd *cobra.Command, result *agent.Result) error {
 	display.Troubles(cmd.ErrOrStderr(), result)
 	if !f.json {
 		display.Summary(cmd.OutOrStdout(), result, f.Options)
-	} else if err := json.NewEncoder(cmd.OutOrStdout()).Encode(result); err != nil {
+	} else if err := jsonv1.NewEncoder(cmd.OutOrStdout()).Encode(result); err != nil {
 		return err
 	}
 	switch {

@@ -8,6 +8,8 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"sverka/internal/connector"
 	"sverka/internal/pairing"
 	"sverka/internal/protocol"
@@ -176,9 +178,9 @@ func (a *applier) change(object *protocol.BatchObject) (change connector.Change,
 }
 
 // absent is the if_match of a row that the audit did not find.
-var absent = json.RawMessage(`"` + connector.Absent + `"`)
+var absent = jsontext.Value(`"` + connector.Absent + `"`)
 
-func ifMatch(raw json.RawMessage) (text string, err error) {
+func ifMatch(raw jsontext.Value) (text string, err error) {
 	switch {
 	case len(raw) == 0 || string(raw) == "null":
 	case string(raw) == string(absent):

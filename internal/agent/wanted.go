@@ -2,10 +2,11 @@ package agent
 
 import (
 	"context"
-	"encoding/json"
 	"hash/maphash"
 	"slices"
 	"strconv"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"sverka/internal/connector"
 	"sverka/internal/pairing"
@@ -42,9 +43,9 @@ func wants(d *protocol.Discrepancy, policy protocol.Policy) bool {
 }
 
 // auditedCopy is the if_match that keeps a repair from overwriting what the audit never saw.
-func auditedCopy(d *protocol.Discrepancy) json.RawMessage {
+func auditedCopy(d *protocol.Discrepancy) jsontext.Value {
 	if target := d.Details.Target; target != nil && target.BodyHash != nil {
-		return json.RawMessage(strconv.Quote(*target.BodyHash))
+		return jsontext.Value(strconv.Quote(*target.BodyHash))
 	}
 	return absent
 }

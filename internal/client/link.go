@@ -2,11 +2,12 @@ package client
 
 import (
 	"context"
-	"encoding/json"
 	"net/http"
 	"net/url"
 	"strconv"
 	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"sverka/internal/protocol"
 )
@@ -52,7 +53,7 @@ func (l *Link) notePath(side protocol.Side, name string) string {
 }
 
 // PutNote publishes a side's note in place of a revision, and answers the new one. Over any other revision it is a 409.
-func (l *Link) PutNote(ctx context.Context, side protocol.Side, name string, value json.RawMessage, revision int64) (int64, error) {
+func (l *Link) PutNote(ctx context.Context, side protocol.Side, name string, value jsontext.Value, revision int64) (int64, error) {
 	update := protocol.NoteUpdate{Value: value, IfRevision: &revision}
 	note, err := call[protocol.Note](ctx, l.client, request{method: http.MethodPut, path: l.notePath(side, name), body: update})
 	return note.Revision, err
@@ -64,7 +65,7 @@ func (l *Link) Note(ctx context.Context, side protocol.Side, name string, after 
 }
 
 // Checkpoint reads a loader's cursor, which is nil if none was saved.
-func (l *Link) Checkpoint(ctx context.Context, name string) (json.RawMessage, error) {
+func (l *Link) Checkpoint(ctx context.Context, name string) (jsontext.Value, error) {
 	checkpoint, err := get[protocol.Checkpoint](ctx, l, "/checkpoints/"+url.PathEscape(name), l.query())
 	if protocol.StatusOf(err) == http.StatusNotFound {
 		return nil, nil
@@ -73,6 +74,6 @@ func (l *Link) Checkpoint(ctx context.Context, name string) (json.RawMessage, er
 }
 
 // PutCheckpoint saves a loader's cursor.
-func (l *Link) PutCheckpoint(ctx context.Context, name string, value json.RawMessage) error {
+func (l *Link) PutCheckpoint(ctx context.Context, name string, value jsontext.Value) error {
 	return l.tell(ctx, http.MethodPut, "/checkpoints/"+url.PathEscape(name), protocol.CheckpointUpdate{LinkKey: l.Key, Value: value})
 }

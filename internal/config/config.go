@@ -4,9 +4,10 @@ package config
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"encoding/json"
 	"fmt"
 	"os"
+
+	jsonv1 "github.com/go-json-experiment/json/v1"
 )
 
 // Config is a whole file. The zero Config is the default: one partition a table, paired by name.
@@ -72,7 +73,7 @@ func (c *Config) Errorf(line int, format string, args ...any) error {
 // Digest is equal for files that say the same, whatever their comments and layout.
 // Two agents compare digests instead of sending the file, because a row filter is SQL that the other side would run.
 func (c *Config) Digest() string {
-	data, _ := json.Marshal(c)
+	data, _ := jsonv1.Marshal(c)
 	sum := sha256.Sum256(data)
 	return hex.EncodeToString(sum[:8])
 }

@@ -2,10 +2,10 @@ package demo
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"net/url"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/sync/errgroup"
 
 	"sverka/examples"
@@ -97,7 +97,7 @@ func (s *story) once(ctx context.Context, options agent.Options) (*agent.Result,
 // drift spoils the warehouse's copy in steps. The audits between them begin the link's trend.
 func (s *story) drift(ctx context.Context) error {
 	policies := protocol.SettingsPatch{
-		"entities": json.RawMessage(`{"public.orders": {"conflict": "manual"}, "public.counterparties": {"conflict": "manual"}}`),
+		"entities": jsontext.Value(`{"public.orders": {"conflict": "manual"}, "public.counterparties": {"conflict": "manual"}}`),
 	}
 	if err := s.operator.Link(linkTo(warehouse)).Configure(ctx, policies); err != nil {
 		return err

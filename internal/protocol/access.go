@@ -2,11 +2,12 @@ package protocol
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"slices"
 	"time"
 	"unicode/utf8"
+
+	"github.com/go-json-experiment/json"
 )
 
 // Role is a set of things that a token or a user may do.

@@ -1,8 +1,9 @@
 package protocol
 
 import (
-	"encoding/json"
 	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // Kind is the sort of fault that a discrepancy records.
@@ -120,9 +121,9 @@ type Copy struct {
 
 // FieldDiff is one place where two bodies differ. A side that lacks the place is left out; one that holds null is null.
 type FieldDiff struct {
-	Path   string          `json:"path" example:"/total" doc:"A JSON Pointer."`
-	Source json.RawMessage `json:"source,omitzero"`
-	Target json.RawMessage `json:"target,omitzero"`
+	Path   string         `json:"path" example:"/total" doc:"A JSON Pointer."`
+	Source jsontext.Value `json:"source,omitzero"`
+	Target jsontext.Value `json:"target,omitzero"`
 }
 
 // Event is one step in a discrepancy's life.

@@ -1,6 +1,6 @@
 package protocol
 
-import "encoding/json"
+import "github.com/go-json-experiment/json/jsontext"
 
 // Mode says how the target writes an object.
 type Mode string
@@ -32,14 +32,14 @@ type Batch struct {
 
 // BatchObject is one object as the target receives it. What it lacks arrives as null.
 type BatchObject struct {
-	Entity  string          `json:"entity" example:"Document_Order"`
-	UID     Text            `json:"uid" example:"ord-1"`
-	Version Text            `json:"version" nullable:"true"`
-	Body    json.RawMessage `json:"body"`
-	Refs    []ObjectKey     `json:"refs"`
-	IfMatch json.RawMessage `json:"if_match"`
-	Mode    Mode            `json:"mode" enum:"upsert,insert,delete"`
-	Group   string          `json:"group" nullable:"true"`
+	Entity  string         `json:"entity" example:"Document_Order"`
+	UID     Text           `json:"uid" example:"ord-1"`
+	Version Text           `json:"version" nullable:"true"`
+	Body    jsontext.Value `json:"body"`
+	Refs    []ObjectKey    `json:"refs"`
+	IfMatch jsontext.Value `json:"if_match"`
+	Mode    Mode           `json:"mode" enum:"upsert,insert,delete"`
+	Group   string         `json:"group" nullable:"true"`
 }
 
 // Key names the object.

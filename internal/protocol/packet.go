@@ -1,8 +1,9 @@
 package protocol
 
 import (
-	"encoding/json"
 	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // Phase says how the broker treats a packet's roots.
@@ -54,14 +55,14 @@ const (
 
 // Object is one copy of an object as the source posts it.
 type Object struct {
-	Entity  string          `json:"entity" example:"Document_Order"`
-	UID     Text            `json:"uid" example:"ord-1"`
-	Body    json.RawMessage `json:"body,omitzero" doc:"Any JSON. It reaches the target byte for byte."`
-	Version Text            `json:"version,omitzero" example:"172345"`
-	Refs    []ObjectKey     `json:"refs,omitempty"`
-	IfMatch json.RawMessage `json:"if_match,omitzero" doc:"What the target should still hold; passed on untouched."`
-	Group   Text            `json:"group,omitzero" doc:"Repair only: objects of one group are applied as one."`
-	Deleted bool            `json:"deleted,omitzero" doc:"Repair only: the source has no such object. Stands in for body."`
+	Entity  string         `json:"entity" example:"Document_Order"`
+	UID     Text           `json:"uid" example:"ord-1"`
+	Body    jsontext.Value `json:"body,omitzero" doc:"Any JSON. It reaches the target byte for byte."`
+	Version Text           `json:"version,omitzero" example:"172345"`
+	Refs    []ObjectKey    `json:"refs,omitempty"`
+	IfMatch jsontext.Value `json:"if_match,omitzero" doc:"What the target should still hold; passed on untouched."`
+	Group   Text           `json:"group,omitzero" doc:"Repair only: objects of one group are applied as one."`
+	Deleted bool           `json:"deleted,omitzero" doc:"Repair only: the source has no such object. Stands in for body."`
 }
 
 // Key names the object.

@@ -5,8 +5,9 @@ package protocol
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"errors"
+
+	"github.com/go-json-experiment/json"
 )
 
 // Bounds that hold for every call.

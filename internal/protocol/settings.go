@@ -3,10 +3,12 @@ package protocol
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"maps"
 	"math"
 	"slices"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // Settings are a link's policies and bounds.
@@ -42,7 +44,7 @@ const (
 )
 
 // SettingsPatch names the settings to change. A null setting is absent, as anywhere; within entities, null removes an override.
-type SettingsPatch map[string]json.RawMessage
+type SettingsPatch map[string]jsontext.Value
 
 // maxSeconds is a hundred years: far inside what a time.Duration and a PostgreSQL timestamp can hold.
 const maxSeconds = 100 * 365 * 24 * 3600
@@ -112,14 +114,14 @@ func (p UnavailablePolicy) Validate() error {
 	return nil
 }
 
-func isJSONNull(value json.RawMessage) bool {
+func isJSONNull(value jsontext.Value) bool {
 	return len(value) == 0 || string(bytes.TrimSpace(value)) == "null"
 }
 
 func mergeChoice[T interface {
 	~string
 	Validate() error
-}](field *T, name string, value json.RawMessage) error {
+}](field *T, name string, value jsontext.Value) error {
 	if isJSONNull(value) {
 		return nil
 	}
@@ -129,7 +131,7 @@ func mergeChoice[T interface {
 	return (*field).Validate()
 }
 
-func mergeNumber[T int | int64 | float64](field *T, name string, value json.RawMessage, least, most T) error {
+func mergeNumber[T int | int64 | float64](field *T, name string, value jsontext.Value, least, most T) error {
 	if isJSONNull(value) {
 		return nil
 	}
@@ -142,12 +144,12 @@ func mergeNumber[T int | int64 | float64](field *T, name string, value json.RawM
 	return Invalid("%s must be a whole number from %v to %v", name, least, most)
 }
 
-func mergeEntities(old map[string]EntityPolicy, value json.RawMessage) (map[string]EntityPolicy, error) {
+func mergeEntities(old map[string]EntityPolicy, value jsontext.Value) (map[string]EntityPolicy, error) {
 	if isJSONNull(value) {
 		return old, nil
 	}
-	var patch map[string]map[string]json.RawMessage
-	if json.Unmarshal(value, &patch) != nil {
+	var patch map[string]map[string]jsontext.Value
+	if json.Unmarshal(value, &patch, jsontext.AllowDuplicateNames(true)) != nil {
 		return nil, Invalid(`entities must map each entity to {"conflict", "extra"} or to null`)
 	}
 	merged := map[string]EntityPolicy{}
@@ -171,7 +173,7 @@ func mergeEntities(old map[string]EntityPolicy, value json.RawMessage) (map[stri
 }
 
 // merge clears each named field first, so that null removes it.
-func (p EntityPolicy) merge(fields map[string]json.RawMessage) (EntityPolicy, error) {
+func (p EntityPolicy) merge(fields map[string]jsontext.Value) (EntityPolicy, error) {
 	for _, name := range slices.Sorted(maps.Keys(fields)) {
 		var err error
 		switch value := fields[name]; name {

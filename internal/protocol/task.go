@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/binary"
-	"encoding/json"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -100,8 +99,8 @@ func (a Answer) Validate() error {
 
 // ObjectBody is one side's copy of an object.
 type ObjectBody struct {
-	UID  Text            `json:"uid"`
-	Body json.RawMessage `json:"body"`
+	UID  Text           `json:"uid"`
+	Body jsontext.Value `json:"body"`
 }
 
 // Validate wants both fields.

@@ -3,9 +3,11 @@ package inspect
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"unicode"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // Type is a JSON value's sort, with the cases that would otherwise all look like nothing.
@@ -44,7 +46,7 @@ const (
 )
 
 // Compare reads two JSON values, either of which may be absent, and marks where they part.
-func Compare(source, target json.RawMessage) (Value, Value) {
+func Compare(source, target jsontext.Value) (Value, Value) {
 	sourceType, a := read(source)
 	targetType, b := read(target)
 	if len(a) == 0 || len(b) == 0 {
@@ -66,7 +68,7 @@ func Reveal(text string) []Run {
 	return runs(runes, 0, len(runes), false)
 }
 
-func read(raw json.RawMessage) (Type, []rune) {
+func read(raw jsontext.Value) (Type, []rune) {
 	raw = bytes.TrimSpace(raw)
 	if len(raw) == 0 {
 		return Absent, nil
@@ -80,7 +82,7 @@ func read(raw json.RawMessage) (Type, []rune) {
 		return Nested, bytes.Runes(raw)
 	case '"':
 		var text string
-		if json.Unmarshal(raw, &text) != nil {
+		if json.Unmarshal(raw, &text, jsontext.AllowInvalidUTF8(true)) != nil {
 			return String, bytes.Runes(raw)
 		}
 		if text == "" {

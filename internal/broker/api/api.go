@@ -4,12 +4,12 @@ package api
 
 import (
 	"context"
-	"encoding/json"
 	"log/slog"
 	"net/http"
 	"strings"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/labstack/echo/v4"
 
 	"sverka/internal/broker"
@@ -74,6 +74,6 @@ func operationRoutes(s *broker.Services) []route {
 			}),
 
 		newRoute("GET /openapi.json", "Read this document", anyone,
-			func(call, none, none) (json.RawMessage, error) { return document() }),
+			func(call, none, none) (jsontext.Value, error) { return document() }),
 	}
 }

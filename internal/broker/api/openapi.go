@@ -1,7 +1,6 @@
 package api
 
 import (
-	"encoding/json"
 	"fmt"
 	"reflect"
 	"strings"
@@ -9,6 +8,8 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/casing"
+	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 	"github.com/labstack/echo/v4"
 
 	"sverka/internal/broker"
@@ -23,7 +24,7 @@ Errors are RFC 9457 problems, and change nothing.`
 
 // lazyDocument builds the OpenAPI document when it is first asked for, so that starting a broker costs nothing.
 func lazyDocument(s *broker.Services) func() ([]byte, error) {
-	return sync.OnceValues(func() ([]byte, error) { return json.Marshal(document(s)) })
+	return sync.OnceValues(func() ([]byte, error) { return jsonv1.Marshal(document(s)) })
 }
 
 func document(s *broker.Services) *huma.OpenAPI {
@@ -66,7 +67,7 @@ func (r route) operation(schemas huma.Registry, tag string) *huma.Operation {
 	if r.body != reflect.TypeFor[none]() {
 		body := media(schemas, r.body, id+"-request", false)
 		if r.example != "" {
-			body.Example = json.RawMessage(r.example)
+			body.Example = jsontext.Value(r.example)
 		}
 		op.RequestBody = &huma.RequestBody{Required: true, Content: map[string]*huma.MediaType{echo.MIMEApplicationJSON: body}}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/casing"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"sverka/internal/protocol"
 )
@@ -18,6 +19,7 @@ func newSchemas() huma.Registry {
 	schemas := huma.NewMapRegistry(schemaPrefix, huma.DefaultSchemaNamer)
 	schemas.RegisterTypeAlias(reflect.TypeFor[protocol.Roles](), reflect.TypeFor[roleShapes]())
 	schemas.RegisterTypeAlias(reflect.TypeFor[protocol.ReportError](), reflect.TypeFor[reportErrorShapes]())
+	schemas.RegisterTypeAlias(reflect.TypeFor[jsontext.Value](), reflect.TypeFor[any]())
 	return schemas
 }
 

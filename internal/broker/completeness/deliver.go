@@ -4,10 +4,11 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
+
+	jsonv1 "github.com/go-json-experiment/json/v1"
 
 	"sverka/internal/broker/completeness/internal/db"
 	"sverka/internal/protocol"
@@ -99,7 +100,7 @@ func saveParts(ctx context.Context, q *db.Queries, d *day, parts []protocol.Part
 	}
 	params := db.PutDeliveriesParams{DatasetID: d.dataset.id, Day: d.date}
 	for _, p := range changed {
-		stored, err := json.Marshal(p.Delivery)
+		stored, err := jsonv1.Marshal(p.Delivery)
 		if err != nil {
 			return err
 		}
@@ -124,7 +125,7 @@ func withdraw(ctx context.Context, q *db.Queries, d *day, ids []string) error {
 }
 
 func saveManifest(ctx context.Context, q *db.Queries, d *day, manifest protocol.Manifest) error {
-	stored, err := json.Marshal(manifest)
+	stored, err := jsonv1.Marshal(manifest)
 	if err != nil {
 		return err
 	}

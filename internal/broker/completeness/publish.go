@@ -2,12 +2,12 @@ package completeness
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
+	jsonv1 "github.com/go-json-experiment/json/v1"
 	"github.com/jackc/pgx/v5"
 
 	"sverka/internal/broker/completeness/internal/db"
@@ -73,7 +73,7 @@ func foundPublication(stored []byte, err, notFound error) (protocol.Publication,
 }
 
 func savePublication(ctx context.Context, q *db.Queries, d *day, publication protocol.Publication) error {
-	stored, err := json.Marshal(publication)
+	stored, err := jsonv1.Marshal(publication)
 	if err != nil {
 		return err
 	}

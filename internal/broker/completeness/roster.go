@@ -2,11 +2,11 @@ package completeness
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"time"
 
+	jsonv1 "github.com/go-json-experiment/json/v1"
 	"github.com/jackc/pgx/v5"
 
 	"sverka/internal/broker/completeness/internal/db"
@@ -20,7 +20,7 @@ func (s *Service) PutRoster(ctx context.Context, name string, roster protocol.Ro
 	if err := roster.Validate(); err != nil {
 		return protocol.Roster{}, err
 	}
-	members, err := json.Marshal(roster.Members)
+	members, err := jsonv1.Marshal(roster.Members)
 	if err != nil {
 		return protocol.Roster{}, err
 	}

@@ -3,9 +3,9 @@ package completeness
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 
+	jsonv1 "github.com/go-json-experiment/json/v1"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
@@ -91,7 +91,7 @@ func writeDay[T any](ctx context.Context, s *Service, key protocol.DayKey, fn fu
 }
 
 func decode[T any](stored []byte) (value T, err error) {
-	if err := json.Unmarshal(stored, &value); err != nil {
+	if err := jsonv1.Unmarshal(stored, &value); err != nil {
 		return value, fmt.Errorf("decode a stored %T: %w", value, err)
 	}
 	return value, nil

@@ -4,11 +4,11 @@ package links
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
 
+	jsonv1 "github.com/go-json-experiment/json/v1"
 	"github.com/jackc/pgx/v5"
 
 	"sverka/internal/broker/links/internal/db"
@@ -69,7 +69,7 @@ func decode(row db.Link, err error) (Link, error) {
 		Key:      protocol.LinkKey{SourceID: row.SourceID, TargetID: row.TargetID},
 		Settings: protocol.DefaultSettings(),
 	}
-	if err := json.Unmarshal(row.Settings, &link.Settings); err != nil {
+	if err := jsonv1.Unmarshal(row.Settings, &link.Settings); err != nil {
 		return Link{}, fmt.Errorf("read the settings of %s: %w", link.Key, err)
 	}
 	return link, nil

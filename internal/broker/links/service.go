@@ -2,11 +2,11 @@ package links
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
 
+	jsonv1 "github.com/go-json-experiment/json/v1"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
@@ -102,7 +102,7 @@ func (s *Service) save(ctx context.Context, tx pgx.Tx, actor string, link Link, 
 	if change == "" {
 		return nil
 	}
-	stored, err := json.Marshal(link.Settings)
+	stored, err := jsonv1.Marshal(link.Settings)
 	if err != nil {
 		return fmt.Errorf("encode settings: %w", err)
 	}

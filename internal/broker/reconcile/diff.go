@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"sverka/internal/protocol"
 )
 
@@ -87,7 +89,7 @@ func (d *differ) compare(path []byte, source, target any) {
 	d.found = append(d.found, protocol.FieldDiff{Path: string(path), Source: d.encode(source), Target: d.encode(target)})
 }
 
-func (d *differ) encode(value any) json.RawMessage {
+func (d *differ) encode(value any) jsontext.Value {
 	if value == (absent{}) {
 		return nil
 	}

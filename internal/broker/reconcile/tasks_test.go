@@ -1,12 +1,12 @@
 package reconcile_test
 
 import (
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"strings"
 	"testing"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/stretchr/testify/require"
 
 	"sverka/internal/protocol"
@@ -181,10 +181,10 @@ func TestLists(t *testing.T) {
 
 func TestBodies(t *testing.T) {
 	give := func(l *link, side protocol.Side, objects string) {
-		l.answer(l.task(side, protocol.TaskBodies), m{"objects": json.RawMessage(objects)})
+		l.answer(l.task(side, protocol.TaskBodies), m{"objects": jsontext.Value(objects)})
 	}
 	diff := func(l *link, id string) string {
-		return string(brokertest.Call[map[string]json.RawMessage](l.t, l.server, http.MethodGet, "/reconcile/discrepancies/"+id, nil)["diff"])
+		return string(brokertest.Call[map[string]jsontext.Value](l.t, l.server, http.MethodGet, "/reconcile/discrepancies/"+id, nil)["diff"])
 	}
 	rules(t, map[string]func(*testing.T, *link){
 		"a body too deep for a diff is refused, and the deepest allowed can be shown": func(t *testing.T, l *link) {

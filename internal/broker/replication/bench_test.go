@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/stretchr/testify/require"
 
 	"sverka/internal/protocol"
@@ -87,7 +88,7 @@ func BenchmarkFill(b *testing.B) {
 	call := protocol.PacketCall{LinkKey: l.key(), Phase: protocol.PhaseActualization, AssumePresent: []string{"public.orders", "public.customers"}}
 	for i := range perPacket {
 		call.Objects = append(call.Objects, protocol.Object{
-			Entity: "public.orders", UID: protocol.Text(fmt.Sprint(1_000_000 + i)), IfMatch: json.RawMessage(`"absent"`),
+			Entity: "public.orders", UID: protocol.Text(fmt.Sprint(1_000_000 + i)), IfMatch: jsontext.Value(`"absent"`),
 			Refs: []protocol.ObjectKey{{Entity: "public.customers", UID: protocol.Text(fmt.Sprint(i * 7))}},
 			Body: fmt.Appendf(nil, `{"id":"%d","customer_id":"%d","total":"1042.50","created_at":"2026-09-15T10:00:00Z","note":%q}`,
 				i, i*7, strings.Repeat("note ", 20)),

@@ -1,11 +1,11 @@
 package replication_test
 
 import (
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"testing"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/stretchr/testify/require"
 
 	"sverka/internal/protocol"
@@ -21,7 +21,7 @@ func TestAnOrderGoesOutAfterItsAddressCounterpartyUnitAndProduct(t *testing.T) {
 		unit         = protocol.ObjectKey{Entity: "ЕдиницаИзмерения", UID: "unit"}
 	)
 	copyOf := func(key protocol.ObjectKey, refs ...protocol.ObjectKey) protocol.Object {
-		return protocol.Object{Entity: key.Entity, UID: key.UID, Body: json.RawMessage(`{}`), Refs: refs}
+		return protocol.Object{Entity: key.Entity, UID: key.UID, Body: jsontext.Value(`{}`), Refs: refs}
 	}
 
 	p := l.actualize(copyOf(order, counterparty, product))

@@ -2,7 +2,6 @@ package replication_test
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"math/rand/v2"
 	"net/http"
@@ -11,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/stretchr/testify/require"
 
 	"sverka/internal/protocol"
@@ -76,7 +76,7 @@ func TestBatchesFollowTheTargetsPace(t *testing.T) {
 func TestAHugeObjectGoesAlone(t *testing.T) {
 	l := newLink(t, nil)
 	huge := object("huge")
-	huge.Body = json.RawMessage(`"` + strings.Repeat("x", 17<<20) + `"`)
+	huge.Body = jsontext.Value(`"` + strings.Repeat("x", 17<<20) + `"`)
 	l.repair(object("a"), huge, object("b"))
 	for _, want := range []string{"a", "huge", "b"} {
 		batch := l.next()
@@ -268,7 +268,7 @@ func TestClientsOfTwoBrokersDeliverEveryObjectOnce(t *testing.T) {
 
 func TestBodiesOfEverySizeSurviveReordering(t *testing.T) {
 	l := newLink(t, nil)
-	random, bodies := rand.New(rand.NewPCG(1, 0)), map[protocol.Text]json.RawMessage{}
+	random, bodies := rand.New(rand.NewPCG(1, 0)), map[protocol.Text]jsontext.Value{}
 	p := l.call(protocol.PacketCall{Phase: protocol.PhaseActualization, More: new(true)})
 	for call := range 3 {
 		roots := make([]protocol.Object, 60)

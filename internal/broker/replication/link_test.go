@@ -1,13 +1,13 @@
 package replication_test
 
 import (
-	"encoding/json"
 	"net/http"
 	"net/url"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/stretchr/testify/require"
 
 	"sverka/internal/protocol"
@@ -232,7 +232,7 @@ func keys(uids ...string) []protocol.ObjectKey {
 }
 
 func object(uid string, refs ...string) protocol.Object {
-	return protocol.Object{Entity: "E", UID: protocol.Text(uid), Body: json.RawMessage(`{}`), Refs: keys(refs...)}
+	return protocol.Object{Entity: "E", UID: protocol.Text(uid), Body: jsontext.Value(`{}`), Refs: keys(refs...)}
 }
 
 func versioned(version string, o protocol.Object) protocol.Object {

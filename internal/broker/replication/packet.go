@@ -2,10 +2,10 @@ package replication
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 
+	jsonv1 "github.com/go-json-experiment/json/v1"
 	"github.com/klauspost/compress/s2"
 
 	"sverka/internal/broker/ledger"
@@ -67,7 +67,7 @@ func (p *packet) judge(ctx context.Context, roots []ledger.Root) ([]closure.Verd
 }
 
 func policyOf(row db.Packet) (policy protocol.Policy, err error) {
-	if err := json.Unmarshal(row.Policy, &policy); err != nil {
+	if err := jsonv1.Unmarshal(row.Policy, &policy); err != nil {
 		return policy, fmt.Errorf("read the policy of %s: %w", packetID(row), err)
 	}
 	return policy, nil
@@ -124,7 +124,7 @@ func savePacket(ctx context.Context, q *db.Queries, row db.Packet, held []byte) 
 
 // mustMarshal is for plain values of our own, which cannot fail to encode.
 func mustMarshal(value any) []byte {
-	data, err := json.Marshal(value)
+	data, err := jsonv1.Marshal(value)
 	if err != nil {
 		panic(err)
 	}
@@ -137,7 +137,7 @@ func describePacket(link links.Link, row db.Packet) (protocol.Packet, error) {
 		PacketID: packetID(row), LinkKey: link.Key, Phase: protocol.Phase(row.Phase), Status: protocol.PacketStatus(row.Status),
 		Warnings: int(row.Warnings), Error: row.Error, CreatedAt: row.CreatedAt, UpdatedAt: row.UpdatedAt,
 	}
-	if err := errors.Join(json.Unmarshal(row.Counts, &p.Counts), json.Unmarshal(row.Held, &p.Held)); err != nil {
+	if err := errors.Join(jsonv1.Unmarshal(row.Counts, &p.Counts), jsonv1.Unmarshal(row.Held, &p.Held)); err != nil {
 		return p, fmt.Errorf("read %s: %w", p.PacketID, err)
 	}
 	if p.Status == protocol.PacketOpen {

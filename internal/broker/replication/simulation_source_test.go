@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/stretchr/testify/require"
 
 	"sverka/internal/protocol"
@@ -13,7 +14,7 @@ import (
 // copies reads objects as the source has them now: those that it has, and a delete for each of the others.
 // Each carries the time of the reading in if_match, which is how the target tells an older copy from a newer one.
 func (s *simulation) copies(uids []string) (objects, deletes []protocol.Object) {
-	readAt := json.RawMessage(fmt.Sprint(s.tick()))
+	readAt := jsontext.Value(fmt.Sprint(s.tick()))
 	for _, uid := range slices.Compact(slices.Sorted(slices.Values(uids))) {
 		r, ok := s.source[uid]
 		if !ok {

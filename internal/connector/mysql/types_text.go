@@ -2,7 +2,6 @@ package mysql
 
 import (
 	"database/sql/driver"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -10,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"sverka/internal/connector/sqlbase"
 	"sverka/internal/row"
@@ -133,23 +134,23 @@ func elementsOf(array string) []string {
 
 // jsonCodec serves MySQL's JSON, which keeps a number as a 64-bit integer or a double.
 func jsonCodec() sqlbase.Codec {
+	anyJSON := []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)}
 	return sqlbase.Codec{
 		Operand: "CAST(" + asText + " AS JSON)", Strictly: asBytes, Spellings: true,
 		Write: func(text string) (driver.Value, error) {
-			if !json.Valid([]byte(text)) || !utf8.ValidString(text) {
+			if !jsontext.Value(text).IsValid(anyJSON...) || !utf8.ValidString(text) {
 				return nil, errors.New("it is not valid JSON")
 			}
-			decoder := json.NewDecoder(strings.NewReader(text))
-			decoder.UseNumber()
+			decoder := jsontext.NewDecoder(strings.NewReader(text), anyJSON...)
 			for {
-				token, err := decoder.Token()
+				token, err := decoder.ReadToken()
 				if errors.Is(err, io.EOF) {
 					return []byte(text), nil
 				} else if err != nil {
 					return nil, err
 				}
-				if n, ok := token.(json.Number); ok && !jsonKeeps(n.String()) {
-					return nil, fmt.Errorf("its number %.40s would be rounded", n)
+				if token.Kind() == '0' && !jsonKeeps(token.String()) {
+					return nil, fmt.Errorf("its number %.40s would be rounded", token.String())
 				}
 			}
 		},

@@ -2,10 +2,12 @@ package postgres
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 const (
@@ -131,7 +133,7 @@ func (db *Database) feeds(ctx context.Context, p position) ([]feed, error) {
 	var feeds []feed
 	for _, r := range results[1] {
 		var publications []string
-		if err := json.Unmarshal(r[3], &publications); err != nil {
+		if err := json.Unmarshal(r[3], &publications, jsontext.AllowInvalidUTF8(true)); err != nil {
 			return nil, err
 		}
 		if !p.serves(string(r[2]), publications) {

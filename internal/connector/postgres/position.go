@@ -2,8 +2,10 @@ package postgres
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // position is a point in a source's log, with what a target needs to tell whether that source feeds it.
@@ -48,7 +50,7 @@ func (s *snapshot) Position(ctx context.Context) (string, error) {
 
 // parsePosition answers false for another engine's position.
 func parsePosition(text string) (p position, ok bool) {
-	if json.Unmarshal([]byte(text), &p) != nil {
+	if json.Unmarshal([]byte(text), &p, jsontext.AllowInvalidUTF8(true)) != nil {
 		return p, false
 	}
 	_, ok = parseLSN(p.LSN)

@@ -2,8 +2,9 @@ package closure
 
 import (
 	"encoding/binary"
-	"encoding/json"
 	"iter"
+
+	jsonv1 "github.com/go-json-experiment/json/v1"
 
 	"sverka/internal/protocol"
 )
@@ -116,7 +117,7 @@ func (g *Graph) encode() []byte {
 		w.numbers(c.node, int32(g.states[c.node]), int32(m.flags), m.depth, m.parent, m.rank, m.knot)
 		var account []byte
 		if m.remark != nil {
-			account, _ = json.Marshal(m.remark) // strings and numbers cannot fail to encode
+			account, _ = jsonv1.Marshal(m.remark) // strings and numbers cannot fail to encode
 		}
 		w.text(string(account))
 	}

@@ -2,10 +2,11 @@ package closure
 
 import (
 	"encoding/binary"
-	"encoding/json"
 	"errors"
 	"math"
 	"slices"
+
+	jsonv1 "github.com/go-json-experiment/json/v1"
 
 	"sverka/internal/protocol"
 )
@@ -103,7 +104,7 @@ func (r *reader) mark(nodes int) mark {
 	if account := r.bytes(r.length()); len(account) > 0 {
 		m.remark = new(remark)
 		outside := func(i int32) bool { return i < 0 || int(i) >= nodes }
-		if json.Unmarshal(account, m.remark) != nil || outside(m.remark.Blocker) ||
+		if jsonv1.Unmarshal(account, m.remark) != nil || outside(m.remark.Blocker) ||
 			slices.ContainsFunc(m.remark.Refusals, func(r refusal) bool { return outside(r.Ref) }) {
 			r.damaged = true
 		}
