@@ -36,6 +36,9 @@ type Table struct {
 	Key         []string     `json:"key,omitempty"`
 	ForeignKeys []ForeignKey `json:"foreign_keys,omitempty"`
 
+	// Uniques are the sets of columns, besides Key, in which no two rows of the whole table have the same values.
+	Uniques [][]string `json:"uniques,omitempty"`
+
 	// Rows is an estimate, for progress alone.
 	Rows int64 `json:"rows,omitempty"`
 }

@@ -82,4 +82,7 @@ type Row struct {
 
 	// Stamp changes with every write to the row, even one that restores an old value. Only Fetch sets it, where it can.
 	Stamp string
+
+	// Outside says that the row fails the view's filter. Only Lookup gives such a row, and only if the key is unique.
+	Outside bool
 }

@@ -10,6 +10,9 @@ type View struct {
 	Key     []int  // indexes into Columns; empty for a multiset
 	Where   string // the user's row filter, in the engine's own language
 	Refs    []Ref
+
+	// Constants name the owner of the rows in a shared table. They filter it, and are written on insert.
+	Constants []Constant
 }
 
 // ViewColumn is one of this side's columns, and how to compare it.
