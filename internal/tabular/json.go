@@ -10,12 +10,16 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
+// maxJSONColumns bounds memory when each row has names of its own.
+const maxJSONColumns = 10_000
+
 // objects reads JSON objects as rows. Writers leave out nulls, so a column is only missing if no row has it.
 type objects struct {
 	decoder *jsontext.Decoder
 	query   Query
 	row     Row
 	seen    []bool // by column of the query
+	columns map[string]bool
 
 	names  []string // of the present object
 	values []Cell
@@ -23,12 +27,13 @@ type objects struct {
 	places []int
 }
 
-// readJSON reads objects that follow each other, or that one array holds.
-func readJSON(text io.Reader, query Query, yield func(Row) error) error {
+// readJSON reads objects that follow each other, or that one array holds. It enters the names of their members in columns.
+func readJSON(text io.Reader, query Query, columns map[string]bool, yield func(Row) error) error {
 	o := objects{
 		decoder: jsontext.NewDecoder(text, jsontext.AllowInvalidUTF8(true)),
 		query:   Query{Columns: query.Columns, Optional: len(query.Columns)},
 		row:     Row{Cells: make([]Cell, len(query.Columns))}, seen: make([]bool, len(query.Columns)),
+		columns: columns,
 	}
 	for {
 		token, err := o.decoder.ReadToken()
@@ -81,6 +86,11 @@ func (o *objects) pick() (err error) {
 			return err
 		}
 		o.layout = append(o.layout[:0], o.names...)
+		for _, name := range o.names {
+			if len(o.columns) < maxJSONColumns {
+				o.columns[name] = true
+			}
+		}
 	}
 	for i, place := range o.places {
 		o.row.Cells[i] = Cell{}

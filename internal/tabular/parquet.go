@@ -15,7 +15,7 @@ const (
 )
 
 // readParquet decodes every page, even of columns that nobody asked for: the count in the footer proves nothing about them.
-func readParquet(file *io.SectionReader, query Query, yield func(Row) error) (err error) {
+func readParquet(file *io.SectionReader, query Query, yield func(Row) error) (names []string, err error) {
 	defer func() {
 		if cause := recover(); cause != nil { // The library panics on some damaged pages.
 			err = damagedParquet(fmt.Errorf("%v", cause))
@@ -23,21 +23,21 @@ func readParquet(file *io.SectionReader, query Query, yield func(Row) error) (er
 	}()
 	opened, err := parquet.OpenFile(file, file.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
 	if err != nil {
-		return damagedParquet(err)
+		return nil, damagedParquet(err)
 	}
 	r := parquetRows{yield: yield, row: Row{Cells: make([]Cell, len(query.Columns))}}
 	if r.columns, err = parquetColumns(opened.Schema(), query); err != nil {
-		return err
+		return nil, err
 	}
 	for _, group := range opened.RowGroups() {
 		if err := r.read(group); err != nil {
-			return err
+			return nil, err
 		}
 	}
 	if r.row.Position != opened.NumRows() {
-		return damagedParquet(fmt.Errorf("it has %d of the %d rows that it declares", r.row.Position, opened.NumRows()))
+		return nil, damagedParquet(fmt.Errorf("it has %d of the %d rows that it declares", r.row.Position, opened.NumRows()))
 	}
-	return nil
+	return columnNames(opened.Schema()), nil
 }
 
 func damagedParquet(cause error) error {
@@ -50,13 +50,19 @@ type parquetColumn struct {
 	convert func(parquet.Value) Cell
 }
 
-// parquetColumns is indexed by leaf. A nested one is named by its path, with dots.
+// columnNames names each leaf. A nested one is named by its path, with dots.
+func columnNames(schema *parquet.Schema) []string {
+	var names []string
+	for _, path := range schema.Columns() {
+		names = append(names, strings.Join(path, "."))
+	}
+	return names
+}
+
+// parquetColumns is indexed by leaf.
 func parquetColumns(schema *parquet.Schema, query Query) ([]parquetColumn, error) {
 	paths := schema.Columns()
-	names := make([]string, len(paths))
-	for i, path := range paths {
-		names[i] = strings.Join(path, ".")
-	}
+	names := columnNames(schema)
 	places, err := query.locate(names)
 	if err != nil {
 		return nil, err

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -43,6 +44,10 @@ type Row struct {
 type Layout struct {
 	Unit      string // of a row's position: "line" or "row"
 	Separator byte   // of a CSV file
+	// Columns are all of the file's, whether the query names them or not.
+	Columns []string
+	// Sparse says that Columns are only those which some row has: JSON has no header, and its writers leave out nulls.
+	Sparse bool
 }
 
 type format int
@@ -97,7 +102,8 @@ func Read(name string, file *io.SectionReader, query Query, yield func(Row) erro
 	case zipped || bytes.HasPrefix(start, []byte("\x1f\x8b")):
 		return readGzip(stream, formatOf(plain), query, yield)
 	case string(start) == parquetMagic || formatOf(plain) == parquetFormat:
-		return Layout{Unit: "row"}, readParquet(file, query, yield)
+		columns, err := readParquet(file, query, yield)
+		return Layout{Unit: "row", Columns: columns}, err
 	}
 	return readText(stream, formatOf(plain), query, yield)
 }
@@ -125,13 +131,15 @@ func readText(stream io.Reader, named format, query Query, yield func(Row) error
 		return Layout{}, fmt.Errorf("the file is %s, not CSV, JSON Lines or Parquet", kind)
 	}
 	if named == jsonFormat || named != csvFormat && bytes.HasPrefix(bytes.TrimSpace(sample), []byte("{")) {
-		return Layout{Unit: "row"}, readJSON(text, query, yield)
+		columns := map[string]bool{}
+		err := readJSON(text, query, columns, yield)
+		return Layout{Unit: "row", Columns: slices.Sorted(maps.Keys(columns)), Sparse: true}, err
 	}
 	shape, err := sniff(sample, query)
 	if err != nil {
 		return Layout{}, err
 	}
-	return Layout{Unit: "line", Separator: shape.separator}, readCSV(text, shape, query, yield)
+	return Layout{Unit: "line", Separator: shape.separator, Columns: shape.header}, readCSV(text, shape, query, yield)
 }
 
 // locate finds each column of the query among names. An optional one that is not there is -1.
