@@ -27,6 +27,7 @@ type Batch struct {
 	PacketID string        `json:"packet_id"`
 	Phase    Phase         `json:"phase" enum:"repair,actualization"`
 	Position string        `json:"position,omitempty"`
+	Sender   string        `json:"sender,omitempty"`
 	Objects  []BatchObject `json:"objects,omitempty"`
 }
 

@@ -81,6 +81,7 @@ type PacketCall struct {
 	AssumePresent []string    `json:"assume_present,omitempty" doc:"Entities whose objects count as present unless they are roots."`
 	Policy        Policy      `json:"policy,omitzero"`
 	Position      string      `json:"position,omitempty" doc:"Opaque. The latest is kept, and the packet's batches carry it."`
+	Sender        string      `json:"sender,omitempty" doc:"Opaque, and set by a packet's first call. Its batches carry it."`
 }
 
 // Packet is a packet's state.

@@ -1,6 +1,6 @@
 -- name: InsertPacket :one
-INSERT INTO packets (link_id, id, phase, policy, assume_present, idempotency_key, digest, more)
-VALUES (@link_id, @id, @phase, @policy, @assume_present, @idempotency_key, @digest, @more)
+INSERT INTO packets (link_id, id, phase, policy, assume_present, idempotency_key, digest, more, sender)
+VALUES (@link_id, @id, @phase, @policy, @assume_present, @idempotency_key, @digest, @more, @sender)
 RETURNING *;
 
 -- name: GetPacket :one

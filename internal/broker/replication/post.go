@@ -68,7 +68,7 @@ func (post *posting) start(ctx context.Context, l *lane, key string) (db.Packet,
 	call := post.call
 	params := db.InsertPacketParams{
 		LinkID: l.LinkID, ID: l.Clock, Phase: string(call.Phase), Policy: mustMarshal(call.Policy),
-		AssumePresent: append([]string{}, call.AssumePresent...), More: call.More != nil && *call.More,
+		AssumePresent: append([]string{}, call.AssumePresent...), More: call.More != nil && *call.More, Sender: call.Sender,
 	}
 	if key != "" {
 		params.IdempotencyKey, params.Digest = &key, post.digest(params)
@@ -96,6 +96,7 @@ func (post *posting) start(ctx context.Context, l *lane, key string) (db.Packet,
 // digest covers all that the first call of a packet says.
 func (post *posting) digest(params db.InsertPacketParams) int64 {
 	said := mustMarshal([]any{params.Phase, params.Policy, params.AssumePresent, params.More, post.call.Position})
+	said = append(said, params.Sender...)
 	for _, key := range post.call.Unavailable {
 		said = appendKey(said, key)
 	}
@@ -153,6 +154,8 @@ func checkFits(call *protocol.PacketCall, link links.Link, row db.Packet) error 
 		field = "assume_present"
 	case call.Policy != protocol.Policy{} && !reflect.DeepEqual(call.Policy, policy):
 		field = "policy"
+	case call.Sender != "" && call.Sender != row.Sender:
+		field = "sender"
 	default:
 		return checkPhase(call, protocol.Phase(row.Phase))
 	}

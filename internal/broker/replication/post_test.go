@@ -49,7 +49,7 @@ func TestAnIdempotencyKeyMakesARetryTheSamePacket(t *testing.T) {
 
 func TestMoreKeepsAPacketOpenForFurtherRoots(t *testing.T) {
 	l := newLink(t, nil)
-	p := l.call(protocol.PacketCall{Phase: protocol.PhaseActualization, Objects: []protocol.Object{object("a", "b")}, More: new(true), Position: "1"})
+	p := l.call(protocol.PacketCall{Phase: protocol.PhaseActualization, Objects: []protocol.Object{object("a", "b")}, More: new(true), Position: "1", Sender: "night"})
 	second := protocol.PacketCall{PacketID: p.PacketID, Roots: []protocol.Object{object("b"), versioned("1", object("c"))}}
 	for range 2 {
 		p = l.through(l.Replica(t)).call(second)
@@ -61,6 +61,7 @@ func TestMoreKeepsAPacketOpenForFurtherRoots(t *testing.T) {
 	last := protocol.PacketCall{PacketID: p.PacketID, Roots: []protocol.Object{versioned("2", object("c"))}, More: new(false), Position: "2"}
 	require.Equal(t, l.call(last), l.call(last))
 	require.Equal(t, "2", l.next().Position)
+	require.Equal(t, "night", l.next().Sender)
 	require.Equal(t, "b a c@2", spell(l.drain()))
 
 	last.Roots = []protocol.Object{object("late")}

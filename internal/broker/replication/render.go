@@ -31,7 +31,7 @@ func (p *packet) render(ctx context.Context, objects []closure.Outgoing) ([]byte
 	const objectOverhead = len(`,"mode":"upsert","group":null},`)
 	id := packetID(p.Packet)
 	head := mustMarshal(protocol.Batch{
-		BatchID: batchID(p.Packet), Sequence: p.LastBatch, PacketID: id, Phase: protocol.Phase(p.Phase), Position: p.Position,
+		BatchID: batchID(p.Packet), Sequence: p.LastBatch, PacketID: id, Phase: protocol.Phase(p.Phase), Position: p.Position, Sender: p.Sender,
 	})
 	size := len(head) + objectOverhead
 	for i := range objects {

@@ -80,7 +80,8 @@ func checkCall(call *protocol.PacketCall) error {
 			return err
 		}
 	}
-	err := cmp.Or(call.Policy.Validate(), protocol.CheckText("position", call.Position), checkKeys("unavailable", call.Unavailable))
+	err := cmp.Or(call.Policy.Validate(), protocol.CheckText("position", call.Position), protocol.CheckOptionalName("sender", call.Sender),
+		checkKeys("unavailable", call.Unavailable))
 	for i, entity := range call.AssumePresent {
 		err = cmp.Or(err, protocol.CheckName(fmt.Sprintf("assume_present[%d]", i), entity))
 	}

@@ -39,4 +39,5 @@ type Packet struct {
 	CreatedAt      time.Time
 	HeardAt        time.Time
 	UpdatedAt      time.Time
+	Sender         string
 }

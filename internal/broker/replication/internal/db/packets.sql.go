@@ -35,7 +35,7 @@ func (q *Queries) ExpirePackets(ctx context.Context, arg ExpirePacketsParams) er
 }
 
 const findPacketByKey = `-- name: FindPacketByKey :one
-SELECT link_id, id, phase, policy, assume_present, idempotency_key, digest, status, more, position, error, revision, last_batch, counts, warnings, held, created_at, heard_at, updated_at FROM packets WHERE link_id = $1 AND idempotency_key = $2::text
+SELECT link_id, id, phase, policy, assume_present, idempotency_key, digest, status, more, position, error, revision, last_batch, counts, warnings, held, created_at, heard_at, updated_at, sender FROM packets WHERE link_id = $1 AND idempotency_key = $2::text
 `
 
 type FindPacketByKeyParams struct {
@@ -66,12 +66,13 @@ func (q *Queries) FindPacketByKey(ctx context.Context, arg FindPacketByKeyParams
 		&i.CreatedAt,
 		&i.HeardAt,
 		&i.UpdatedAt,
+		&i.Sender,
 	)
 	return i, err
 }
 
 const getPacket = `-- name: GetPacket :one
-SELECT link_id, id, phase, policy, assume_present, idempotency_key, digest, status, more, position, error, revision, last_batch, counts, warnings, held, created_at, heard_at, updated_at FROM packets WHERE link_id = $1 AND id = $2
+SELECT link_id, id, phase, policy, assume_present, idempotency_key, digest, status, more, position, error, revision, last_batch, counts, warnings, held, created_at, heard_at, updated_at, sender FROM packets WHERE link_id = $1 AND id = $2
 `
 
 type GetPacketParams struct {
@@ -102,14 +103,15 @@ func (q *Queries) GetPacket(ctx context.Context, arg GetPacketParams) (Packet, e
 		&i.CreatedAt,
 		&i.HeardAt,
 		&i.UpdatedAt,
+		&i.Sender,
 	)
 	return i, err
 }
 
 const insertPacket = `-- name: InsertPacket :one
-INSERT INTO packets (link_id, id, phase, policy, assume_present, idempotency_key, digest, more)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
-RETURNING link_id, id, phase, policy, assume_present, idempotency_key, digest, status, more, position, error, revision, last_batch, counts, warnings, held, created_at, heard_at, updated_at
+INSERT INTO packets (link_id, id, phase, policy, assume_present, idempotency_key, digest, more, sender)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
+RETURNING link_id, id, phase, policy, assume_present, idempotency_key, digest, status, more, position, error, revision, last_batch, counts, warnings, held, created_at, heard_at, updated_at, sender
 `
 
 type InsertPacketParams struct {
@@ -121,6 +123,7 @@ type InsertPacketParams struct {
 	IdempotencyKey *string
 	Digest         int64
 	More           bool
+	Sender         string
 }
 
 func (q *Queries) InsertPacket(ctx context.Context, arg InsertPacketParams) (Packet, error) {
@@ -133,6 +136,7 @@ func (q *Queries) InsertPacket(ctx context.Context, arg InsertPacketParams) (Pac
 		arg.IdempotencyKey,
 		arg.Digest,
 		arg.More,
+		arg.Sender,
 	)
 	var i Packet
 	err := row.Scan(
@@ -155,12 +159,13 @@ func (q *Queries) InsertPacket(ctx context.Context, arg InsertPacketParams) (Pac
 		&i.CreatedAt,
 		&i.HeardAt,
 		&i.UpdatedAt,
+		&i.Sender,
 	)
 	return i, err
 }
 
 const listConcernedPackets = `-- name: ListConcernedPackets :many
-SELECT link_id, id, phase, policy, assume_present, idempotency_key, digest, status, more, position, error, revision, last_batch, counts, warnings, held, created_at, heard_at, updated_at FROM packets
+SELECT link_id, id, phase, policy, assume_present, idempotency_key, digest, status, more, position, error, revision, last_batch, counts, warnings, held, created_at, heard_at, updated_at, sender FROM packets
 WHERE link_id = $1 AND status IN ('open', 'ready') AND id <> $2
     AND (id < $3 OR counts ->> 'missing' IS NOT NULL)
 ORDER BY id
@@ -202,6 +207,7 @@ func (q *Queries) ListConcernedPackets(ctx context.Context, arg ListConcernedPac
 			&i.CreatedAt,
 			&i.HeardAt,
 			&i.UpdatedAt,
+			&i.Sender,
 		); err != nil {
 			return nil, err
 		}
@@ -238,7 +244,7 @@ func (q *Queries) ListLinksWithOpenPackets(ctx context.Context) ([]int64, error)
 }
 
 const listNewestPackets = `-- name: ListNewestPackets :many
-SELECT link_id, id, phase, policy, assume_present, idempotency_key, digest, status, more, position, error, revision, last_batch, counts, warnings, held, created_at, heard_at, updated_at FROM packets WHERE link_id = $1 AND status = ANY ($2::text[]) AND id < $3
+SELECT link_id, id, phase, policy, assume_present, idempotency_key, digest, status, more, position, error, revision, last_batch, counts, warnings, held, created_at, heard_at, updated_at, sender FROM packets WHERE link_id = $1 AND status = ANY ($2::text[]) AND id < $3
 ORDER BY id DESC LIMIT $4
 `
 
@@ -283,6 +289,7 @@ func (q *Queries) ListNewestPackets(ctx context.Context, arg ListNewestPacketsPa
 			&i.CreatedAt,
 			&i.HeardAt,
 			&i.UpdatedAt,
+			&i.Sender,
 		); err != nil {
 			return nil, err
 		}
@@ -295,7 +302,7 @@ func (q *Queries) ListNewestPackets(ctx context.Context, arg ListNewestPacketsPa
 }
 
 const listOldestPackets = `-- name: ListOldestPackets :many
-SELECT link_id, id, phase, policy, assume_present, idempotency_key, digest, status, more, position, error, revision, last_batch, counts, warnings, held, created_at, heard_at, updated_at FROM packets WHERE link_id = $1 AND status = ANY ($2::text[]) AND id > $3
+SELECT link_id, id, phase, policy, assume_present, idempotency_key, digest, status, more, position, error, revision, last_batch, counts, warnings, held, created_at, heard_at, updated_at, sender FROM packets WHERE link_id = $1 AND status = ANY ($2::text[]) AND id > $3
 ORDER BY id LIMIT $4
 `
 
@@ -340,6 +347,7 @@ func (q *Queries) ListOldestPackets(ctx context.Context, arg ListOldestPacketsPa
 			&i.CreatedAt,
 			&i.HeardAt,
 			&i.UpdatedAt,
+			&i.Sender,
 		); err != nil {
 			return nil, err
 		}
@@ -384,7 +392,7 @@ func (q *Queries) ListPacketsThatMiss(ctx context.Context, arg ListPacketsThatMi
 }
 
 const lockPacket = `-- name: LockPacket :one
-SELECT link_id, id, phase, policy, assume_present, idempotency_key, digest, status, more, position, error, revision, last_batch, counts, warnings, held, created_at, heard_at, updated_at FROM packets WHERE link_id = $1 AND id = $2 FOR KEY SHARE
+SELECT link_id, id, phase, policy, assume_present, idempotency_key, digest, status, more, position, error, revision, last_batch, counts, warnings, held, created_at, heard_at, updated_at, sender FROM packets WHERE link_id = $1 AND id = $2 FOR KEY SHARE
 `
 
 type LockPacketParams struct {
@@ -416,6 +424,7 @@ func (q *Queries) LockPacket(ctx context.Context, arg LockPacketParams) (Packet,
 		&i.CreatedAt,
 		&i.HeardAt,
 		&i.UpdatedAt,
+		&i.Sender,
 	)
 	return i, err
 }
