@@ -62,6 +62,7 @@ const (
 	GuardMaxAutoDelete = "max_auto_delete"
 	GuardSimilarUID    = "similar_uid"
 	GuardLapsed        = "acceptance_lapsed"
+	GuardUnread        = "unread"
 )
 
 // Why a root is held, when no guard says more.
@@ -109,8 +110,9 @@ type Details struct {
 	Ref         *ObjectKey `json:"ref,omitempty"`
 	MovedFrom   string     `json:"moved_from,omitempty"`
 	MovedTo     string     `json:"moved_to,omitempty"`
-	Reason      string     `json:"reason,omitempty" enum:"empty_source,max_auto_delete,similar_uid,acceptance_lapsed"`
+	Reason      string     `json:"reason,omitempty" enum:"empty_source,max_auto_delete,similar_uid,acceptance_lapsed,unread"`
 	Message     string     `json:"message,omitempty"`
+	Unread      bool       `json:"unread,omitzero" doc:"The latest comparison's filter left the object out."`
 }
 
 // Copy is what a side's list said of an object.
@@ -133,6 +135,7 @@ type Event struct {
 	RunID   string    `json:"run_id,omitempty"`
 	By      string    `json:"by,omitempty"`
 	Comment string    `json:"comment,omitempty"`
+	Cause   []string  `json:"cause,omitempty" doc:"On resolved: the rules that are new since the fault was last seen."`
 }
 
 // DiscrepancyFilter picks discrepancies, for a list or for a decision.

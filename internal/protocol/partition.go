@@ -103,4 +103,6 @@ type EntitySummary struct {
 	Open        map[Kind]int64           `json:"open"`
 	Actions     map[Action]int64         `json:"actions" doc:"Open discrepancies by action."`
 	Accepted    int64                    `json:"accepted"`
+	Unread      map[Kind]int64           `json:"unread,omitempty" doc:"Those of open whose objects the latest comparison's filter left out."`
+	Unexplained int64                    `json:"unexplained,omitzero" doc:"source_count less target_count, less what the differences that were found account for. Objects that come or go between a report and its recheck cause it."`
 }

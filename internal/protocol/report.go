@@ -31,6 +31,12 @@ type Report struct {
 	Buckets string `json:"buckets,omitempty" doc:"Offers narrowing, under this opaque scheme of key hashes."`
 	Confirm bool   `json:"confirm,omitzero" doc:"Offers to recheck the uids that differ."`
 	Live    bool   `json:"live,omitzero" doc:"The target is being fed, so a difference must outlast two rechecks."`
+
+	Filter string `json:"filter,omitempty" doc:"An opaque name for the row filter that the report was read through. It needs confirm: a discrepancy is then resolved only after a recheck of its object."`
+
+	// Rules is nil when the client does not say; an empty list says that there are none.
+	Rules   []string `json:"rules,omitzero" doc:"From the source: each thing that the comparison overlooks, such as 'ignore note'. A discrepancy that a new one clears ends with it as the cause."`
+	Keyless bool     `json:"keyless,omitzero" doc:"From the source: uids are made from the objects' content, so they change with the rules."`
 }
 
 // Validate checks every field, those of the items too.
@@ -39,9 +45,15 @@ func (r Report) Validate() error {
 		CheckName("partition_id", r.PartitionID), CheckName("entity", r.Entity),
 		CheckOptionalName("run_id", r.RunID), CheckOptionalName("buckets", r.Buckets),
 		CheckOptionalName("uid_hash", r.UIDHash), CheckOptionalName("body_hash", r.BodyHash),
-		CheckOptionalName("version_hash", r.VersionHash), checkCount("count", r.Count))
+		CheckOptionalName("version_hash", r.VersionHash), CheckOptionalName("filter", r.Filter), checkCount("count", r.Count))
+	for _, rule := range r.Rules {
+		err = cmp.Or(err, CheckName("rules", rule))
+	}
 	if err != nil {
 		return err
+	}
+	if r.Filter != "" && !r.Confirm {
+		return Invalid("filter needs confirm, since only a recheck tells an object that is gone from one that was left out")
 	}
 	if r.Items != nil && int64(len(r.Items)) != *r.Count {
 		return Invalid("items has %d entries, but count is %d", len(r.Items), *r.Count)
@@ -68,6 +80,8 @@ type Item struct {
 	Stamp    string `json:"stamp,omitempty" doc:"In a recheck: anything that changes whenever the object is written."`
 
 	Elsewhere bool `json:"elsewhere,omitzero" doc:"In a recheck: the object is in another partition, which this side's report counted it in. It is taken as absent, unless the other side's copy is equal."`
+	Outside   bool `json:"outside,omitzero" doc:"In a recheck: this side's filter leaves the object out. It differs from any copy that the other side's filter admits."`
+	Foreign   bool `json:"foreign,omitzero" doc:"In a recheck: as outside, but uids repeat outside the filter, so this may be another's object. It is taken as absent."`
 }
 
 // Validate checks each field that is present.

@@ -44,6 +44,7 @@ type Task struct {
 	Buckets     *Buckets `json:"buckets,omitempty" doc:"For digests; for items when only these buckets are wanted."`
 	UIDs        []string `json:"uids,omitempty" doc:"For recheck and bodies."`
 	Position    string   `json:"position,omitempty" doc:"For the target's recheck: what the source answered."`
+	Foreign     bool     `json:"foreign,omitzero" doc:"For recheck: also answer, as foreign, the uids that only objects of others have."`
 }
 
 // Buckets is a set of buckets, each the leading Bits of a key's hash.

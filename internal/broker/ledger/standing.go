@@ -23,6 +23,7 @@ const (
 	SimilarUID           // an extra whose uid a missing has, but for letter case or outer spaces
 	OnSource             // a fault of the source's own data
 	Decided              // resolved, with a decision in its history
+	Unread               // the latest comparison's filter left its object out
 )
 
 const (
@@ -61,7 +62,7 @@ func (s Standing) IsConflict() bool {
 
 // CountsToLimit says that this is an undecided extra that policy would delete, guards aside.
 func (s Standing) CountsToLimit(policy protocol.EntityPolicy) bool {
-	return s.Kind() == protocol.KindExtra && policy.Extra == protocol.ExtraDelete && !s.Has(Resolved|Approved|Accepted|Moved)
+	return s.Kind() == protocol.KindExtra && policy.Extra == protocol.ExtraDelete && !s.Has(Resolved|Approved|Accepted|Moved|Unread)
 }
 
 // Ruling is what a policy makes of a standing.
@@ -117,6 +118,8 @@ func (s Standing) ruleExtra(policy protocol.ExtraPolicy, overLimit bool) Ruling 
 		return standsAccepted
 	case policy != protocol.ExtraDelete:
 		return openFor(protocol.ActionDecide)
+	case s.Has(Unread):
+		return waitsFor(protocol.GuardUnread)
 	case s.Has(EmptySource):
 		return waitsFor(protocol.GuardEmptySource)
 	case s.Has(SimilarUID):

@@ -11,7 +11,12 @@ import (
 type finding struct {
 	partition *partition
 	run       string
+	basis     basis
 	faults    []fault
+
+	// earlier is the stored discrepancies whose objects the filter may have left out, and rechecked is where those lie.
+	earlier   []*discrepancy
+	rechecked *pair[list]
 
 	// The fields that were seen, for each sort of discrepancy.
 	whole      fields                  // report_error and ref_broken
@@ -21,14 +26,19 @@ type finding struct {
 }
 
 // advance takes a ripe round to its next stage, or to its end. The parts of its steps must be on the desk.
-func (p *partition) advance(d *desk) finding {
-	f := finding{partition: p}
+func (p *partition) advance(d *desk, stored []*discrepancy) finding {
+	f := finding{partition: p, basis: p.basis()}
+	for _, old := range stored {
+		if f.basis.mayLeaveOut(old) {
+			f.earlier = append(f.earlier, old)
+		}
+	}
 	switch {
 	case p.phase == protocol.StateError:
 		f.faults = []fault{p.failure()}
 	case len(p.Asks) == 0:
 		p.compareReports(d, &f)
-	case p.Asks[0].Kind == protocol.TaskDigests:
+	case p.awaitsDigests():
 		p.narrow(d)
 	case p.Asks[0].Kind == protocol.TaskItems:
 		p.compareLists(d, &f)
@@ -42,6 +52,10 @@ func (p *partition) advance(d *desk) finding {
 func (p *partition) terms() terms {
 	source, target := p.Reports.Source, p.Reports.Target
 	return terms{versions: source.Versions && target.Versions, bodyDecides: p.confirms() || p.narrows()}
+}
+
+func (p *partition) awaitsDigests() bool {
+	return len(p.Asks) > 0 && p.Asks[0].Kind == protocol.TaskDigests
 }
 
 func (p *partition) confirms() bool { return p.Reports.Source.Confirm && p.Reports.Target.Confirm }
@@ -58,6 +72,8 @@ func (p *partition) compareReports(d *desk, f *finding) {
 	}
 	p.moveTo(d, protocol.StateNeedsItems)
 	p.Compared, p.ComparedAt, p.InFlight, p.EmptySource = compared, new(d.now), 0, source.Count == 0
+	p.Unexplained = 0
+	p.RechecksAll = false
 	p.Receipts = p.Receipts[max(0, len(p.Receipts)-receiptsKept):]
 
 	f.explained = compared &^ differing
@@ -77,7 +93,7 @@ func (p *partition) compareReports(d *desk, f *finding) {
 		cleared := p.terms().clearedBy(compared)
 		f.explained, f.duplicates = cleared, cleared
 		f.objects = func(string) fields { return cleared }
-		p.finish(d)
+		p.recheckOrFinish(d, f, nil)
 	default:
 		f.faults = append(f.faults, p.mismatch(differing, f.explained))
 		p.askFirst(d)
@@ -163,13 +179,33 @@ func (p *partition) compareLists(d *desk, f *finding) {
 	f.objects = func(uid string) fields {
 		return equal | t.sight(t.contrast(t.closestOf(source, target, uid)))
 	}
-	if !p.confirms() || len(found.differing) == 0 {
-		f.faults = append(f.faults, t.faults(source, target, found.differing)...)
+	p.Unexplained = p.Reports.Source.Count - p.Reports.Target.Count - found.surplus
+	if !p.confirms() {
+		faults := t.faults(source, target, found.differing)
+		f.faults = append(f.faults, faults...)
+		p.Unexplained -= surplus(faults)
+		p.finish(d)
+		return
+	}
+	p.RechecksAll = found.ofSource == p.Reports.Source.Count
+	p.recheckOrFinish(d, f, found.differing)
+}
+
+// recheckOrFinish asks for the differing uids again, and for those of the earlier discrepancies that the round has not met.
+func (p *partition) recheckOrFinish(d *desk, f *finding, differing []string) {
+	uids := differing
+	unmet := f.unmetUIDs(p.run)
+	if len(unmet) > 0 && p.confirms() {
+		uids = append(unmet, differing...)
+		slices.Sort(uids)
+		uids = slices.Compact(uids)
+	}
+	if len(uids) == 0 {
 		p.finish(d)
 		return
 	}
 
-	uids, listed := found.differing, f.objects
+	listed := f.objects
 	f.objects = func(uid string) fields {
 		if _, inDoubt := slices.BinarySearch(uids, uid); inDoubt {
 			return 0
@@ -178,8 +214,12 @@ func (p *partition) compareLists(d *desk, f *finding) {
 	}
 	// The partition_mismatch stands for the uids in doubt, should the rechecks never come.
 	p.Explained, f.explained = f.explained, 0
+	p.Duplicates = f.duplicates
 	p.clearAsks(d)
 	p.askRecheck(d, uids, 0)
+	for i := range p.Asks {
+		p.Asks[i].Foreign = len(unmet) > 0
+	}
 }
 
 // judgeWhole settles what the lists mean for the partition as a whole, and gives the fields whose hashes were equal.
@@ -244,11 +284,25 @@ func (p *partition) confirm(d *desk, f *finding) {
 		return
 	}
 	f.faults, f.explained, p.InFlight = found.faults, p.Explained, found.inFlight
+	f.rechecked = &passes[0]
+	p.Unexplained -= surplus(found.faults)
+	if p.RechecksAll && !anyInScope(passes[0].Source) {
+		p.EmptySource = true
+	}
 	if found.unlike {
 		f.faults = append(f.faults, unlikeSchemes())
 	}
 	f.objects = func(uid string) fields { return found.sight[uid] }
 	p.finish(d)
+}
+
+func anyInScope(l list) bool {
+	for i := range l {
+		if l.item(i).inScope() {
+			return true
+		}
+	}
+	return false
 }
 
 // finish ends the round. Whether that is a match is known only when its discrepancies have been counted.

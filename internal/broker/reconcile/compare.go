@@ -109,7 +109,9 @@ func (t terms) contrast(source, target item) (c contrast) {
 	if t.versions && source.version != "" && target.version != "" {
 		note(fieldVersion, source.version == target.version)
 	}
-	if source.hash != "" && target.hash != "" {
+	if source.inScope() != target.inScope() {
+		note(fieldBody, false)
+	} else if source.hash != "" && target.hash != "" {
 		if c.unlike = !protocol.SameScheme(source.hash, target.hash); !c.unlike {
 			note(fieldBody, protocol.SameHash(source.hash, target.hash))
 		}
@@ -133,13 +135,34 @@ func (t terms) fault(source, target item, c contrast) fault {
 	default:
 		f.kind = protocol.KindBodyMismatch
 	}
+	if source.place == placeOutside {
+		f.message = "outside the source's filter"
+	} else if target.place == placeOutside {
+		f.message = "outside the target's filter"
+	}
 	return f
+}
+
+// surplus is by how much the faults of two copies make the source's count exceed the target's.
+func surplus(faults []fault) int64 {
+	var n int64
+	for i := range faults {
+		if faults[i].copies.Source.inScope() {
+			n++
+		}
+		if faults[i].copies.Target.inScope() {
+			n--
+		}
+	}
+	return n
 }
 
 // listing is what two whole lists show.
 type listing struct {
 	differing  []string // uids, in order
 	duplicates []fault
+	surplus    int64  // the source's repeated copies, less the target's
+	ofSource   int64  // how many of the source's items have a differing uid
 	shared     bool   // some object is on both sides
 	lacking    fields // what could not be compared for some such object
 	unlike     bool
@@ -163,6 +186,7 @@ func (t terms) compareLists(source, target list) (found listing) {
 		c := t.contrast(a, b)
 		if c.differing != 0 {
 			found.differing = append(found.differing, uid)
+			found.ofSource += int64(len(same.Source))
 		}
 		if a.present() && b.present() {
 			found.shared = true
@@ -184,6 +208,7 @@ func (t terms) faults(source, target list, uids []string) []fault {
 }
 
 func (found *listing) noteDuplicates(same pair[list]) {
+	found.surplus += int64(max(len(same.Source), 1) - max(len(same.Target), 1))
 	shown := fieldUID
 	if len(same.Source) > 1 && len(same.Target) > 1 {
 		shown = fieldLists

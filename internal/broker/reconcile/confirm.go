@@ -55,7 +55,8 @@ func (t terms) follow(uid string, passes []pair[list], live bool) (source, targe
 	targetMoved := false
 	for i, pass := range passes {
 		before := pair[item]{source, target}
-		source, target = t.inPartition(pass.Source.find(uid), pass.Target.find(uid))
+		source, target = inScope(pass.Source.find(uid), pass.Target.find(uid))
+		source, target = inScope(t.inPartition(source, target))
 		if !live || t.contrast(source, target).differing == 0 {
 			return source, target, settled
 		}
@@ -76,11 +77,24 @@ func (t terms) follow(uid string, passes []pair[list], live bool) (source, targe
 	return source, target, unsettled
 }
 
+// inScope drops a copy that may be another's object, and both copies if neither side's filter admits its own.
+func inScope(source, target item) (item, item) {
+	switch {
+	case !source.inScope() && !target.inScope():
+		return item{}, item{}
+	case source.place == placeForeign:
+		return item{}, target
+	case target.place == placeForeign:
+		return source, item{}
+	}
+	return source, target
+}
+
 // inPartition drops a copy that lies in another partition, unless the two are equal: then a move has just arrived.
 func (t terms) inPartition(source, target item) (item, item) {
 	if t.contrast(source, target).differing != 0 {
 		for _, it := range []*item{&source, &target} {
-			if it.elsewhere != "" {
+			if it.place == placeElsewhere {
 				*it = item{}
 			}
 		}

@@ -49,6 +49,10 @@ type record struct {
 	Decision  *protocol.Decision `json:"decision,omitempty"`
 	FirstRun  string             `json:"first_run,omitempty"` // unless it is still the latest
 	History   []protocol.Event   `json:"history,omitempty"`   // after the opening
+
+	// The basis of the latest comparison that saw the fault. Rules is nil if they are not known.
+	Filter string   `json:"filter,omitempty"`
+	Rules  []uint32 `json:"rules,omitzero"`
 }
 
 // snapshot is what is known of one side's copy.
@@ -111,16 +115,16 @@ func (d *discrepancy) see(f *fault, run string, now time.Time) {
 		d.log(protocol.Event{At: now, Event: "changed", RunID: run})
 		d.lapse(now)
 	}
-	d.standing = d.standing.As(f.kind).With(ledger.OnSource, f.side == protocol.Source)
+	d.standing = d.standing.As(f.kind).With(ledger.OnSource, f.side == protocol.Source).With(ledger.Unread, false)
 	d.label = cmp.Or(f.copies.Source.label, f.copies.Target.label, d.label)
 	d.Fields, d.Side, d.Ref, d.Message, d.dirty = d.Fields&^f.cleared|f.shown, f.side, f.ref, f.message, true
 }
 
 // miss records that a comparison looked at some fields and did not find the fault.
-func (d *discrepancy) miss(sight fields, run string, now time.Time) {
+func (d *discrepancy) miss(sight fields, resolved protocol.Event) {
 	switch unseen := d.Fields &^ sight; {
 	case unseen == 0:
-		d.resolve(protocol.Event{At: now, Event: "resolved", RunID: run})
+		d.resolve(resolved)
 	case unseen != d.Fields:
 		d.Fields, d.dirty = unseen, true
 		if isMismatch(d.kind()) && unseen == fieldBody {
@@ -180,7 +184,7 @@ func (d *discrepancy) view(linkID int64, p *partition, ruling ledger.Ruling) pro
 		ID: address{linkID, d.partitionID, d.id}.format(discrepancyPrefix), RunID: d.run, PartitionID: p.name, Entity: p.entity,
 		Kind: kind, Status: ruling.Status, Action: ruling.Action, CreatedAt: d.createdAt, TimesSeen: d.TimesSeen,
 		Label: optional(d.label), Decision: d.Decision,
-		Details: protocol.Details{Side: d.Side, Reason: ruling.Reason, Message: d.Message},
+		Details: protocol.Details{Side: d.Side, Reason: ruling.Reason, Message: d.Message, Unread: d.standing.Has(ledger.Unread)},
 	}
 	if !isWhole(kind) {
 		view.SourceUID = &d.uid

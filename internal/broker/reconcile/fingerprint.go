@@ -23,6 +23,9 @@ type fingerprint struct {
 	Buckets     string      `json:"buckets,omitempty"`
 	Confirm     bool        `json:"confirm,omitzero"`
 	Live        bool        `json:"live,omitzero"`
+	Filter      string      `json:"filter,omitempty"`
+	Rules       []string    `json:"rules,omitzero"`
+	Keyless     bool        `json:"keyless,omitzero"`
 	BrokenRefs  []brokenRef `json:"broken_refs,omitempty"`
 	// List is the step under which the side's list is stored, or is being received.
 	List int64 `json:"list,omitzero"`
@@ -53,6 +56,7 @@ func prepareReport(in protocol.Report) report {
 	}
 	r.fingerprint = fingerprint{
 		Run: in.RunID, Count: *in.Count, Versions: in.VersioningEnabled, Buckets: in.Buckets, Confirm: in.Confirm, Live: in.Live,
+		Filter: in.Filter, Rules: in.Rules, Keyless: in.Keyless,
 		UIDHash:     protocol.NormalHash(cmp.Or(in.UIDHash, standard.UID)),
 		VersionHash: protocol.NormalHash(cmp.Or(in.VersionHash, standard.Version)),
 		BodyHash:    protocol.NormalHash(cmp.Or(in.BodyHash, standard.Body)),

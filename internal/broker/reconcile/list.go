@@ -20,15 +20,30 @@ func packItems(items []protocol.Item) []byte {
 	}
 	packed := make([]byte, 0, size)
 	for _, it := range items {
-		elsewhere := ""
-		if it.Elsewhere {
-			elsewhere = "y"
-		}
-		for _, field := range [itemFields]string{string(it.UID), string(it.Version), protocol.NormalHash(it.BodyHash), it.Stamp, it.Label, elsewhere} {
+		for _, field := range [itemFields]string{string(it.UID), string(it.Version), protocol.NormalHash(it.BodyHash), it.Stamp, it.Label, placeOf(it)} {
 			packed = append(append(packed, field...), 0)
 		}
 	}
 	return packed
+}
+
+// Where a rechecked object lies, when it is not simply in the partition. These values are stored.
+const (
+	placeElsewhere = "y" // another partition answers for it
+	placeOutside   = "o" // the side's filter leaves it out
+	placeForeign   = "f" // likewise, and it may be another's object with the same uid
+)
+
+func placeOf(it protocol.Item) string {
+	switch {
+	case it.Foreign:
+		return placeForeign
+	case it.Outside:
+		return placeOutside
+	case it.Elsewhere:
+		return placeElsewhere
+	}
+	return ""
 }
 
 // list is packed items in the order of their uids.
@@ -57,16 +72,21 @@ func unpackList(chunks []string) list {
 // item is what one side says of one object. The zero value is an object that the side lacks.
 type item struct {
 	uid, version, hash, stamp, label string
-	elsewhere                        string // not empty for a rechecked object that another partition answers for
+	place                            string
 }
 
 func (it item) present() bool { return it.uid != "" }
+
+// inScope says that the side has the object, and that its filter admits it.
+func (it item) inScope() bool {
+	return it.present() && it.place != placeOutside && it.place != placeForeign
+}
 
 func (l list) uid(i int) string { return l[i][:strings.IndexByte(l[i], 0)] }
 
 func (l list) item(i int) (it item) {
 	rest := l[i]
-	for _, field := range [itemFields]*string{&it.uid, &it.version, &it.hash, &it.stamp, &it.label, &it.elsewhere} {
+	for _, field := range [itemFields]*string{&it.uid, &it.version, &it.hash, &it.stamp, &it.label, &it.place} {
 		end := strings.IndexByte(rest, 0)
 		*field, rest = rest[:end], rest[end+1:]
 	}

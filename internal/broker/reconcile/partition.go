@@ -42,6 +42,9 @@ type outcome struct {
 	InFlight   int64                     `json:"in_flight,omitzero"`
 	Error      string                    `json:"error,omitempty"`
 	Tally      map[ledger.Standing]int64 `json:"tally,omitempty"` // of unresolved discrepancies
+
+	// Unexplained is the source's count less the target's, less what the round's faults account for.
+	Unexplained int64 `json:"unexplained,omitzero"`
 }
 
 // round is the exchange with the two sides.
@@ -56,8 +59,12 @@ type round struct {
 	Bodies   []ask              `json:"bodies,omitempty"`   // these outlive rounds
 	// Explained is what the lists account for, once their rechecks have ended.
 	Explained fields `json:"explained,omitzero"`
-	// EmptySource says that the source reported nothing, or listed nothing.
+	// Duplicates is the fields in which the round would have seen a duplicate.
+	Duplicates fields `json:"duplicates,omitzero"`
+	// EmptySource says that the source reported nothing, listed nothing, or had lost all its objects by the recheck.
 	EmptySource bool `json:"empty_source,omitzero"`
+	// RechecksAll says that the recheck asks for every object that the source reported.
+	RechecksAll bool `json:"rechecks_all,omitzero"`
 }
 
 // ask is a stored task. Its answer is stored under Step.
@@ -71,6 +78,7 @@ type ask struct {
 	Split    int               `json:"split,omitzero"`
 	Pass     int               `json:"pass,omitzero"`
 	Position string            `json:"position,omitempty"`
+	Foreign  bool              `json:"foreign,omitzero"`
 	Total    int64             `json:"total,omitzero"`
 	Received int64             `json:"received,omitzero"`
 	Done     bool              `json:"done,omitzero"`

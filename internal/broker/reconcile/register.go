@@ -95,6 +95,7 @@ func (r *register) record(findings []finding, partitions map[int32]*partition, c
 // It gives the discrepancies that were opened or reopened.
 func (r *register) merge(f finding, c clock) (opened []*discrepancy) {
 	p := f.partition
+	rules := f.basis.ruleDigests()
 	seen := make(map[*discrepancy]bool, len(f.faults))
 	for i := range f.faults {
 		fault := &f.faults[i]
@@ -110,6 +111,8 @@ func (r *register) merge(f finding, c clock) (opened []*discrepancy) {
 			opened = append(opened, d)
 		}
 		d.see(fault, f.run, c.now)
+		d.Filter = f.basis.filter
+		d.Rules = rules
 		if fault.kind == protocol.KindExtra {
 			d.set(ledger.EmptySource, p.EmptySource)
 		}
@@ -117,11 +120,35 @@ func (r *register) merge(f finding, c clock) (opened []*discrepancy) {
 	}
 	for _, d := range r.byPartition[p.id] {
 		if !seen[d] && !d.resolved() {
-			d.miss(f.sight(d), f.run, c.now)
+			f.miss(d, c)
 		}
 	}
 	r.guard(p, f.objects != nil)
 	return opened
+}
+
+// miss records that the finding does not have a stored fault.
+func (f finding) miss(d *discrepancy, c clock) {
+	sight := f.sight(d)
+	if f.basis.mayLeaveOut(d) {
+		if !isCompared(f.partition.phase) || d.run == f.run {
+			return // the recheck is still to come, or an earlier stage saw the fault
+		}
+		if f.rechecked == nil || f.basis.leftOut(d, f.rechecked.Source.find(d.uid), f.rechecked.Target.find(d.uid)) {
+			d.set(ledger.Unread, true)
+			return
+		}
+		// The object was read, so what the earlier stages did not find is not there.
+		if d.kind() == protocol.KindDuplicate {
+			sight = f.partition.Duplicates
+		} else if d.kind() == protocol.KindRefBroken {
+			sight = fieldRefs
+		}
+	}
+	if sight != 0 {
+		d.set(ledger.Unread, false)
+	}
+	d.miss(sight, protocol.Event{At: c.now, Event: "resolved", RunID: f.run, Cause: f.basis.newRules(d)})
 }
 
 func (f finding) sight(d *discrepancy) fields {

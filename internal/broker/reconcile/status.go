@@ -9,6 +9,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"sverka/internal/broker/ledger"
 	"sverka/internal/broker/reconcile/internal/db"
 	"sverka/internal/protocol"
 )
@@ -108,7 +109,7 @@ func (s *Service) Summary(ctx context.Context, key protocol.LinkKey) (protocol.S
 			if byEntity[p.entityID] == nil {
 				byEntity[p.entityID] = &protocol.EntitySummary{
 					Entity: p.entity, Partitions: map[protocol.PartitionState]int64{},
-					Open: map[protocol.Kind]int64{}, Actions: map[protocol.Action]int64{},
+					Open: map[protocol.Kind]int64{}, Actions: map[protocol.Action]int64{}, Unread: map[protocol.Kind]int64{},
 				}
 			}
 			v.summarize(byEntity[p.entityID], p)
@@ -125,6 +126,7 @@ func (s *Service) Summary(ctx context.Context, key protocol.LinkKey) (protocol.S
 func (v *linkView) summarize(sum *protocol.EntitySummary, p *partition) {
 	sum.Partitions[p.state(v.clock)]++
 	sum.InFlight += p.InFlight
+	sum.Unexplained += p.Unexplained
 	if p.Counts.Source != nil {
 		sum.SourceCount += *p.Counts.Source
 	}
@@ -135,6 +137,9 @@ func (v *linkView) summarize(sum *protocol.EntitySummary, p *partition) {
 		if ruling := v.totals[group{p.entityID, standing}]; ruling.Status == protocol.DiscrepancyOpen {
 			sum.Open[standing.Kind()] += n
 			sum.Actions[ruling.Action] += n
+			if standing.Has(ledger.Unread) {
+				sum.Unread[standing.Kind()] += n
+			}
 		} else {
 			sum.Accepted += n
 		}

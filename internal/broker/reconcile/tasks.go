@@ -100,7 +100,7 @@ func (v *linkView) tasks(ctx context.Context, f taskFilter) (protocol.Tasks, err
 	for _, t := range found {
 		view := protocol.Task{
 			TaskRef: t.ref(v.link.ID, t.partition.id), PartitionID: t.partition.name, Entity: t.partition.entity,
-			RunID: optional(t.run), Position: t.Position,
+			RunID: optional(t.run), Position: t.Position, Foreign: t.Foreign,
 		}
 		if t.namesUIDs() {
 			view.UIDs = unpackUIDs(d.read(t.Question))

@@ -2,6 +2,7 @@ package reconcile
 
 import (
 	"context"
+	"slices"
 
 	"sverka/internal/protocol"
 )
@@ -49,9 +50,14 @@ func (b *book) advance(ctx context.Context, wave []*partition) error {
 	if err := b.desk.load(ctx, &b.linkView, steps); err != nil {
 		return err
 	}
+	// A filtered round must know the stored discrepancies, to ask where their objects are.
+	filtered := slices.DeleteFunc(slices.Clone(wave), func(p *partition) bool { return p.basis().filter == "" || p.awaitsDigests() })
+	if err := b.loadUnresolved(ctx, filtered); err != nil {
+		return err
+	}
 	findings := make([]finding, len(wave))
 	for i, p := range wave {
-		findings[i] = p.advance(b.desk)
+		findings[i] = p.advance(b.desk, b.register.byPartition[p.id])
 		b.trendMoved, b.run = true, ""
 		if !isMadeUp(p.run) {
 			b.run = p.run

@@ -50,6 +50,8 @@ status.all: All
 guard.empty_source: "Held: the source reported this partition empty."
 guard.max_auto_delete: "Held: there is more to delete than the link allows without a decision."
 guard.similar_uid: "Held: a missing object has the same uid but for case or spaces."
+discrepancy.unread: "The latest audit's filter left this object out. It stays until an audit reads it."
+guard.unread: "Held: the latest audit's filter left this object out."
 guard.acceptance_lapsed: It was accepted, and has changed since.
 decided_by.approve: approved by {name}
 decided_by.accept: accepted by {name}
@@ -73,6 +75,7 @@ event.approve: Approved
 event.accept: Accepted
 event.reset: Returned to the policy
 event.lapsed: The decision lapsed
+event.cause: "Under rules that were new: {rules}"
 diff.title: Field by field
 diff.field: Field
 diff.whole: The whole object
