@@ -17,8 +17,8 @@ const (
 	agentNotes = "agent"
 )
 
-// dialect changes whenever two builds would hash or pair the same data differently.
-const dialect = 1
+// dialect changes whenever two builds would hash or pair the same data differently, or not follow each other's notes.
+const dialect = 2
 
 // errTakenOver ends a one-off run when a second has begun on its link.
 var errTakenOver = errors.New("another run has taken over this link; let one finish before the next begins, or give each its own --source-id")
@@ -37,6 +37,7 @@ type step string
 const (
 	stepAudit step = "audit" // scan, report, and answer the run's tasks
 	stepApply step = "apply" // write the batches that come
+	stepList  step = "list"  // read the catalog again
 	stepIdle  step = "idle"  // the session is over; only requests for bodies remain
 )
 
@@ -72,6 +73,9 @@ type reply struct {
 	Abandons bool `json:"abandons,omitempty"`
 
 	Reported reported `json:"reported,omitzero"`
+
+	// ListedAfter is the run after which the greeting's catalog was read, if that was not at the session's start.
+	ListedAfter string `json:"listed_after,omitempty"`
 }
 
 // reported tells the source that all the target's reports of a run are in, so that a quiet broker means a finished audit.

@@ -11,6 +11,7 @@ import (
 
 	"sverka/internal/agent/spool"
 	"sverka/internal/connector"
+	"sverka/internal/pairing"
 	"sverka/internal/protocol"
 	"sverka/internal/row"
 )
@@ -61,8 +62,8 @@ func (v *survey) answerRechecksOf(ctx context.Context, snapshot connector.Snapsh
 }
 
 // recheck answers, by task, the asked rows as they are now. A row that lies in another partition is marked as such only
-// if the scan counted it there. One that has moved since, or is outside the row filter or the scope, has nobody else to
-// answer for it, and would otherwise pass for absent.
+// if the scan counted it there. One that has moved since, or lies in a partition that is not audited, has nobody else
+// to answer for it, and would otherwise pass for absent.
 func (v *survey) recheck(ctx context.Context, snapshot connector.Snapshot, scan *tableScan, tasks []task) (map[string][]protocol.Item, error) {
 	var uids []string
 	var questions []*question
@@ -85,6 +86,7 @@ func (v *survey) recheck(ctx context.Context, snapshot connector.Snapshot, scan 
 		id = t.AppendPartition(id[:0], &b)
 		hash := b.Hash()
 		item := protocol.Item{UID: protocol.Text(uid), BodyHash: hash.String(), Version: protocol.Text(t.VersionOf(&b)), Label: t.LabelOf(&b), Stamp: r.Stamp}
+		item.Outside = r.Outside
 		for _, q := range byUID[uid] {
 			var stray *place
 			if now := scan.partitions[string(id)]; now != nil && now != q.task.partition {
@@ -97,6 +99,9 @@ func (v *survey) recheck(ctx context.Context, snapshot connector.Snapshot, scan 
 	if err != nil {
 		return nil, err
 	}
+	if err := v.findForeign(ctx, snapshot, t, byUID); err != nil {
+		return nil, err
+	}
 	counted, err := scan.counted(questions)
 	for _, q := range questions {
 		if q.item.UID != "" {
@@ -104,6 +109,34 @@ func (v *survey) recheck(ctx context.Context, snapshot connector.Snapshot, scan 
 		}
 	}
 	return items, err
+}
+
+// findForeign answers, where the broker asks for that, the questions whose uid only rows outside the filter have.
+// Such a row proves nothing about the copy, but it tells a difference that the filter hides from one that is gone.
+func (v *survey) findForeign(ctx context.Context, snapshot connector.Snapshot, t *pairing.Table, byUID map[string][]*question) error {
+	unfiltered := *t.View(v.name)
+	if unfiltered.OwnWhere() == "" {
+		return nil
+	}
+	unfiltered.Where = ""
+	var uids []string
+	for uid, questions := range byUID {
+		if slices.ContainsFunc(questions, func(q *question) bool { return q.task.Foreign && q.item.UID == "" }) {
+			uids = append(uids, uid)
+		}
+	}
+	slices.Sort(uids)
+	err := connector.Lookup(ctx, snapshot, &unfiltered, uids, func(uid string, r connector.Row) error {
+		hash := unfiltered.Hash(r.Values)
+		for _, q := range byUID[uid] {
+			q.offer(protocol.Item{UID: protocol.Text(uid), BodyHash: hash.String(), Foreign: true}, hash, nil)
+		}
+		return nil
+	})
+	if err != nil {
+		return fmt.Errorf("look up rows of %s outside the filter on the %s: %w", t.Entity, v.name, err)
+	}
+	return nil
 }
 
 // place is a row's canonical key in a partition.

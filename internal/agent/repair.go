@@ -17,7 +17,7 @@ func (s *source) repair(ctx context.Context) error {
 	audited, rows := map[*pairing.Table]bool{}, int64(0)
 	for _, t := range tables {
 		summary := s.summary[t.Entity]
-		audited[t], rows = true, rows+protocol.Total(summary.Open)
+		audited[t], rows = true, rows+protocol.Total(summary.Open)-protocol.Total(summary.Unread)
 		if slices.Contains(s.toFill, t.Entity) {
 			rows += t.Source.Table.Rows
 		}

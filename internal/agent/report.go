@@ -6,6 +6,10 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/cespare/xxhash/v2"
+
+	"sverka/internal/connector"
+	"sverka/internal/pairing"
 	"sverka/internal/protocol"
 )
 
@@ -58,7 +62,28 @@ func (v *survey) reportOf(scan *tableScan, id, runID string) protocol.Report {
 		report.VersioningEnabled, report.VersionHash = true, fmt.Sprintf("versions64:%016x", p.versions)
 	}
 	report.Buckets, report.Confirm, report.Live = bucketScheme, true, v.live()
+	if where := scan.table.View(v.name).Where; where != "" {
+		report.Filter = fmt.Sprintf("%016x", xxhash.Sum64String(where))
+	}
+	if v.name == protocol.Source {
+		report.Rules = rulesOf(scan.table)
+		report.Keyless = len(scan.table.Source.Key) == 0
+	}
 	return report
+}
+
+// maxRule keeps the name of a rule within what the broker takes.
+const maxRule = 200
+
+// rulesOf names all that the comparison of a table overlooks. It is never nil, which would tell the broker nothing.
+func rulesOf(t *pairing.Table) []string {
+	rules := []string{}
+	for _, column := range t.Source.Table.Columns {
+		if !slices.ContainsFunc(t.Source.Columns, func(c connector.ViewColumn) bool { return c.Name == column.Name }) {
+			rules = append(rules, protocol.Clip(protocol.Storable("ignore "+column.Name), maxRule))
+		}
+	}
+	return rules
 }
 
 // live says that this side is a target whose rows may be in flight.

@@ -44,8 +44,11 @@ type TableResult struct {
 	Open       map[protocol.Kind]int64 `json:"open"`
 	Accepted   int64                   `json:"accepted"`
 
-	// InFlight counts rows that kept changing on both sides, and so could not be judged.
+	// InFlight counts rows that kept changing, or came or went between the scan and the recheck, and so were not judged.
 	InFlight int64 `json:"in_flight"`
+
+	// Unread counts the link's open discrepancies whose rows this run's filter left out. They are not in Open.
+	Unread int64 `json:"unread,omitzero"`
 
 	// Written is what the run wrote or, in a dry run, would write.
 	Written Written `json:"written"`
@@ -73,6 +76,9 @@ type Difference struct {
 
 	// Columns names what differs in a row that both sides have, when its bodies were uploaded.
 	Columns []string `json:"columns,omitempty"`
+
+	// Message says what else is known, such as that one side's filter leaves the row out.
+	Message string `json:"message,omitempty"`
 
 	Ref       *protocol.ObjectKey `json:"ref,omitempty"`
 	Side      protocol.Side       `json:"side,omitempty"`
@@ -110,8 +116,10 @@ func (s *source) tableResult(t *pairing.Table) TableResult {
 		Entity: t.Entity, Error: s.errors[t.Entity], Unaudited: s.audits == 0,
 		SourceRows: summary.SourceCount, TargetRows: summary.TargetCount,
 		Open: map[protocol.Kind]int64{}, Accepted: summary.Accepted, InFlight: summary.InFlight,
+		Unread: protocol.Total(summary.Unread),
 	}
 	for kind, count := range summary.Open {
+		count -= summary.Unread[kind]
 		switch {
 		case count == 0:
 		case s.lets(kind):
@@ -119,6 +127,9 @@ func (s *source) tableResult(t *pairing.Table) TableResult {
 		default:
 			result.Open[kind] = count
 		}
+	}
+	if result.Differences() == 0 {
+		result.InFlight = max(result.InFlight, summary.Unexplained, -summary.Unexplained)
 	}
 	if t.Err != nil {
 		result.Error = t.Err.Error()

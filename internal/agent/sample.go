@@ -28,7 +28,7 @@ func (s *source) sample(ctx context.Context, r *Result) error {
 	for _, t := range differing {
 		page, err := s.firstDiscrepancies(ctx, protocol.DiscrepancyQuery{
 			Paging:            protocol.Paging{Limit: max(sampleRows/len(differing), sampleRowsLeast)},
-			DiscrepancyFilter: protocol.DiscrepancyFilter{Entity: t.Entity},
+			DiscrepancyFilter: s.readBy(t),
 		})
 		if err != nil {
 			return err
@@ -42,6 +42,15 @@ func (s *source) sample(ctx context.Context, r *Result) error {
 	return nil
 }
 
+// readBy picks a table's discrepancies, but for those that the run's filter left out.
+func (s *source) readBy(t *TableResult) protocol.DiscrepancyFilter {
+	filter := protocol.DiscrepancyFilter{Entity: t.Entity}
+	if t.Unread > 0 {
+		filter.RunID = s.runID
+	}
+	return filter
+}
+
 func (s *source) firstDiscrepancies(ctx context.Context, query protocol.DiscrepancyQuery) (page []protocol.Discrepancy, err error) {
 	for page, err = range s.link.Discrepancies(ctx, query) {
 		break
@@ -52,6 +61,7 @@ func (s *source) firstDiscrepancies(ctx context.Context, query protocol.Discrepa
 func difference(d *protocol.Discrepancy) Difference {
 	named := Difference{ID: d.ID, Kind: d.Kind, UID: *d.SourceUID, Ref: d.Details.Ref, Side: d.Details.Side}
 	named.MovedFrom, named.MovedTo = d.Details.MovedFrom, d.Details.MovedTo
+	named.Message = d.Details.Message
 	if d.Label != nil {
 		named.Label = *d.Label
 	}
@@ -156,7 +166,8 @@ func (s *source) nameColumns(ctx context.Context, r *Result) error {
 			changed[d.Kind][d.ID] = d
 		}
 		for kind, byID := range changed {
-			filter := protocol.DiscrepancyFilter{Entity: t.Entity, Kind: kind}
+			filter := s.readBy(&t)
+			filter.Kind = kind
 			if err := s.nameColumnsOf(ctx, filter, listed[kind], byID); err != nil {
 				return err
 			}

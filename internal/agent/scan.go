@@ -48,6 +48,8 @@ type partition struct {
 	// Equality rests on rows alone. These only tell the broker which kinds of fault the report could have seen.
 	keys, versions uint64
 
+	witness string // the uid of one of its rows
+
 	coarse   *spool.Coarse // only for a large table that is one partition
 	dangling []protocol.ReportError
 	reported bool
@@ -148,6 +150,9 @@ func (s *sink) add(b *row.Builder) error {
 	}
 	r.KeyHash = bucketOf(keyHash)
 
+	if s.current.count == 0 {
+		s.current.witness = string(new(itemNamer).item(r).UID)
+	}
 	s.current.count++
 	s.current.rows.Add(r.Hash)
 	s.current.keys += keyHash
@@ -197,6 +202,7 @@ func (s *sink) finish() error {
 			whole := s.scan.partition(id)
 			whole.count, whole.keys, whole.versions = whole.count+part.count, whole.keys+part.keys, whole.versions+part.versions
 			whole.rows.Add(part.rows.Hash())
+			whole.witness = part.witness
 			if whole.coarse == nil {
 				whole.coarse = part.coarse
 			} else {

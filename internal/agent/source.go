@@ -8,11 +8,13 @@ import (
 	"fmt"
 	"maps"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 
 	"sverka/internal/pairing"
 	"sverka/internal/protocol"
+	"sverka/internal/row"
 )
 
 // source is the half that leads one session.
@@ -26,11 +28,13 @@ type source struct {
 	audits  int
 
 	// What the last audit left.
-	runID   string
-	scope   scope
-	toFill  []string
-	errors  map[string]string
-	summary map[string]protocol.EntitySummary
+	runID     string
+	scope     scope
+	toFill    []string
+	errors    map[string]string
+	summary   map[string]protocol.EntitySummary
+	scanned   map[string]row.Hash // the sum of each table's rows on this side
+	witnesses witnesses
 
 	applied  int64
 	tried    triedSet
@@ -137,8 +141,8 @@ func (s *source) awaitReply(ctx context.Context, enough func() bool) error {
 	return nil
 }
 
-// audit has both sides report, and returns once the broker has compared everything.
-func (s *source) audit(ctx context.Context, within scope, fill bool) error {
+// compare has both sides report, and returns once the broker has compared everything.
+func (s *source) compare(ctx context.Context, within scope, fill bool) error {
 	s.audits++
 	a := audit{RunID: s.session + "-" + strconv.Itoa(s.audits), Scope: within, Fill: fill}
 	if err := s.begin(ctx, stepAudit, a); err != nil {
@@ -171,6 +175,8 @@ func (s *source) audit(ctx context.Context, within scope, fill bool) error {
 		}
 	}
 	s.summary, err = s.link.Summary(ctx)
+	s.scanned = v.sums()
+	s.witnesses = v.witnesses(s.summary)
 	return err
 }
 
@@ -188,11 +194,36 @@ func (s *source) announce(tables []*pairing.Table) {
 	s.Progress.Step(fmt.Sprintf("comparing %s%s", plural(len(tables), "table"), again), rows)
 }
 
-// reconcile audits, then repairs and audits again for as long as that makes progress.
+// reconcile audits and repairs, and does so again if a schema has changed meanwhile.
 func (s *source) reconcile(ctx context.Context, within scope) error {
+	for attempt := 1; ; attempt++ {
+		if err := s.converge(ctx, within); err != nil {
+			return err
+		}
+		changed, err := s.pairAgain(ctx, within)
+		if err != nil {
+			return err
+		}
+		if len(changed) == 0 || attempt == maxSchemaAttempts {
+			for _, entity := range changed {
+				s.errors[entity] = "its schema kept changing during the run; try again when the migration is over"
+			}
+			s.warnOfEmptyFilters()
+			return nil
+		}
+		s.Progress.Warn("the schema of " + strings.Join(changed, ", ") + " has changed during the run, so the tables are compared again")
+	}
+}
+
+// maxLevelRounds bounds the repairs that may change what differs without lessening it. A busy source has no end of them.
+const maxLevelRounds = 2
+
+// converge audits, then repairs and audits again for as long as that makes progress.
+func (s *source) converge(ctx context.Context, within scope) error {
 	if err := s.audit(ctx, within, s.Repair); err != nil {
 		return err
 	}
+	levelRounds := 0
 	for s.wary = false; s.Repair && s.reply.Applies; {
 		before, applied, filling := s.unresolved(), s.applied, len(s.toFill) > 0
 		if err := s.repair(ctx); err != nil {
@@ -207,18 +238,41 @@ func (s *source) reconcile(ctx context.Context, within scope) error {
 		if err := s.audit(ctx, within, false); err != nil {
 			return err
 		}
-		if s.unresolved() >= before && !filling && !climbing {
+		after := s.unresolved()
+		if filling || climbing || protocol.Total(after) < protocol.Total(before) {
+			continue
+		}
+		// A difference that has turned into another, such as an extra into a missing, has not been tried yet.
+		if maps.Equal(after, before) || levelRounds == maxLevelRounds {
 			break
 		}
+		levelRounds++
 	}
 	return nil
 }
 
-func (s *source) unresolved() (count int64) {
-	for _, summary := range s.summary {
-		count += summary.Accepted + protocol.Total(summary.Open)
+// unresolved counts the link's discrepancies by table and kind.
+func (s *source) unresolved() map[string]int64 {
+	counts := map[string]int64{}
+	for entity, summary := range s.summary {
+		counts[entity+" accepted"] = summary.Accepted
+		for kind, count := range summary.Open {
+			counts[entity+" "+string(kind)] = count
+		}
 	}
-	return count
+	return counts
+}
+
+// warnOfEmptyFilters names the tables that look equal only because nothing of them was read.
+func (s *source) warnOfEmptyFilters() {
+	for _, t := range s.scope.tables(s.plan) {
+		if t.Err != nil || s.errors[t.Entity] != "" || !t.Source.Scoped() && !t.Target.Scoped() {
+			continue
+		}
+		if summary := s.summary[t.Entity]; summary.SourceCount == 0 && summary.TargetCount == 0 {
+			s.Progress.Warn("the filter of " + t.Entity + " admits no row on either side, so nothing of it was compared")
+		}
+	}
 }
 
 func plural[N int | int64](n N, noun string) string {

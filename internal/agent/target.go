@@ -77,7 +77,12 @@ func (t *target) carryOut(ctx context.Context, o order) error {
 	case t.reply.Abandons:
 		return nil
 	case o.Step == stepAudit:
+		if err := t.pair(o.greeting, t.reply.greeting); err != nil { // either catalog may have been read again
+			return err
+		}
 		return t.audit(ctx, o.Audit)
+	case o.Step == stepList:
+		return t.listAgain(ctx, o)
 	case o.Step == stepApply && t.Repair:
 		return t.apply(ctx)
 	default:

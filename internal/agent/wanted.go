@@ -112,12 +112,20 @@ func (s *source) confirmed(ctx context.Context, snapshot connector.Snapshot, t *
 	if err != nil {
 		return err
 	}
+	var extras []*protocol.Discrepancy
 	for _, uid := range uids {
 		if d := unseen[uid]; d != nil && d.Kind == protocol.KindExtra {
 			delete(unseen, uid)
-			if err := yield(d, nil); err != nil {
-				return err
-			}
+			extras = append(extras, d)
+		}
+	}
+	extras, err = s.holdIfEmptied(ctx, snapshot, t, extras)
+	if err != nil {
+		return err
+	}
+	for _, d := range extras {
+		if err := yield(d, nil); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -21,9 +21,11 @@ func (l Log) Warn(text string) { l.Logger.Warn(text) }
 
 // Result logs what a session found and did.
 func (l Log) Result(r *agent.Result) {
-	var open int64
+	var open, unread int64
 	for _, t := range r.Tables {
-		if open += t.Differences(); t.Error != "" {
+		open += t.Differences()
+		unread += t.Unread
+		if t.Error != "" {
 			l.Error("a table was not compared", "table", t.Entity, "error", t.Error)
 		}
 	}
@@ -33,5 +35,5 @@ func (l Log) Result(r *agent.Result) {
 			l.Logger.Warn("rows "+group.verb(), "table", first.Entity, "rows", len(group.rows), "uid", first.UID, "message", first.Message)
 		}
 	}
-	l.Info("finished", "tables", len(r.Tables), "applied", r.Applied, "open", open)
+	l.Info("finished", "tables", len(r.Tables), "applied", r.Applied, "open", open, "unread", unread)
 }

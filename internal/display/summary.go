@@ -62,6 +62,7 @@ func columns(r *agent.Result, options agent.Options) []column {
 		{"BROKEN REFS", open(protocol.KindRefBroken), false},
 		{"DUPLICATES", open(protocol.KindDuplicate), false},
 		{"ACCEPTED", func(t *agent.TableResult) int64 { return t.Accepted }, false},
+		{"UNREAD", func(t *agent.TableResult) int64 { return t.Unread }, false},
 	}, func(c column) bool {
 		return !c.always && !slices.ContainsFunc(r.Tables, func(t agent.TableResult) bool { return t.Error == "" && c.value(&t) > 0 })
 	})
@@ -124,6 +125,8 @@ func state(t *agent.TableResult) string {
 		return "differs, as accepted"
 	case t.InFlight > 0:
 		return "equal but for rows in flight"
+	case t.Unread > 0:
+		return "equal within the filter"
 	default:
 		return "equal"
 	}
@@ -175,7 +178,7 @@ func word(d agent.Difference, dryRun bool) string {
 }
 
 func detail(d agent.Difference) string {
-	parts := []string{d.Label, strings.Join(d.Columns, ", ")}
+	parts := []string{d.Label, strings.Join(d.Columns, ", "), d.Message}
 	if d.MovedFrom != "" {
 		parts = append(parts, "from "+d.MovedFrom)
 	}

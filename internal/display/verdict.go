@@ -14,6 +14,7 @@ type tally struct {
 	compared, failed, differing    int64
 	rows, open, accepted, inFlight int64
 	missingOrChanged, extras       int64
+	unread                         int64
 	written                        agent.Written
 }
 
@@ -32,6 +33,7 @@ func tallyOf(r *agent.Result) (sum tally) {
 			sum.open += t.Differences()
 			sum.accepted += t.Accepted
 			sum.inFlight += t.InFlight
+			sum.unread += t.Unread
 			sum.missingOrChanged += t.Open[protocol.KindMissing] + changed(&t)
 			sum.extras += t.Open[protocol.KindExtra]
 		}
@@ -76,8 +78,13 @@ func verdict(r *agent.Result, options agent.Options) string {
 		say("Nothing is open in %s: %s accepted, %s in flight.", counted(sum.compared, "table"), counted(sum.accepted, "difference"), counted(sum.inFlight, "row"))
 	case sum.failed > 0:
 		say("No difference in the %s compared.", counted(sum.compared, "table"))
+	case sum.unread > 0:
+		say("Equal within the filter: %s, %s.", counted(sum.compared, "table"), counted(sum.rows, "row"))
 	default:
 		say("Equal: %s, %s.", counted(sum.compared, "table"), counted(sum.rows, "row"))
+	}
+	if sum.unread > 0 {
+		say("Left unread, outside the filter, and still open on the link: %s found earlier.", counted(sum.unread, "difference"))
 	}
 	if sum.failed > 0 {
 		say("%s could not be compared.", counted(sum.failed, "table"))
