@@ -24,18 +24,21 @@ func newAgentCommand() *cobra.Command {
 		Args: cobra.NoArgs,
 	}
 	var side protocol.Side
-	var db string
+	var db urlFlag
 	f, flags := addSideFlags(cmd), cmd.Flags()
 	flags.StringVar((*string)(&side), "side", "", "the `SIDE` to serve: source or target")
-	flags.StringVar(&db, "db", "", "`URL` of this side's database")
+	flags.Var(&db, "db", "`URL` of this side's database")
 	flags.BoolVar(&f.Repair, "repair", false, "send rows (source) or write them (target); without it, only audit")
 	incremental := addIncrementalFlags(flags, "on the source, with --repair: between audits, load the rows whose updated_at has moved")
 	flags.DurationVar(&incremental.Every, "load-every", time.Minute, "the pause between loads, with --incremental")
-	f.addTriggersFlag(flags)
+	f.addWriteFlags(flags)
 	logs := addLogFlags(flags)
 
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if db == "" || f.broker.URL == "" || f.link.SourceID == "" {
+		if err := db.checkGivenOnce("--db"); err != nil {
+			return err
+		}
+		if db.url == "" || f.broker.URL == "" || f.link.SourceID == "" {
 			return errors.New("--db, --broker and --source-id are all required")
 		}
 		if err := side.Validate(); err != nil {
@@ -44,7 +47,7 @@ func newAgentCommand() *cobra.Command {
 		if incremental.on && (side != protocol.Source || !f.Repair) {
 			return errors.New("--incremental belongs to the source's agent, and needs --repair")
 		}
-		_, badURL := engines.Identity(db)
+		_, badURL := engines.Identity(db.url)
 		log, badLog := logs.open(cmd.ErrOrStderr())
 		if err := cmp.Or(badURL, badLog, incremental.into(&f.Options), f.complete(), f.link.Validate()); err != nil {
 			return err
@@ -52,7 +55,7 @@ func newAgentCommand() *cobra.Command {
 		progress := display.Log{Logger: log.With("link", f.link.String(), "side", side)}
 		f.Progress = progress
 		return f.broker.withClient(cmd.Context(), func(c *client.Client) error {
-			return agent.Serve(cmd.Context(), side, c.Link(f.link), opener(db), f.Options, progress.Result)
+			return agent.Serve(cmd.Context(), side, c.Link(f.link), opener(db.url), f.Options, progress.Result)
 		})
 	}
 	return cmd

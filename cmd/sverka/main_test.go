@@ -27,12 +27,15 @@ func invoke(t *testing.T, stdin string, args ...string) invocation {
 
 func TestAMistakeOnTheCommandLineIsStatus2(t *testing.T) {
 	for args, want := range map[string]string{
-		"sevre":                       "Did you mean this?\n\tserve",
-		"token make":                  `unknown command "make"`,
-		"serve --lisen x":             "unknown flag: --lisen; see `sverka serve --help`",
-		"serve --log-format xml":      "text or json",
-		"token create --role viewer":  `"name" not set`,
-		"user add anna --role viewer": "--password-stdin",
+		"sevre": "Did you mean this?\n\tserve",
+		"audit --source sqlite:a --target sqlite:b --target sqlite:c": "--target is given 2 times",
+		"sync --source sqlite:a --source sqlite:a --target sqlite:b":  "--source is given 2 times",
+		"agent --db sqlite:a --db sqlite:b":                           "--db is given 2 times",
+		"token make":                                                  `unknown command "make"`,
+		"serve --lisen x":                                             "unknown flag: --lisen; see `sverka serve --help`",
+		"serve --log-format xml":                                      "text or json",
+		"token create --role viewer":                                  `"name" not set`,
+		"user add anna --role viewer":                                 "--password-stdin",
 	} {
 		got := invoke(t, "", strings.Fields(args)...)
 		require.Equal(t, exitFailed, got.status, args)

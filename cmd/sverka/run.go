@@ -19,15 +19,15 @@ import (
 type runFlags struct {
 	*sideFlags
 
-	source, target string
+	source, target urlFlag
 	json           bool
 }
 
 func addRunFlags(cmd *cobra.Command) *runFlags {
 	f, flags := &runFlags{sideFlags: addSideFlags(cmd)}, cmd.Flags()
 	f.broker.allowOwn(flags)
-	flags.StringVar(&f.source, "source", "", "`URL` of the database that is right: postgres://, mysql://, sqlite:PATH or odata+https://")
-	flags.StringVar(&f.target, "target", "", "`URL` of the copy")
+	flags.Var(&f.source, "source", "`URL` of the database that is right: postgres://, mysql://, sqlite:PATH or odata+https://")
+	flags.Var(&f.target, "target", "`URL` of the copy")
 	flags.BoolVar(&f.NoBodies, "no-bodies", false, "do not upload the listed rows to the broker; their changed columns are then not named")
 	flags.BoolVar(&f.json, "json", false, "print the result as one JSON object")
 	return f
@@ -35,14 +35,17 @@ func addRunFlags(cmd *cobra.Command) *runFlags {
 
 // identify derives the link from the URLs unless it is named, so that an approval for one pair never reaches another.
 func (f *runFlags) identify() error {
-	if f.source == "" || f.target == "" {
+	if err := cmp.Or(f.source.checkGivenOnce("--source"), f.target.checkGivenOnce("--target")); err != nil {
+		return err
+	}
+	if f.source.url == "" || f.target.url == "" {
 		return errors.New("--source and --target are both required")
 	}
-	source, err := engines.Identity(f.source)
+	source, err := engines.Identity(f.source.url)
 	if err != nil {
 		return fmt.Errorf("--source: %w", err)
 	}
-	target, err := engines.Identity(f.target)
+	target, err := engines.Identity(f.target.url)
 	if err != nil {
 		return fmt.Errorf("--target: %w", err)
 	}
@@ -59,7 +62,7 @@ func (f *runFlags) run(cmd *cobra.Command) error {
 	return f.broker.withClient(cmd.Context(), func(c *client.Client) error {
 		progress := display.NewProgress(cmd.ErrOrStderr())
 		f.Progress = progress
-		result, err := agent.Run(cmd.Context(), c.Link(f.link), opener(f.source), opener(f.target), f.Options)
+		result, err := agent.Run(cmd.Context(), c.Link(f.link), opener(f.source.url), opener(f.target.url), f.Options)
 		progress.Close()
 		switch {
 		case cmd.Context().Err() != nil && err != nil:

@@ -38,7 +38,9 @@ func addSideFlags(cmd *cobra.Command) *sideFlags {
 	return f
 }
 
-func (f *sideFlags) addTriggersFlag(flags *pflag.FlagSet) {
+// addWriteFlags adds the flags of the commands that can write.
+func (f *sideFlags) addWriteFlags(flags *pflag.FlagSet) {
+	flags.BoolVar(&f.AllowReverse, "allow-reverse", false, "write even to a target that feeds the source by replication")
 	flags.StringVar(&f.triggers, "triggers", f.triggers, "`STATE` of the target's own triggers while writing: on, or off, which blocks other writers")
 }
 

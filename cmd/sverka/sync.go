@@ -24,7 +24,7 @@ func newSyncCommand() *cobra.Command {
 	flags.Int64Var(&maxDelete, "max-delete", 0, "with more than `N` extras, delete none without an operator (default: the link's max_auto_delete)")
 	flags.BoolVar(&f.DryRun, "dry-run", false, "list what would be written, and write nothing")
 	incremental := addIncrementalFlags(flags, "load only rows whose updated_at has moved since the last such run, with no audit")
-	f.addTriggersFlag(flags)
+	f.addWriteFlags(flags)
 
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		f.Repair = true

@@ -44,6 +44,9 @@ type Options struct {
 
 	TriggersOff bool
 
+	// AllowReverse lets a repair write to a target that feeds the source by replication.
+	AllowReverse bool
+
 	// NoBodies keeps a one-off run from uploading the rows of a sample of its discrepancies.
 	NoBodies bool
 
@@ -102,7 +105,7 @@ func (s *side) readCatalog(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("list the tables of the %s: %w", s.name, err)
 	}
-	s.offer = pairing.Offer{Catalog: catalog, Selection: s.Selection}
+	s.offer = pairing.Offer{Catalog: catalog, Selection: s.Selection, Repairs: s.Repair, AllowReverse: s.AllowReverse}
 	return nil
 }
 

@@ -121,6 +121,9 @@ func (s *source) begin(ctx context.Context, next step, a audit) error {
 	if warning, found := s.Selection.IdleExclude(s.offer.Catalog, s.reply.Offer.Catalog); found {
 		s.Progress.Warn(warning)
 	}
+	if s.plan.DirectionWarning != "" {
+		s.Progress.Warn(s.plan.DirectionWarning)
+	}
 	if s.plan.ComparesWithItself {
 		s.Progress.Warn("the source and the target are one database, so its tables are compared with themselves; check the two URLs")
 	}

@@ -18,6 +18,8 @@ type Catalog struct {
 
 	// Instance is alike for two URLs that lead to one database, and unlike for a copy or a replica of it.
 	Instance string `json:"instance,omitempty"`
+
+	Replication Replication `json:"replication,omitzero"`
 }
 
 // InstanceOf makes a Catalog's Instance, which tells the broker's readers no host or path.

@@ -17,6 +17,10 @@ import (
 type Offer struct {
 	Catalog   connector.Catalog `json:"catalog"`
 	Selection Selection         `json:"selection"`
+
+	// Repairs says that this side will send or write rows, and AllowReverse that it was given --allow-reverse.
+	Repairs      bool `json:"repairs,omitempty"`
+	AllowReverse bool `json:"allow_reverse,omitempty"`
 }
 
 // Plan is the pairing of two databases.
@@ -29,6 +33,9 @@ type Plan struct {
 
 	// ComparesWithItself says that both sides are one database, and some selected table is its own counterpart.
 	ComparesWithItself bool
+
+	// DirectionWarning is set when the target feeds the source, in a run that writes nothing.
+	DirectionWarning string
 
 	byEntity map[string]*Table
 }
@@ -86,12 +93,18 @@ func (p *Plan) Paired() []*Table {
 	return slices.DeleteFunc(slices.Clone(p.Tables), func(t *Table) bool { return t.Err != nil })
 }
 
-// Pair fails for a mistake in the config or the selection. A table that merely cannot be paired carries its own Err.
+// Pair fails for a mistake in the config or the selection, and for a repair in the wrong direction.
+// A table that merely cannot be paired carries its own Err.
 func Pair(source, target Offer, cfg *config.Config) (*Plan, error) {
 	if err := errors.Join(source.Selection.check(source.Catalog, protocol.Source), target.Selection.check(target.Catalog, protocol.Target)); err != nil {
 		return nil, err
 	}
 	p := &pairer{cfg: cfg, source: tableNames(source.Catalog), target: tableNames(target.Catalog), plan: &Plan{byEntity: map[string]*Table{}}}
+	warning, err := checkDirection(source, target)
+	if err != nil {
+		return nil, err
+	}
+	p.plan.DirectionWarning = warning
 	settings, err := p.settings()
 	if err != nil {
 		return nil, err

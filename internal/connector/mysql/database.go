@@ -111,6 +111,10 @@ func (db *Database) Catalog(ctx context.Context) (connector.Catalog, error) {
 		return connector.Catalog{}, err
 	}
 	catalog.Fed, err = db.replicating(ctx, s)
+	if err != nil {
+		return connector.Catalog{}, err
+	}
+	catalog.Replication, err = db.replication(ctx, s, catalog.Fed)
 	return catalog, err
 }
 
@@ -145,6 +149,7 @@ func number(text string) int {
 const (
 	errDatabaseDenied = 1044
 	errUnknownColumn  = 1054
+	errSyntax         = 1064
 	errTableDenied    = 1142
 	errColumnDenied   = 1143
 	errNoSuchTable    = 1146

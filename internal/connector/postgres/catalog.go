@@ -40,8 +40,8 @@ SELECT s.subdbid FROM pg_catalog.pg_subscription s
 	WHERE s.subdbid = (SELECT oid FROM pg_catalog.pg_database WHERE datname = pg_catalog.current_database());
 COMMIT`
 
-// Catalog reads the tables as they are now, in one round trip. It leaves out temporary and foreign tables, and those
-// that belong to an extension.
+// Catalog reads the tables as they are now. It leaves out temporary and foreign tables, and those that belong
+// to an extension.
 func (db *Database) Catalog(ctx context.Context) (connector.Catalog, error) {
 	results, err := db.ask(ctx, db.beginReading()+catalogQueries)
 	if err != nil {
@@ -67,7 +67,8 @@ func (db *Database) Catalog(ctx context.Context) (connector.Catalog, error) {
 		return cmp.Or(strings.Compare(a.Schema, b.Schema), strings.Compare(a.Name, b.Name))
 	})
 	db.tables.Store(&tables)
-	return catalog, nil
+	catalog.Replication, err = db.replication(ctx)
+	return catalog, err
 }
 
 // loader takes the results of catalogQueries in their order.

@@ -1,0 +1,189 @@
+package postgres
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"sverka/internal/connector"
+)
+
+// logicalQuery reads the subscriptions and slots of the whole cluster, so that a chain through its other databases shows.
+const logicalQuery = `
+SELECT pg_catalog.json_build_object(
+	'database', pg_catalog.current_database(),
+	'publications', ARRAY(SELECT pubname FROM pg_catalog.pg_publication ORDER BY 1),
+	'slots', ARRAY(SELECT pg_catalog.json_build_object('name', slot_name, 'database', database)
+		FROM pg_catalog.pg_replication_slots WHERE database IS NOT NULL ORDER BY slot_name),
+	'subscriptions', ARRAY(SELECT pg_catalog.json_build_object(
+			'name', subname, 'database', datname, 'slot', subslotname, 'publications', subpublications)
+		FROM pg_catalog.pg_subscription JOIN pg_catalog.pg_database d ON d.oid = subdbid
+		WHERE subslotname IS NOT NULL ORDER BY datname, subname))`
+
+const physicalQuery = `
+SELECT pg_catalog.json_build_object(
+	'system', (SELECT system_identifier::pg_catalog.text FROM pg_catalog.pg_control_system()),
+	'database', pg_catalog.current_database(),
+	'standby', pg_catalog.pg_is_in_recovery(),
+	'timeline', GREATEST((SELECT timeline_id FROM pg_catalog.pg_control_checkpoint()),
+		(SELECT min_recovery_end_timeline FROM pg_catalog.pg_control_recovery())),
+	'receiving', EXISTS (SELECT FROM pg_catalog.pg_stat_wal_receiver),
+	'sending', EXISTS (SELECT FROM pg_catalog.pg_stat_get_wal_senders()))`
+
+// replication reads what an ordinary user may know of the databases that feed this one, and of those that it feeds.
+func (db *Database) replication(ctx context.Context) (connector.Replication, error) {
+	var logical logicalState
+	var physical physicalState
+	if err := db.askIfAllowed(ctx, logicalQuery, &logical); err != nil {
+		return connector.Replication{}, err
+	}
+	if err := db.askIfAllowed(ctx, physicalQuery, &physical); err != nil {
+		return connector.Replication{}, err
+	}
+	return connector.Replication{
+		Marks:     slices.Concat(physical.marks(), logical.marks()),
+		Upstreams: slices.Concat(physical.upstreams(), logical.upstreams()),
+	}, nil
+}
+
+// askIfAllowed decodes the JSON that a query returns. It leaves state empty on a server that withholds the functions.
+func (db *Database) askIfAllowed(ctx context.Context, sql string, state any) error {
+	results, err := db.ask(ctx, sql)
+	if failure, ok := errors.AsType[*pgconn.PgError](err); ok {
+		const denied, undefinedFunction, unsupported = "42501", "42883", "0A000"
+		if failure.Code == denied || failure.Code == undefinedFunction || failure.Code == unsupported {
+			return nil
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("read the state of replication: %w", err)
+	}
+	return json.Unmarshal(results[0][0][0], state)
+}
+
+// physicalState is a server's place among the copies of its cluster, which all have one system identifier.
+type physicalState struct {
+	System    string `json:"system"`
+	Database  string `json:"database"`
+	Standby   bool   `json:"standby"`
+	Timeline  int    `json:"timeline"`
+	Receiving bool   `json:"receiving"`
+	Sending   bool   `json:"sending"`
+}
+
+func (s physicalState) mark(detail string) string {
+	return connector.InstanceOf("cluster", s.System, s.Database, detail)
+}
+
+func (s physicalState) marks() []string {
+	if s.System == "" || s.Standby {
+		return nil
+	}
+	marks := []string{s.mark("any"), s.mark(fmt.Sprint(s.Timeline))}
+	if s.Sending {
+		marks = append(marks, s.mark("sending"))
+	}
+	return marks
+}
+
+// upstreams takes any writable copy of the cluster for the standby's primary, except one that was plainly restored
+// from a backup: it has another timeline, and sends its log to nobody while the standby is receiving.
+func (s physicalState) upstreams() []connector.Upstream {
+	if !s.Standby {
+		return nil
+	}
+	const evidence = "is a standby of the same cluster"
+	if !s.Receiving {
+		return []connector.Upstream{{Mark: s.mark("any"), Evidence: evidence}}
+	}
+	return []connector.Upstream{
+		{Mark: s.mark(fmt.Sprint(s.Timeline)), Evidence: evidence},
+		{Mark: s.mark("sending"), Evidence: evidence},
+	}
+}
+
+// logicalState is a cluster's logical replication. An ordinary user cannot read where a subscription connects to,
+// so its publisher is known by the names of the slot and the publication.
+type logicalState struct {
+	Database      string         `json:"database"`
+	Publications  []string       `json:"publications"` // of this database alone
+	Slots         []logicalSlot  `json:"slots"`
+	Subscriptions []subscription `json:"subscriptions"`
+}
+
+type logicalSlot struct {
+	Name     string `json:"name"`
+	Database string `json:"database"`
+}
+
+type subscription struct {
+	Name         string   `json:"name"`
+	Database     string   `json:"database"`
+	Slot         string   `json:"slot"`
+	Publications []string `json:"publications"`
+}
+
+func (s logicalState) marks() []string {
+	if len(s.Publications) == 0 {
+		return nil
+	}
+	var marks []string
+	fed := s.reachable(func(publisher, subscriber string) (string, string) { return publisher, subscriber })
+	for _, slot := range s.Slots {
+		if slot.Database == s.Database {
+			for _, publication := range s.Publications {
+				marks = append(marks, connector.InstanceOf("slot", slot.Name, publication))
+			}
+		} else if fed[slot.Database] { // its publications cannot be read from here
+			marks = append(marks, connector.InstanceOf("slot", slot.Name))
+		}
+	}
+	return marks
+}
+
+func (s logicalState) upstreams() []connector.Upstream {
+	var upstreams []connector.Upstream
+	feeding := s.reachable(func(publisher, subscriber string) (string, string) { return subscriber, publisher })
+	for _, sub := range s.Subscriptions {
+		if !feeding[sub.Database] {
+			continue
+		}
+		evidence := "has the subscription " + quote(sub.Name)
+		if sub.Database != s.Database {
+			evidence = "subscribes to a database that " + evidence
+		}
+		upstreams = append(upstreams, connector.Upstream{Mark: connector.InstanceOf("slot", sub.Slot), Evidence: evidence})
+		for _, publication := range sub.Publications {
+			upstreams = append(upstreams, connector.Upstream{Mark: connector.InstanceOf("slot", sub.Slot, publication), Evidence: evidence})
+		}
+	}
+	return upstreams
+}
+
+// reachable returns this database, and those of the cluster that subscriptions lead to from it in one direction.
+func (s logicalState) reachable(direction func(publisher, subscriber string) (from, to string)) map[string]bool {
+	next := map[string][]string{}
+	for _, sub := range s.Subscriptions {
+		for _, slot := range s.Slots {
+			if slot.Name == sub.Slot {
+				from, to := direction(slot.Database, sub.Database)
+				next[from] = append(next[from], to)
+			}
+		}
+	}
+	reached := map[string]bool{}
+	queue := []string{s.Database}
+	for len(queue) > 0 {
+		database := queue[0]
+		queue = queue[1:]
+		if !reached[database] {
+			reached[database] = true
+			queue = append(queue, next[database]...)
+		}
+	}
+	return reached
+}
