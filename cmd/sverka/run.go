@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"strings"
 
 	jsonv1 "github.com/go-json-experiment/json/v1"
 	"github.com/spf13/cobra"
@@ -49,6 +50,9 @@ func (f *runFlags) identify() error {
 	if err != nil {
 		return fmt.Errorf("--target: %w", err)
 	}
+	if owner := f.Config.Owner(); len(owner) > 0 { // every till may keep its file at the same path
+		source += " (" + strings.Join(owner, ", ") + ")"
+	}
 	if f.link.SourceID == "" {
 		f.link = protocol.LinkKey{SourceID: source, TargetID: cmp.Or(f.link.TargetID, target)}
 	}
@@ -56,7 +60,10 @@ func (f *runFlags) identify() error {
 }
 
 func (f *runFlags) run(cmd *cobra.Command) error {
-	if err := cmp.Or(f.complete(), f.identify()); err != nil {
+	if err := f.complete(); err != nil {
+		return err
+	}
+	if err := f.identify(); err != nil {
 		return err
 	}
 	return f.broker.withClient(cmd.Context(), func(c *client.Client) error {

@@ -23,6 +23,7 @@ type sideFlags struct {
 	broker     *brokerFlags
 	link       protocol.LinkKey
 	configPath string
+	variables  []string
 	triggers   string
 }
 
@@ -33,6 +34,7 @@ func addSideFlags(cmd *cobra.Command) *sideFlags {
 	flags.StringArrayVar(&f.Selection.Include, "table", nil, "compare only tables that match this `GLOB`; repeats")
 	flags.StringArrayVar(&f.Selection.Exclude, "exclude", nil, "neither read nor write tables that match this `GLOB`; repeats")
 	flags.StringVar(&f.configPath, "config", "", "YAML `FILE` of partitions, filters, renames and references")
+	flags.StringArrayVar(&f.variables, "var", nil, "`NAME=VALUE` for ${NAME} in the config's target.constants; repeats")
 	flags.DurationVar(&f.Settle, "settle", 0, "how long to wait before reading a differing row again, on a target that lags")
 	flags.IntVar(&f.Jobs, "jobs", min(max(runtime.NumCPU()/2, 1), 4), "a side reads `N` tables, or ranges of a large one, at once")
 	return f
@@ -56,7 +58,10 @@ func (f *sideFlags) complete() (err error) {
 	}
 	f.TriggersOff = f.triggers == "off"
 	f.Config, err = config.Load(f.configPath)
-	return err
+	if err != nil {
+		return err
+	}
+	return f.Config.SetVariables(f.variables)
 }
 
 func opener(url string) agent.Opener {

@@ -119,7 +119,7 @@ func (s *side) inSnapshot(ctx context.Context, read func(connector.Snapshot) err
 	return read(snapshot)
 }
 
-// lookup gives the rows with these uids, whatever the table's row filter.
+// lookup gives this side's own rows with these uids; see connector.Lookup.
 func (s *side) lookup(ctx context.Context, snapshot connector.Snapshot, t *pairing.Table, uids []string, yield func(string, connector.Row) error) error {
 	if err := connector.Lookup(ctx, snapshot, t.View(s.name), uids, yield); err != nil {
 		return fmt.Errorf("look up rows of %s on the %s: %w", t.Entity, s.name, err)

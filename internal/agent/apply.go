@@ -173,7 +173,7 @@ func (a *applier) change(object *protocol.BatchObject) (change connector.Change,
 	if change.IfMatch, err = ifMatch(object.IfMatch); err != nil || object.Mode == protocol.ModeDelete {
 		return change, err
 	}
-	change.Values, err = a.codecs.of(t).decode(object.Body)
+	change.Values, change.Outside, err = a.codecs.of(t).decodeRow(object.Body)
 	return change, err
 }
 

@@ -27,7 +27,11 @@ func cursorBasis(t *pairing.Table) string {
 	for _, column := range cursorColumns(t) {
 		names = append(names, t.Source.Columns[column].Name)
 	}
-	return strings.TrimSpace(fmt.Sprintf("(%s) into %s %s", strings.Join(names, ", "), t.Target.Table.Entity(), t.Source.Where))
+	into := t.Target.Table.Entity()
+	for _, constant := range t.Target.Constants {
+		into += fmt.Sprintf(" %s=%q", constant.Column, constant.Value.Text)
+	}
+	return strings.TrimSpace(fmt.Sprintf("(%s) into %s %s", strings.Join(names, ", "), into, t.Source.Where))
 }
 
 func (s *source) savedCursor(ctx context.Context, t *pairing.Table) ([]row.Value, error) {

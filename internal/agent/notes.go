@@ -96,7 +96,7 @@ func (s *side) pair(source, target greeting) (err error) {
 	case source.Dialect != target.Dialect:
 		return errors.New("the two agents are releases that compare rows differently; run the same release on both sides")
 	case source.Config != target.Config:
-		return errors.New("the two agents have different --config files; give both the same one")
+		return errors.New("the two agents have different --config files or --var values; give both the same")
 	}
 	s.otherFed = s.name == protocol.Source && target.Offer.Catalog.Fed
 	s.plan, err = pairing.Pair(source.Offer, target.Offer, s.Config)

@@ -57,7 +57,7 @@ func (s *sender) start(ctx context.Context) (err error) {
 
 // object is a row as it crosses the broker.
 func (s *sender) object(t *pairing.Table, uid string, r *connector.Row) protocol.Object {
-	object := protocol.Object{Entity: t.Entity, UID: protocol.Text(uid), Body: s.codecs.of(t).encode(r.Values)}
+	object := protocol.Object{Entity: t.Entity, UID: protocol.Text(uid), Body: s.codecs.of(t).encodeRow(r)}
 	for i, parent := range r.Parents {
 		if parent != nil {
 			object.Refs = append(object.Refs, key(t.Refs[i].Parent, t.Source.Refs[i].Parent.KeyUID(parent)))

@@ -152,7 +152,7 @@ func (t *target) idle(ctx context.Context) error {
 // openWriter takes the target's lock, unless this half holds it already.
 func (t *target) openWriter(ctx context.Context) error {
 	if t.writer == nil {
-		writer, err := t.db.Writer(ctx, connector.WriteOptions{TriggersOff: t.TriggersOff, Warn: t.Progress.Warn})
+		writer, err := t.db.Writer(ctx, connector.WriteOptions{Owner: t.Config.Owner(), TriggersOff: t.TriggersOff, Warn: t.Progress.Warn})
 		if err != nil {
 			return fmt.Errorf("write to the target: %w", err)
 		}

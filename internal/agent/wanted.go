@@ -87,7 +87,7 @@ func (s *source) wanted(ctx context.Context, t *pairing.Table, kinds []protocol.
 	return nil
 }
 
-// confirmed reads the discrepancies' rows from a fresh snapshot of the source, with no row filter. It gives each row to
+// confirmed reads the discrepancies' rows from a fresh snapshot of the source. It gives each row to
 // write, and then, with no row, each extra that the source still lacks. The rest have changed since the audit, and wait for the next.
 func (s *source) confirmed(ctx context.Context, snapshot connector.Snapshot, t *pairing.Table, page []protocol.Discrepancy, yield func(*protocol.Discrepancy, *connector.Row) error) error {
 	uids, unseen := make([]string, len(page)), make(map[string]*protocol.Discrepancy, len(page))
@@ -100,7 +100,7 @@ func (s *source) confirmed(ctx context.Context, snapshot connector.Snapshot, t *
 	}
 	err = s.lookup(ctx, snapshot, t, uids, func(uid string, r connector.Row) error {
 		d := unseen[uid]
-		if delete(unseen, uid); d == nil || d.Kind == protocol.KindExtra {
+		if delete(unseen, uid); d == nil || d.Kind == protocol.KindExtra || d.Kind == protocol.KindMissing && r.Outside {
 			return nil
 		}
 		if ambiguous[uid] {

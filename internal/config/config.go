@@ -36,6 +36,9 @@ type Target struct {
 
 	// Where replaces the table's row filter on the target, whose column names or SQL may differ.
 	Where string
+
+	// Constants name the owner of this source's rows in a table that many share.
+	Constants []Constant `json:",omitempty"`
 }
 
 // Rename pairs two columns that are not named alike.

@@ -92,8 +92,9 @@ func (c *Config) tables(node *yaml.Node) error {
 
 func (c *Config) target(node *yaml.Node, target *Target) error {
 	return c.fields(node, "target", readers{
-		"table": c.name("table", &target.Table),
-		"where": c.text("where", &target.Where),
+		"table":     c.name("table", &target.Table),
+		"where":     c.text("where", &target.Where),
+		"constants": func(n *yaml.Node) error { return c.constants(n, &target.Constants) },
 		"columns": func(columns *yaml.Node) error {
 			return c.entries(columns, "columns", func(source Name, value *yaml.Node) error {
 				rename := Rename{Source: source}

@@ -65,3 +65,27 @@ func (v *View) Shared() bool { return len(v.Constants) > 0 || v.OwnWhere() != ""
 
 // OwnsRowsOutside reports whether a row that fails the filter may still be the view's own.
 func (v *View) OwnsRowsOutside() bool { return v.Where != "" && v.KeyIsUnique() }
+
+// Adds reports whether a column is a constant that the compared columns lack, so that an insert must add it.
+func (v *View) Adds(column string) bool {
+	_, constant := v.Constant(column)
+	return constant && !slices.ContainsFunc(v.Columns, func(c ViewColumn) bool { return c.Name == column })
+}
+
+// ComparedReference returns a foreign key from this view to parent, less the columns in which both add one constant.
+func (v *View) ComparedReference(parent *View, columns, parentColumns []string) (from, to []string) {
+	for i, column := range columns {
+		ours, _ := v.Constant(column)
+		theirs, _ := parent.Constant(parentColumns[i])
+		if !v.Adds(column) || !parent.Adds(parentColumns[i]) || ours != theirs {
+			from = append(from, column)
+			to = append(to, parentColumns[i])
+		}
+	}
+	return from, to
+}
+
+// HasWholeKey reports whether a row has no NULL in its key. A unique index allows many rows that have one.
+func (v *View) HasWholeKey(values []row.Value) bool {
+	return !slices.ContainsFunc(v.Key, func(i int) bool { return values[i].Null })
+}

@@ -9,6 +9,9 @@ import (
 
 // WriteOptions hold for all of a writer's batches.
 type WriteOptions struct {
+	// Owner says whose rows the writer changes. Writers with unlike owners may be open at once.
+	Owner Owner
+
 	// TriggersOff disables user triggers inside each batch's transaction. Foreign keys stay on.
 	TriggersOff bool
 
@@ -62,6 +65,9 @@ type Change struct {
 	// IfMatch is the audited row.Hash in its text form, or Absent, or empty for no check. It is checked under the
 	// row's lock. A row that is already as wanted counts as applied.
 	IfMatch string
+
+	// Outside says that the row fails the source's filter. Any other must meet the target's once it is written.
+	Outside bool
 
 	// Group, when not empty, ties changes that stand or fall together.
 	Group string

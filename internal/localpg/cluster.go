@@ -90,6 +90,7 @@ func (s *Server) accessFlags() ([]string, error) {
 
 func (s *Server) writeSettings() error {
 	settings := map[string]string{"shared_buffers": "256MB", "max_wal_size": "2GB", "log_checkpoints": "off", "lc_messages": "C"}
+	settings["max_connections"] = "400" // the commands of one machine share this server, each with a pool of its own
 	if s.options.ForTests {
 		maps.Copy(settings, map[string]string{"fsync": "off", "full_page_writes": "off"})
 	}

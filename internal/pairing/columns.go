@@ -31,8 +31,13 @@ func (t *Table) pairColumns(from, to *connector.Table, cfg *config.Config, setti
 		return columns.err
 	}
 
+	constants, err := constantsOf(to, cfg, settings.Target.Constants)
+	if err != nil {
+		return err
+	}
+
 	source := &connector.View{Table: from, Where: settings.Where}
-	target := &connector.View{Table: to, Where: cmp.Or(settings.Target.Where, settings.Where)}
+	target := &connector.View{Table: to, Where: cmp.Or(settings.Target.Where, settings.Where), Constants: constants}
 	var lacking []string
 	for _, ours := range columns.names.items {
 		switch theirs := counterparts[ours]; {
@@ -55,7 +60,7 @@ func (t *Table) pairColumns(from, to *connector.Table, cfg *config.Config, setti
 	default:
 		// A source with no key borrows the target's, so that a changed row is one change and not two.
 		if source.Key = indexes(source, from.Key); len(source.Key) == 0 {
-			source.Key = indexes(target, to.Key)
+			source.Key = indexes(target, comparedKey(target))
 		}
 		t.Source, t.Target, target.Key = source, target, source.Key
 		t.configure(columns, settings)

@@ -18,7 +18,8 @@ func (p *pairer) link(settings map[*connector.Table]config.Table) error {
 	for _, t := range paired {
 		for _, key := range t.Target.Table.ForeignKeys {
 			if parent := byTarget[key.Parent]; parent != nil {
-				t.refer(Ref{Parent: parent, Enforced: true}, indexes(t.Target, key.Columns), indexes(parent.Target, key.ParentColumns))
+				from, to := t.Target.ComparedReference(parent.Target, key.Columns, key.ParentColumns)
+				t.refer(Ref{Parent: parent, Enforced: true}, indexes(t.Target, from), indexes(parent.Target, to))
 			}
 		}
 		for _, key := range t.Source.Table.ForeignKeys {

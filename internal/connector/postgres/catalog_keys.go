@@ -16,6 +16,9 @@ func (l *loader) loadKeys() {
 			continue
 		}
 		names, notNull := t.named(integers(r[2])[:integer(r[3])])
+		if !isTrue(r[1]) {
+			t.Uniques = append(t.Uniques, names)
+		}
 		if isTrue(r[1]) {
 			primary[t] = names
 		} else if notNull {
@@ -23,6 +26,7 @@ func (l *loader) loadKeys() {
 		}
 	}
 	for _, t := range l.tables {
+		slices.SortFunc(t.Uniques, slices.Compare)
 		slices.SortFunc(t.uniques, func(a, b []string) int { return cmp.Or(len(a)-len(b), slices.Compare(a, b)) })
 		if key := primary[t]; key != nil {
 			t.uniques = slices.Insert(t.uniques, 0, key)

@@ -21,7 +21,7 @@ func Catalog(ctx context.Context, engine Engine, s *Session) ([]connector.Table,
 	}
 	catalog := make([]connector.Table, len(tables))
 	for i, t := range tables {
-		entry := connector.Table{Name: t.Name, Key: t.Key(), Rows: t.Rows}
+		entry := connector.Table{Name: t.Name, Key: t.Key(), Uniques: t.uniques(), Rows: t.Rows}
 		for _, c := range t.Columns {
 			entry.Columns = append(entry.Columns, c.Column)
 		}
@@ -68,6 +68,17 @@ func (t *Table) Key() []string {
 		}
 	}
 	return nil
+}
+
+// uniques lists the columns of each unique index but the primary one, unless it holds an expression that is not understood.
+func (t *Table) uniques() [][]string {
+	var uniques [][]string
+	for _, index := range t.Indexes {
+		if columns := index.columns(); index.Unique && !index.Primary && !slices.Contains(columns, "") {
+			uniques = append(uniques, columns)
+		}
+	}
+	return uniques
 }
 
 func (t *Table) allRequired(columns []string) bool {
