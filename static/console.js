@@ -14,6 +14,13 @@ document.addEventListener("htmx:after:swap", () => {
   document.getElementById("offline").hidden = true;
 });
 
+// A filter changes the address without a load. Forms outside its results must come back to the new one.
+const loadedAt = location.href;
+document.addEventListener("submit", ({ target }) => {
+  const back = target.matches("[method=post]") && target.querySelector("[name=back]");
+  if (back && location.href !== loadedAt) back.value = location.pathname + location.search;
+});
+
 // Escape closes the menu or the question that holds the focus.
 document.addEventListener("keydown", ({ key, target }) => {
   const popup = key === "Escape" && target.closest("details.popup[open]");

@@ -49,7 +49,8 @@ func (h console) showTokens(c echo.Context, issued *protocol.IssuedToken) error 
 
 // createToken is the one good form that does not redirect: the secret must not travel in a URL or a cookie.
 func (h console) createToken(c echo.Context) error {
-	issued, err := h.Auth.CreateToken(contextOf(c), protocol.NewToken{Name: c.FormValue("name"), Grant: grantIn(c)})
+	form := c.Request().PostForm.Encode() // each drawing of the form has a nonce of its own
+	issued, err := h.Auth.CreateTokenOnce(contextOf(c), form, protocol.NewToken{Name: c.FormValue("name"), Grant: grantIn(c)})
 	if err != nil {
 		return sendBack(c, err, at("/tokens"), func() error { return h.tokens(c) })
 	}

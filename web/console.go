@@ -25,13 +25,13 @@ func Mount(e *echo.Echo, services *broker.Services) {
 	e.GET(Root, toOverview)
 	e.GET(Root+"/static/:name", serveAsset)
 
-	public := e.Group(Root, secureHeaders, beginVisit, showErrors, checkForms)
+	public := e.Group(Root, secureHeaders, beginVisit, showErrors, readForm)
 	public.GET("/sign-in", h.signInForm)
-	public.POST("/sign-in", h.signIn)
-	public.POST("/sign-out", h.signOut)
-	public.POST("/preferences", savePreferences)
+	public.POST("/sign-in", h.signIn, h.checkFormToken)
+	public.POST("/sign-out", h.signOut, h.checkFormToken)
+	public.POST("/preferences", savePreferences, h.checkFormToken)
 
-	private := public.Group("", h.requireSignIn)
+	private := public.Group("", h.requireSignIn, h.checkFormToken, h.resumeDraft)
 	private.GET("/", h.overview)
 	private.GET("/password", h.passwordForm)
 	private.POST("/password", h.changePassword)

@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"net/http"
+	"net/url"
 
 	"github.com/labstack/echo/v4"
 
@@ -19,7 +20,9 @@ const contentSecurityPolicy = "default-src 'none'; script-src 'self'; style-src 
 
 const (
 	formTokenField = "csrf"
-	maxFormBytes   = 4 << 20
+	// backField names the page that holds a form.
+	backField    = "back"
+	maxFormBytes = 4 << 20
 )
 
 func secureHeaders(next echo.HandlerFunc) echo.HandlerFunc {
@@ -33,9 +36,9 @@ func secureHeaders(next echo.HandlerFunc) echo.HandlerFunc {
 	}
 }
 
-// checkForms refuses a change that does not carry the token of this browser's pages.
+// readForm parses a form, and works out the token of this browser's pages.
 // The token depends on the session too, so planting a visitor cookie does not forge it.
-func checkForms(next echo.HandlerFunc) echo.HandlerFunc {
+func readForm(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		visitor := cookie(c, visitorCookie)
 		if visitor == "" {
@@ -48,17 +51,34 @@ func checkForms(next echo.HandlerFunc) echo.HandlerFunc {
 		visitOf(contextOf(c)).formToken = token
 
 		r := c.Request()
-		if r.Method == http.MethodGet || r.Method == http.MethodHead {
+		if !isForm(c) {
 			return next(c)
 		}
 		r.Body = http.MaxBytesReader(c.Response(), r.Body, maxFormBytes)
 		if r.ParseForm() != nil {
 			return refuse(http.StatusBadRequest, "refused.unreadable")
 		}
-		if !hmac.Equal([]byte(r.PostForm.Get(formTokenField)), []byte(token)) {
-			return refuse(http.StatusForbidden, "refused.stale_form")
-		}
 		return next(c)
+	}
+}
+
+func isForm(c echo.Context) bool {
+	method := c.Request().Method
+	return method != http.MethodGet && method != http.MethodHead
+}
+
+// checkFormToken refuses a change that does not carry the token of this browser's pages.
+func (h console) checkFormToken(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		v := visitOf(contextOf(c))
+		if !isForm(c) || hmac.Equal([]byte(c.Request().PostForm.Get(formTokenField)), []byte(v.formToken)) {
+			return next(c)
+		}
+		page, err := h.keepDraft(c, cookie(c, sessionCookie), draftOf(c.Request()), formPage(c))
+		if err != nil {
+			return err
+		}
+		return &refusal{status: http.StatusForbidden, message: "refused.stale_form", back: &page}
 	}
 }
 
@@ -77,10 +97,14 @@ func (h console) requireSignIn(next echo.HandlerFunc) echo.HandlerFunc {
 }
 
 func askToSignIn(c echo.Context) error {
-	signIn := at("/sign-in")
-	if c.Request().Method == http.MethodGet {
-		signIn = signIn.with("back", c.Request().URL.RequestURI())
+	if isForm(c) {
+		v := visitOf(contextOf(c))
+		v.url = at("/sign-in").with("back", formPage(c).String()).url()
+		v.form = url.Values{draftField: {draftOf(c.Request())}}
+		v.refusal = &refusal{status: http.StatusUnauthorized, message: "refused.signed_out"}
+		return render(c, signInPage())
 	}
+	signIn := at("/sign-in").with("back", c.Request().URL.RequestURI())
 	if isPartial(c) {
 		// A plain redirect would put the sign-in form inside a table.
 		c.Response().Header().Set("HX-Redirect", signIn.String())

@@ -40,7 +40,9 @@ func TestGuards(t *testing.T) {
 			require.Contains(t, stranger.get(path).header.Get("Location"), "/console/sign-in?back=", path)
 		}
 		for _, path := range s.routes("POST") {
-			require.Equal(t, "/console/sign-in", stranger.post(path).header.Get("Location"), path)
+			refused := stranger.post(path)
+			require.Equal(t, http.StatusUnauthorized, refused.status, path)
+			require.Contains(t, refused.text(), "Sign in to Sverka", path)
 		}
 		stranger.header.Set("HX-Request-Type", "partial")
 		lapsed := stranger.get("/")
@@ -132,8 +134,9 @@ func TestSignIn(t *testing.T) {
 	require.Equal(t, http.StatusSeeOther, analyst.post("/password", "password", password, "new_password", "another phrase").status)
 	require.Equal(t, http.StatusSeeOther, analyst.get("/").status, "the old sign-in has ended")
 
+	known := s.signedIn("analyst", "another phrase")
 	guesser := s.anonymous()
-	for range 9 {
+	for range 10 {
 		wrong := guesser.post("/sign-in", "name", "analyst", "password", "a wrong guess")
 		require.Equal(t, http.StatusUnauthorized, wrong.status)
 		require.Equal(t, "analyst", fieldIn(t, wrong.body, "name"))
@@ -142,4 +145,5 @@ func TestSignIn(t *testing.T) {
 	limited := guesser.post("/sign-in", "name", "analyst", "password", "another phrase")
 	require.Equal(t, http.StatusTooManyRequests, limited.status)
 	require.NotEmpty(t, limited.header.Get("Retry-After"))
+	require.Equal(t, http.StatusSeeOther, known.post("/sign-in", "name", "analyst", "password", "another phrase").status, "a known browser is not locked out")
 }

@@ -70,7 +70,7 @@ func (h console) auditAgain(c echo.Context, key protocol.LinkKey) error {
 	if err != nil {
 		return err
 	}
-	return doneMany(c, localAddress(c.FormValue("back")), "done.audit", requested.Requested)
+	return doneMany(c, formPage(c), "done.audit", requested.Requested)
 }
 
 func scopeAt(path string, scope protocol.Scope) address {

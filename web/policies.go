@@ -51,7 +51,7 @@ func (h console) policies(c echo.Context, key protocol.LinkKey) error {
 func (h console) saveSettings(c echo.Context, key protocol.LinkKey) error {
 	patch := protocol.SettingsPatch{}
 	for name := range c.Request().PostForm {
-		if name != formTokenField && name != "sure" {
+		if name != formTokenField && name != backField && name != "sure" {
 			patch[name] = settingJSON(c.Request().PostForm.Get(name))
 		}
 	}

@@ -77,6 +77,8 @@ type refusal struct {
 	status  int
 	message string
 	detail  string
+	// back, if not nil, leads to the form that was refused.
+	back *address
 }
 
 func (r *refusal) Error() string { return r.message }

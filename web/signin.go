@@ -18,12 +18,25 @@ var visitorAddress = echo.ExtractIPFromXFFHeader()
 func (h console) signInForm(c echo.Context) error { return render(c, signInPage()) }
 
 func (h console) signIn(c echo.Context) error {
-	secret, err := h.Auth.SignIn(contextOf(c), attempt(c, c.FormValue("name")))
+	ctx := contextOf(c)
+	name := c.FormValue("name")
+	secret, err := h.Auth.SignIn(ctx, attempt(c, name))
 	if err != nil {
-		return sendBack(c, signInRefusal(c, err), here(contextOf(c)), func() error { return h.signInForm(c) })
+		return sendBack(c, signInRefusal(c, err), here(ctx), func() error { return h.signInForm(c) })
 	}
 	setCookie(c, sessionCookie, secret, auth.SessionLifetime)
-	return c.Redirect(http.StatusSeeOther, localAddress(c.QueryParam("back")).String())
+	if name != "" {
+		mark, err := h.Auth.MarkBrowser(ctx, name)
+		if err != nil {
+			return err
+		}
+		setCookie(c, browserCookie, mark, year)
+	}
+	page, err := h.keepDraft(c, secret, c.FormValue(draftField), localAddress(c.QueryParam("back")))
+	if err != nil {
+		return err
+	}
+	return c.Redirect(http.StatusSeeOther, page.String())
 }
 
 func (h console) signOut(c echo.Context) error {
@@ -53,7 +66,7 @@ func (h console) changePassword(c echo.Context) error {
 }
 
 func attempt(c echo.Context, name string) auth.Attempt {
-	return auth.Attempt{Name: name, Password: c.FormValue("password"), Address: visitorAddress(c.Request())}
+	return auth.Attempt{Name: name, Password: c.FormValue("password"), Address: visitorAddress(c.Request()), BrowserMark: cookie(c, browserCookie)}
 }
 
 func signInRefusal(c echo.Context, err error) error {

@@ -16,10 +16,13 @@ import (
 const (
 	sessionCookie  = "sverka_session"
 	visitorCookie  = "sverka_visitor"
+	browserCookie  = "sverka_browser"
 	languageCookie = "sverka_language"
 	themeCookie    = "sverka_theme"
 	noticeCookie   = "sverka_notice"
 )
+
+const year = 365 * 24 * time.Hour
 
 var themes = []string{"system", "light", "dark"}
 
@@ -62,14 +65,13 @@ func beginVisit(next echo.HandlerFunc) echo.HandlerFunc {
 }
 
 func savePreferences(c echo.Context) error {
-	const year = 365 * 24 * time.Hour
 	if code := c.FormValue("language"); code != "" {
 		setCookie(c, languageCookie, locale.Match(code).Code, year)
 	}
 	if theme := c.FormValue("theme"); slices.Contains(themes, theme) {
 		setCookie(c, themeCookie, theme, year)
 	}
-	return c.Redirect(http.StatusSeeOther, localAddress(c.FormValue("back")).String())
+	return c.Redirect(http.StatusSeeOther, formPage(c).String())
 }
 
 func cookie(c echo.Context, name string) string {

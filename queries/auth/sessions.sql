@@ -22,5 +22,15 @@ RETURNING attempts, ceil(extract(epoch FROM ends_at - now()))::int AS seconds_le
 UPDATE sign_in_attempts SET attempts = attempts - 1 WHERE subject = @subject AND attempts > 0;
 
 -- name: PruneSignIns :exec
-WITH lapsed AS (DELETE FROM sessions WHERE expires_at <= now())
-DELETE FROM sign_in_attempts WHERE ends_at <= now();
+WITH lapsed AS (DELETE FROM sessions WHERE expires_at <= now()),
+    spent AS (DELETE FROM token_requests WHERE token_requests.ends_at <= now())
+DELETE FROM sign_in_attempts WHERE sign_in_attempts.ends_at <= now();
+
+-- name: SaveDraft :exec
+UPDATE sessions SET draft = @draft WHERE hash = @hash;
+
+-- The join gives the value from before the update.
+-- name: TakeDraft :one
+UPDATE sessions SET draft = NULL FROM sessions AS earlier
+WHERE sessions.hash = @hash AND earlier.hash = sessions.hash AND earlier.draft IS NOT NULL
+RETURNING earlier.draft;

@@ -17,5 +17,5 @@ WITH signed_out AS (
 )
 UPDATE users SET password_hash = @password_hash WHERE users.name = @name RETURNING id;
 
--- name: DeleteUser :execrows
-DELETE FROM users WHERE name = @name;
+-- name: DeleteUser :one
+DELETE FROM users WHERE name = @name RETURNING *;

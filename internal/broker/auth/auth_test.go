@@ -133,16 +133,30 @@ func TestGuessingIsLimited(t *testing.T) {
 		return protocol.StatusOf(err)
 	}
 	require.Zero(t, try("analyst", password, "office"), "a good sign-in is not counted")
-	for i := range 10 {
-		require.Equal(t, http.StatusUnauthorized, try("analyst", "guess", fmt.Sprint("address ", i)))
+	for range 10 {
+		require.Equal(t, http.StatusUnauthorized, try("analyst", "guess", "park"))
 	}
-	require.Equal(t, http.StatusTooManyRequests, try("analyst", password, "office"))
+	for range 100 {
+		require.Equal(t, http.StatusTooManyRequests, try(" analyst", password, "park"))
+	}
+	require.Zero(t, try("analyst", password, "office"), "one guesser locks out nobody else")
+
+	mark, err := s.Services.Auth.MarkBrowser(t.Context(), "analyst")
+	require.NoError(t, err)
+	pgtest.Exec(t, s.DatabaseURL, `UPDATE sign_in_attempts SET attempts = 100`) // as after guesses from everywhere
+	require.Equal(t, http.StatusTooManyRequests, try("analyst", password, "home"))
+	for given, want := range map[string]int{mark: 0, "x" + mark: http.StatusTooManyRequests} {
+		_, err = s.Services.Auth.SignIn(t.Context(), auth.Attempt{Name: "analyst", Password: password, Address: "park", BrowserMark: given})
+		require.Equal(t, want, protocol.StatusOf(err))
+	}
+	require.NoError(t, s.Services.Auth.SetPassword(t.Context(), "analyst", password))
+	require.Zero(t, try("analyst", password, "home"), "a new password lifts the lock")
 
 	for range 50 {
 		require.Equal(t, http.StatusUnauthorized, try("", "no such token", "cafe"))
 	}
 	require.Equal(t, http.StatusTooManyRequests, try("", s.Token, "cafe"))
-	require.Zero(t, try("", s.Token, "office"))
+	require.Zero(t, try("", s.Token, "home"))
 
 	pgtest.Exec(t, s.DatabaseURL, `UPDATE sign_in_attempts SET ends_at = now()`)
 	require.Zero(t, try("analyst", password, "cafe"))
@@ -177,4 +191,42 @@ func TestOneReplicaMakesTheFirstAdmin(t *testing.T) {
 	require.NoError(t, err)
 	_, err = service.Authenticate(ctx, "")
 	require.Equal(t, http.StatusUnauthorized, protocol.StatusOf(err))
+}
+
+func TestNamesAndScopesLoseOuterSpaces(t *testing.T) {
+	t.Parallel()
+	s := brokertest.Start(t)
+	token := issue(t, s, `{"name": " agent\t", "role": "viewer", "source_id": "shop ", "target_id": " copy", "dataset": "sales\u00a0"}`)
+	require.Equal(t, []string{"agent", "shop", "copy", "sales"}, []string{token.Name, token.SourceID, token.TargetID, token.Dataset})
+	s.Refused(t, http.StatusUnprocessableEntity, "POST", "/tokens", `{"name": "agent", "role": "admin", "source_id": " "}`)
+	s.Refused(t, http.StatusUnprocessableEntity, "POST", "/tokens", `{"name": " ", "role": "admin"}`)
+
+	addAnalyst(t, s)
+	s.Refused(t, http.StatusConflict, "POST", "/users", map[string]string{"name": "analyst ", "password": password, "role": "viewer"})
+	_, err := s.Services.Auth.SignIn(t.Context(), auth.Attempt{Name: "analyst ", Password: password})
+	require.NoError(t, err)
+}
+
+func TestLastAdminStays(t *testing.T) {
+	t.Parallel()
+	ctx := t.Context()
+	service := auth.New(pgtest.Broker(t), "")
+	admin := protocol.Grant{Roles: protocol.Roles{protocol.RoleAdmin}}
+	token, err := service.CreateToken(ctx, protocol.NewToken{Name: "script", Grant: admin})
+	require.NoError(t, err)
+	require.Equal(t, http.StatusConflict, protocol.StatusOf(service.RevokeToken(ctx, token.ID)))
+
+	for name, grant := range map[string]protocol.Grant{"a": admin, "b": admin, "limited": {Roles: admin.Roles, Dataset: "sales"}} {
+		_, err := service.AddUser(ctx, protocol.NewUser{Name: name, Password: password, Grant: grant})
+		require.NoError(t, err)
+	}
+	require.NoError(t, service.RevokeToken(ctx, token.ID))
+	var both errgroup.Group
+	for _, name := range []string{"a", "b"} {
+		both.Go(func() error { return service.RemoveUser(ctx, auth.Principal{}, name) })
+	}
+	require.Equal(t, http.StatusConflict, protocol.StatusOf(both.Wait()))
+	users, err := service.Users(ctx, protocol.Paging{})
+	require.NoError(t, err)
+	require.Len(t, users.Items, 2)
 }

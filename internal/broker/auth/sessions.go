@@ -5,42 +5,30 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"net/http"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 
 	"sverka/internal/broker/auth/internal/db"
-	"sverka/internal/protocol"
 )
 
 // SessionLifetime is how long a sign-in to the console lasts.
 const SessionLifetime = 12 * time.Hour
 
-// Failed sign-ins are limited for each name, against guessing from many places, and for each address,
-// against trying one password on many names.
-const (
-	attemptWindow      = 5 * time.Minute
-	attemptsForName    = 10
-	attemptsForAddress = 50
-)
-
-// Attempt is a try at signing in. Without a name, the password is taken for a token.
-type Attempt struct {
-	Name     string
-	Password string
-	Address  string
-}
-
 // SignIn returns the secret of a new session. A wrong name and a wrong password get the same 401 problem.
 // After too many failures it is a 429 problem, whether or not the password is right.
 func (s *Service) SignIn(ctx context.Context, attempt Attempt) (string, error) {
-	session, err := s.verify(ctx, attempt)
+	user, err := s.verify(ctx, attempt)
 	if err != nil {
 		return "", err
 	}
 	secret := rand.Text()
-	session.Hash, session.LifetimeSeconds = digest(secret), SessionLifetime.Seconds()
+	session := db.InsertSessionParams{Hash: digest(secret), LifetimeSeconds: SessionLifetime.Seconds()}
+	if attempt.Name == "" {
+		session.TokenHash = digest(attempt.Password)
+	} else {
+		session.UserID = &user.ID
+	}
 	if err := db.New(s.pool).InsertSession(ctx, session); err != nil {
 		return "", fmt.Errorf("store the sign-in: %w", err)
 	}
@@ -77,52 +65,19 @@ func (s *Service) SignOut(ctx context.Context, secret string) error {
 	return nil
 }
 
-// verify counts the attempt before it checks it, so that parallel guesses cannot outrun the limit, and refunds a good one.
-func (s *Service) verify(ctx context.Context, attempt Attempt) (session db.InsertSessionParams, err error) {
-	type limit struct {
-		subject []byte
-		most    int32
+// SaveDraft keeps with a session what was typed into a form that could not be taken.
+func (s *Service) SaveDraft(ctx context.Context, secret, draft string) error {
+	if err := db.New(s.pool).SaveDraft(ctx, db.SaveDraftParams{Hash: digest(secret), Draft: []byte(draft)}); err != nil {
+		return fmt.Errorf("keep the form: %w", err)
 	}
-	limits := []limit{{digest("address " + attempt.Address), attemptsForAddress}}
-	if attempt.Name != "" {
-		limits = append(limits, limit{digest("name " + attempt.Name), attemptsForName})
-	}
-	q := db.New(s.pool)
-	for _, l := range limits {
-		count, err := q.CountAttempt(ctx, db.CountAttemptParams{Subject: l.subject, WindowSeconds: attemptWindow.Seconds()})
-		if err != nil {
-			return session, fmt.Errorf("count the attempt: %w", err)
-		}
-		if count.Attempts > l.most {
-			refusal := protocol.NewProblem(http.StatusTooManyRequests, "too many failed sign-ins; try again in %d seconds", count.SecondsLeft)
-			refusal.RetryAfter = int(count.SecondsLeft)
-			return session, refusal
-		}
-	}
-	if session, err = s.identify(ctx, attempt); err != nil {
-		return session, err
-	}
-	for _, l := range limits {
-		if err := q.RefundAttempt(ctx, l.subject); err != nil {
-			return session, fmt.Errorf("refund the attempt: %w", err)
-		}
-	}
-	return session, nil
+	return nil
 }
 
-func (s *Service) identify(ctx context.Context, attempt Attempt) (session db.InsertSessionParams, err error) {
-	if attempt.Name == "" {
-		_, err := s.Authenticate(ctx, attempt.Password)
-		return db.InsertSessionParams{TokenHash: digest(attempt.Password)}, err
+// TakeDraft returns the session's draft and forgets it. It returns "" if there is none.
+func (s *Service) TakeDraft(ctx context.Context, secret string) (string, error) {
+	draft, err := db.New(s.pool).TakeDraft(ctx, digest(secret))
+	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
+		return "", fmt.Errorf("read the form that was kept: %w", err)
 	}
-	var user db.User
-	if protocol.CheckName("name", attempt.Name) == nil {
-		if user, err = db.New(s.pool).UserByName(ctx, attempt.Name); err != nil && !errors.Is(err, pgx.ErrNoRows) {
-			return session, fmt.Errorf("look up the user: %w", err)
-		}
-	}
-	if !passwordMatches(user.PasswordHash, attempt.Password) {
-		return session, unauthorized("the name or the password is wrong")
-	}
-	return db.InsertSessionParams{UserID: &user.ID}, nil
+	return string(draft), nil
 }

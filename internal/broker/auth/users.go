@@ -18,15 +18,16 @@ func (s *Service) AddUser(ctx context.Context, request protocol.NewUser) (protoc
 }
 
 func addUser(ctx context.Context, q *db.Queries, request protocol.NewUser) (protocol.User, error) {
-	if err := cmp.Or(protocol.CheckName("name", request.Name), protocol.CheckPassword(request.Password), request.Validate()); err != nil {
+	name, grant, err := trimAccount(request.Name, request.Grant)
+	if err := cmp.Or(err, protocol.CheckPassword(request.Password)); err != nil {
 		return protocol.User{}, err
 	}
 	row, err := q.InsertUser(ctx, db.InsertUserParams{
-		Name: request.Name, PasswordHash: hashPassword(request.Password), Roles: storedRoles(request.Roles),
-		SourceID: request.SourceID, TargetID: request.TargetID, Dataset: request.Dataset,
+		Name: name, PasswordHash: hashPassword(request.Password), Roles: storedRoles(grant.Roles),
+		SourceID: grant.SourceID, TargetID: grant.TargetID, Dataset: grant.Dataset,
 	})
 	if errors.Is(err, pgx.ErrNoRows) {
-		return protocol.User{}, protocol.Conflict("there is already a user with the name %q", request.Name)
+		return protocol.User{}, protocol.Conflict("there is already a user with the name %q", name)
 	}
 	if err != nil {
 		return protocol.User{}, fmt.Errorf("store the user: %w", err)
@@ -48,7 +49,7 @@ func (s *Service) Users(ctx context.Context, paging protocol.Paging) (protocol.P
 	return protocol.PageOf(paging, rows, func(row db.User) (protocol.User, int64) { return userOf(row), row.ID }), nil
 }
 
-// SetPassword replaces a user's password and ends all their sign-ins.
+// SetPassword replaces a user's password, ends all their sign-ins, and lifts a lock on their name.
 func (s *Service) SetPassword(ctx context.Context, name, password string) error {
 	if err := cmp.Or(protocol.CheckName("name", name), protocol.CheckPassword(password)); err != nil {
 		return err
@@ -63,7 +64,8 @@ func (s *Service) SetPassword(ctx context.Context, name, password string) error 
 	return nil
 }
 
-// RemoveUser deletes a user and ends their sign-ins. Users cannot remove themselves, so the last admin stays.
+// RemoveUser deletes a user and ends their sign-ins. Users cannot remove themselves,
+// and nobody can remove the last user who is an admin of everything.
 func (s *Service) RemoveUser(ctx context.Context, by Principal, name string) error {
 	if err := protocol.CheckName("name", name); err != nil {
 		return err
@@ -71,14 +73,22 @@ func (s *Service) RemoveUser(ctx context.Context, by Principal, name string) err
 	if by.IsUser && by.Name == name {
 		return protocol.Conflict("you cannot remove yourself; ask another admin")
 	}
-	removed, err := db.New(s.pool).DeleteUser(ctx, name)
-	if err != nil {
-		return fmt.Errorf("remove user %q: %w", name, err)
+	remove := func(q *db.Queries) (protocol.Grant, error) {
+		row, err := q.DeleteUser(ctx, name)
+		if errors.Is(err, pgx.ErrNoRows) {
+			return protocol.Grant{}, noUser(name)
+		}
+		if err != nil {
+			return protocol.Grant{}, fmt.Errorf("remove user %q: %w", name, err)
+		}
+		return userOf(row).Grant, nil
 	}
-	if removed == 0 {
-		return noUser(name)
-	}
-	return nil
+	return s.removeAccount(ctx, remove, func(left db.CountAdminsRow) error {
+		if left.Users == 0 {
+			return protocol.Conflict("%q is the last admin; add another first", name)
+		}
+		return nil
+	})
 }
 
 func noUser(name string) error { return protocol.NotFound("there is no user with the name %q", name) }

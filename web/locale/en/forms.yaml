@@ -22,10 +22,13 @@ refused.422: The input is not valid. Nothing was changed.
 refused.500: The broker could not finish this request; its log says why. Try again in a moment.
 refused.503: The broker cannot reach its database. Try again in a moment.
 refused.unreadable: The form is too large or damaged. Nothing was changed.
-refused.stale_form: "This form is out of date. Nothing was changed: reload the page and send it again."
+refused.stale_form: This form is out of date, so nothing was decided or changed. Open it anew and send it again.
 refused.sign_in: The name or the password is wrong.
 refused.too_many: Too many failed attempts. Wait five minutes and try again.
 refused.token_password: You signed in with a token, which has no password.
 refused.moved_on: "The discrepancies changed while you were reading. Nothing was decided: check the new numbers and confirm again."
 refused.type_count: Type the number of rows that will be deleted. Nothing was decided.
 refused.not_sure: Tick the box to allow deleting. Nothing was changed.
+refused.signed_out: Your sign-in had ended, so nothing was decided or changed. Sign in to return to the form, with what you typed.
+refused.resumed: Nothing has been decided or changed yet. What you typed is back in its form; check it and send it again.
+refused.go_back: Back to the form, with what you typed

@@ -11,3 +11,6 @@
 "this dataset is outside the scope of %q": "у {1} нет доступа к этому набору данных"
 "this source_id and target_id are outside the scope of %q": "у {1} нет доступа к этой связи"
 "tokens and users are for an admin whose scope names no link and no dataset": "токенами и пользователями управляет администратор, чей доступ не ограничен связью или набором данных"
+"%s holds only spaces; name one, or leave it empty for all": "{1:message}: здесь одни пробелы; укажите имя или оставьте поле пустым, чтобы разрешить всё"
+"%q is the last admin; add another first": "{1} — последний администратор; сначала добавьте другого"
+"this form has made its token already; if you lost the secret, revoke that token and make another": "эта форма уже создала токен; если вы не сохранили его, отзовите его и создайте новый"

@@ -96,8 +96,9 @@ func (q *Queries) LiveSession(ctx context.Context, hash []byte) (LiveSessionRow,
 }
 
 const pruneSignIns = `-- name: PruneSignIns :exec
-WITH lapsed AS (DELETE FROM sessions WHERE expires_at <= now())
-DELETE FROM sign_in_attempts WHERE ends_at <= now()
+WITH lapsed AS (DELETE FROM sessions WHERE expires_at <= now()),
+    spent AS (DELETE FROM token_requests WHERE token_requests.ends_at <= now())
+DELETE FROM sign_in_attempts WHERE sign_in_attempts.ends_at <= now()
 `
 
 func (q *Queries) PruneSignIns(ctx context.Context) error {
@@ -112,4 +113,32 @@ UPDATE sign_in_attempts SET attempts = attempts - 1 WHERE subject = $1 AND attem
 func (q *Queries) RefundAttempt(ctx context.Context, subject []byte) error {
 	_, err := q.db.Exec(ctx, refundAttempt, subject)
 	return err
+}
+
+const saveDraft = `-- name: SaveDraft :exec
+UPDATE sessions SET draft = $1 WHERE hash = $2
+`
+
+type SaveDraftParams struct {
+	Draft []byte
+	Hash  []byte
+}
+
+func (q *Queries) SaveDraft(ctx context.Context, arg SaveDraftParams) error {
+	_, err := q.db.Exec(ctx, saveDraft, arg.Draft, arg.Hash)
+	return err
+}
+
+const takeDraft = `-- name: TakeDraft :one
+UPDATE sessions SET draft = NULL FROM sessions AS earlier
+WHERE sessions.hash = $1 AND earlier.hash = sessions.hash AND earlier.draft IS NOT NULL
+RETURNING earlier.draft
+`
+
+// The join gives the value from before the update.
+func (q *Queries) TakeDraft(ctx context.Context, hash []byte) ([]byte, error) {
+	row := q.db.QueryRow(ctx, takeDraft, hash)
+	var draft []byte
+	err := row.Scan(&draft)
+	return draft, err
 }

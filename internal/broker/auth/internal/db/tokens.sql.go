@@ -20,16 +20,61 @@ func (q *Queries) AnyCredential(ctx context.Context) (bool, error) {
 	return column_1, err
 }
 
-const deleteToken = `-- name: DeleteToken :execrows
-DELETE FROM tokens WHERE id = $1
+const claimTokenRequest = `-- name: ClaimTokenRequest :execrows
+INSERT INTO token_requests (key, ends_at) VALUES ($1, now() + make_interval(secs => $2))
+ON CONFLICT DO NOTHING
 `
 
-func (q *Queries) DeleteToken(ctx context.Context, id int64) (int64, error) {
-	result, err := q.db.Exec(ctx, deleteToken, id)
+type ClaimTokenRequestParams struct {
+	Key             []byte
+	LifetimeSeconds float64
+}
+
+func (q *Queries) ClaimTokenRequest(ctx context.Context, arg ClaimTokenRequestParams) (int64, error) {
+	result, err := q.db.Exec(ctx, claimTokenRequest, arg.Key, arg.LifetimeSeconds)
 	if err != nil {
 		return 0, err
 	}
 	return result.RowsAffected(), nil
+}
+
+const countAdmins = `-- name: CountAdmins :one
+SELECT
+    (SELECT count(*) FROM users u WHERE 'admin' = ANY (u.roles) AND u.source_id || u.target_id || u.dataset = '') AS users,
+    (SELECT count(*) FROM tokens t WHERE 'admin' = ANY (t.roles) AND t.source_id || t.target_id || t.dataset = '') AS tokens
+`
+
+type CountAdminsRow struct {
+	Users  int64
+	Tokens int64
+}
+
+// Only an admin of everything can make tokens and users.
+func (q *Queries) CountAdmins(ctx context.Context) (CountAdminsRow, error) {
+	row := q.db.QueryRow(ctx, countAdmins)
+	var i CountAdminsRow
+	err := row.Scan(&i.Users, &i.Tokens)
+	return i, err
+}
+
+const deleteToken = `-- name: DeleteToken :one
+DELETE FROM tokens WHERE id = $1 RETURNING id, hash, name, roles, source_id, target_id, dataset, created_at
+`
+
+func (q *Queries) DeleteToken(ctx context.Context, id int64) (Token, error) {
+	row := q.db.QueryRow(ctx, deleteToken, id)
+	var i Token
+	err := row.Scan(
+		&i.ID,
+		&i.Hash,
+		&i.Name,
+		&i.Roles,
+		&i.SourceID,
+		&i.TargetID,
+		&i.Dataset,
+		&i.CreatedAt,
+	)
+	return i, err
 }
 
 const insertToken = `-- name: InsertToken :one

@@ -9,16 +9,24 @@ import (
 	"context"
 )
 
-const deleteUser = `-- name: DeleteUser :execrows
-DELETE FROM users WHERE name = $1
+const deleteUser = `-- name: DeleteUser :one
+DELETE FROM users WHERE name = $1 RETURNING id, name, password_hash, roles, source_id, target_id, dataset, created_at
 `
 
-func (q *Queries) DeleteUser(ctx context.Context, name string) (int64, error) {
-	result, err := q.db.Exec(ctx, deleteUser, name)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected(), nil
+func (q *Queries) DeleteUser(ctx context.Context, name string) (User, error) {
+	row := q.db.QueryRow(ctx, deleteUser, name)
+	var i User
+	err := row.Scan(
+		&i.ID,
+		&i.Name,
+		&i.PasswordHash,
+		&i.Roles,
+		&i.SourceID,
+		&i.TargetID,
+		&i.Dataset,
+		&i.CreatedAt,
+	)
+	return i, err
 }
 
 const insertUser = `-- name: InsertUser :one
