@@ -21,6 +21,15 @@ document.addEventListener("submit", ({ target }) => {
   if (back && location.href !== loadedAt) back.value = location.pathname + location.search;
 });
 
+// The object in focus may lie far down a large graph.
+const focused = document.querySelector(".box.focused");
+if (focused) {
+  const graph = focused.closest(".graph");
+  const box = focused.getBoundingClientRect();
+  const view = graph.getBoundingClientRect();
+  graph.scrollBy(box.x - view.x - (view.width - box.width) / 2, box.y - view.y - view.height / 3);
+}
+
 // Escape closes the menu or the question that holds the focus.
 document.addEventListener("keydown", ({ key, target }) => {
   const popup = key === "Escape" && target.closest("details.popup[open]");

@@ -16,6 +16,8 @@ import (
 type address struct {
 	path  string
 	query url.Values
+	// anchor is the id of the element to open the page at.
+	anchor string
 }
 
 func at(path string) address { return address{path: Root + path} }
@@ -41,7 +43,14 @@ func (a address) with(name, value string) address {
 	if value == "" {
 		query.Del(name)
 	}
-	return address{path: a.path, query: query}
+	a.query = query
+	return a
+}
+
+// at opens the page at the element with that id.
+func (a address) at(anchor string) address {
+	a.anchor = anchor
+	return a
 }
 
 // narrowed is with for a filter: another list starts at its first page.
@@ -50,7 +59,9 @@ func (a address) narrowed(name, value string) address { return a.with(name, valu
 // on keeps the query and changes the page.
 func (a address) on(path string) address { return address{path: Root + path, query: a.query} }
 
-func (a address) url() *url.URL { return &url.URL{Path: a.path, RawQuery: a.query.Encode()} }
+func (a address) url() *url.URL {
+	return &url.URL{Path: a.path, RawQuery: a.query.Encode(), Fragment: a.anchor}
+}
 
 func (a address) String() string { return a.url().String() }
 

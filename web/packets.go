@@ -2,15 +2,13 @@ package web
 
 import (
 	"cmp"
-	"math"
+	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/labstack/echo/v4"
 
 	"sverka/internal/protocol"
-	"sverka/web/closure"
 )
 
 var packetStatuses = []protocol.PacketStatus{
@@ -29,36 +27,6 @@ func (h console) packets(c echo.Context, key protocol.LinkKey) error {
 	return render(c, packetsPage(key, page))
 }
 
-type packetView struct {
-	protocol.Packet
-	nodes   []protocol.GraphNode
-	focus   *int
-	drawing closure.Drawing
-	// rows are indexes into nodes.
-	rows protocol.Page[int]
-}
-
-func (h console) packet(c echo.Context, key protocol.LinkKey) error {
-	ctx, id := contextOf(c), c.Param("id")
-	packet, err := h.Replication.Packet(ctx, id, 0)
-	if err != nil {
-		return err
-	}
-	graph, err := h.Replication.Graph(ctx, id)
-	if err != nil {
-		return err
-	}
-	view := packetView{Packet: packet, nodes: graph.Nodes}
-	if focus, err := strconv.Atoi(c.QueryParam("object")); err == nil && 0 <= focus && focus < len(graph.Nodes) {
-		view.focus = &focus
-	}
-	view.drawing = closure.Draw(graph, closure.View{Unfold: c.QueryParam("entity"), Focus: view.focus})
-	if view.rows, err = pageOfSlice(c, inLoadOrder(graph.Nodes, c.QueryParam("entity"), c.QueryParam("state"), c.QueryParam("search"))); err != nil {
-		return err
-	}
-	return render(c, packetPage(key, view))
-}
-
 func (h console) cancelPacket(c echo.Context, key protocol.LinkKey) error {
 	page := packetAt(c.Param("id"))
 	if _, err := h.Replication.Cancel(contextOf(c), c.Param("id"), who(c).Name); err != nil {
@@ -67,22 +35,15 @@ func (h console) cancelPacket(c echo.Context, key protocol.LinkKey) error {
 	return done(c, page, "done.cancelled")
 }
 
-// inLoadOrder lists the nodes that pass each filter that is not empty. Those that will not be loaded come last.
-func inLoadOrder(nodes []protocol.GraphNode, entity, state, search string) []int {
-	var rows []int
-	for i, node := range nodes {
-		if (entity == "" || node.Entity == entity) && (state == "" || string(node.State) == state) && mentions(string(node.UID), search) {
-			rows = append(rows, i)
-		}
-	}
-	slices.SortStableFunc(rows, func(a, b int) int {
-		return cmp.Compare(cmp.Or(nodes[a].Order, math.MaxInt), cmp.Or(nodes[b].Order, math.MaxInt))
+// entitiesBySize lists a packet's entities, those with the most objects first.
+func entitiesBySize(p protocol.Packet) []string {
+	return slices.SortedFunc(maps.Keys(p.Entities), func(a, b string) int {
+		return cmp.Or(p.Entities[b]-p.Entities[a], strings.Compare(a, b))
 	})
-	return rows
 }
 
 func mentions(text, search string) bool {
-	return search == "" || strings.Contains(strings.ToLower(text), strings.ToLower(search))
+	return search == "" || strings.Contains(strings.ToLower(text), strings.ToLower(strings.TrimSpace(search)))
 }
 
 // clipped fits text into a box of the drawing. It keeps both ends, since names and uids often differ only at one.

@@ -84,6 +84,8 @@ func (r *objectReader) object(o *Object) {
 			o.Body = r.raw()
 		case "version":
 			r.name(&o.Version)
+		case "label":
+			r.err = json.UnmarshalDecode(r.dec, &o.Label)
 		case "refs":
 			r.refs(&o.Refs)
 		case "if_match":

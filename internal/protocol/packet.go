@@ -59,6 +59,7 @@ type Object struct {
 	UID     Text           `json:"uid" example:"ord-1"`
 	Body    jsontext.Value `json:"body,omitzero" doc:"Any JSON. It reaches the target byte for byte."`
 	Version Text           `json:"version,omitzero" example:"172345"`
+	Label   string         `json:"label,omitempty" doc:"What people call the object. The graph shows it; the target does not get it."`
 	Refs    []ObjectKey    `json:"refs,omitempty"`
 	IfMatch jsontext.Value `json:"if_match,omitzero" doc:"What the target should still hold; passed on untouched."`
 	Group   Text           `json:"group,omitzero" doc:"Repair only: objects of one group are applied as one."`
@@ -88,16 +89,23 @@ type PacketCall struct {
 type Packet struct {
 	PacketID string `json:"packet_id"`
 	LinkKey
-	Phase     Phase               `json:"phase" enum:"repair,actualization"`
-	Status    PacketStatus        `json:"status" enum:"open,ready,delivered,partial,failed"`
-	More      bool                `json:"more"`
-	Missing   int                 `json:"missing"`
-	Counts    map[ObjectState]int `json:"counts"`
-	Warnings  int                 `json:"warnings" doc:"Objects that were applied with a warning."`
-	Held      []ObjectKey         `json:"held"`
-	Error     *string             `json:"error"`
-	CreatedAt time.Time           `json:"created_at"`
-	UpdatedAt time.Time           `json:"updated_at"`
+	Phase   Phase               `json:"phase" enum:"repair,actualization"`
+	Status  PacketStatus        `json:"status" enum:"open,ready,delivered,partial,failed"`
+	More    bool                `json:"more"`
+	Missing int                 `json:"missing"`
+	Counts  map[ObjectState]int `json:"counts"`
+	PacketSummary
+	Warnings  int         `json:"warnings" doc:"Objects that were applied with a warning."`
+	Held      []ObjectKey `json:"held"`
+	Error     *string     `json:"error"`
+	CreatedAt time.Time   `json:"created_at"`
+	UpdatedAt time.Time   `json:"updated_at"`
+}
+
+// PacketSummary says what a packet is about.
+type PacketSummary struct {
+	Entities map[string]int `json:"entities" doc:"Objects by entity, less those that count as present."`
+	Assumed  int            `json:"assumed" doc:"How many of the present objects are so only by assume_present."`
 }
 
 // PacketsQuery lists a link's packets, oldest first.
@@ -178,17 +186,28 @@ type Graph struct {
 type GraphNode struct {
 	Entity      string        `json:"entity"`
 	UID         Text          `json:"uid"`
+	Label       string        `json:"label,omitempty"`
 	Depth       int           `json:"depth"`
 	State       ObjectState   `json:"state"`
+	Assumed     bool          `json:"assumed,omitzero" doc:"It is present only by assume_present: nobody has checked."`
 	Message     *string       `json:"message"`
 	Reason      FailureReason `json:"reason,omitempty"`
 	Needs       []ObjectKey   `json:"needs,omitempty"`
 	Deleted     bool          `json:"deleted,omitzero"`
-	Order       int           `json:"order,omitzero" doc:"Its place in the load order, from 1; absent while it has none."`
+	Order       int           `json:"order,omitzero" doc:"Its place in the load order, from 1. Only an object that was applied, or is about to go out, has one."`
 	Group       string        `json:"group,omitempty" doc:"Shared by the objects of one cycle or one given group."`
 	RequestedBy *int          `json:"requested_by,omitempty" doc:"The index of the node that pulled this one in."`
 	BlockedBy   *int          `json:"blocked_by,omitempty" doc:"The index of the failed or unavailable node that blocks this one."`
+	Lacked      *int          `json:"lacked,omitempty" doc:"The index of the node for lack of which the target last refused this one."`
+	Later       *LastDelivery `json:"later,omitempty" doc:"For an object that this packet has not applied: what became of it in another packet since."`
+	Obstacle    *int          `json:"obstacle,omitempty" doc:"The index of the node that keeps this one from the target now, at the end of the chain."`
 }
+
+// Key names the object.
+func (n *GraphNode) Key() ObjectKey { return ObjectKey{Entity: n.Entity, UID: n.UID} }
+
+// AppliedLater says that another packet has applied the object since.
+func (n *GraphNode) AppliedLater() bool { return n.Later != nil && n.Later.State == ObjectApplied }
 
 // GraphEdge runs from a referrer to what it refers to, by index into the nodes.
 type GraphEdge struct {

@@ -8,5 +8,10 @@ SELECT packet_id, state, reason, message, made_at FROM attempts
 WHERE link_id = @link_id AND entity = @entity AND position(@uid::bytea IN uids) > 0
 ORDER BY id DESC LIMIT 1;
 
+-- name: ListAttemptsSince :many
+SELECT id, packet_id, state, reason, message, uids, made_at FROM attempts
+WHERE link_id = @link_id AND entity = @entity AND id < @before AND made_at >= @since
+ORDER BY id DESC LIMIT @page_size;
+
 -- name: PruneAttempts :exec
 DELETE FROM attempts WHERE made_at < now() - make_interval(secs => @seconds::float8);

@@ -40,8 +40,11 @@ ORDER BY id DESC LIMIT @page_size;
 -- name: SavePacket :exec
 UPDATE packets SET status = @status, more = @more, position = @position, error = @error, revision = @revision,
     last_batch = @last_batch, counts = @counts, warnings = @warnings, held = coalesce(sqlc.narg(held), held),
-    heard_at = @heard_at, updated_at = @updated_at
+    summary = @summary, heard_at = @heard_at, updated_at = @updated_at
 WHERE link_id = @link_id AND id = @id;
+
+-- name: FillSummary :exec
+UPDATE packets SET summary = @summary WHERE link_id = @link_id AND id = @id AND summary IS NULL;
 
 -- Readers run this too, so that a time-out, once seen, stands. It locks the lane only if there is something to do.
 -- name: ExpirePackets :exec

@@ -66,6 +66,12 @@ type Arrow struct {
 
 // Draw lays g out. The same graph and view always give the same drawing.
 func Draw(g protocol.Graph, view View) Drawing {
+	g.Nodes = slices.Clone(g.Nodes)
+	for i, node := range g.Nodes {
+		if IsMended(node) {
+			g.Nodes[i].State = AppliedLater
+		}
+	}
 	boxes, boxOf := fold(g, view)
 	cycles := map[[2]int]bool{}
 	for _, edge := range g.Edges {

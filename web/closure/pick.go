@@ -16,15 +16,50 @@ const (
 	mostEntities = 120
 )
 
+// The console draws these apart from the states that they stand in for.
+const (
+	// Assumed is present only by the sender's guess.
+	Assumed protocol.ObjectState = "assumed"
+	// Stopped was missing or queued when its packet failed.
+	Stopped protocol.ObjectState = "stopped"
+	// AppliedLater did not arrive with this packet, but has with another.
+	AppliedLater protocol.ObjectState = "applied_later"
+)
+
+// StateOf is where the packet left a node.
+func StateOf(node protocol.GraphNode, status protocol.PacketStatus) protocol.ObjectState {
+	switch {
+	case node.Assumed:
+		return Assumed
+	case status == protocol.PacketFailed && (node.State == protocol.ObjectQueued || node.State == protocol.ObjectMissing):
+		return Stopped
+	}
+	return node.State
+}
+
+// Counts counts a packet's objects by what StateOf gives them.
+func Counts(p protocol.Packet) map[protocol.ObjectState]int {
+	counts := map[protocol.ObjectState]int{protocol.ObjectPresent: -p.Assumed, Assumed: p.Assumed}
+	for state, n := range p.Counts {
+		counts[StateOf(protocol.GraphNode{State: state}, p.Status)] += n
+	}
+	return counts
+}
+
+// IsMended says that a node was left undelivered, and that another packet has applied it since.
+func IsMended(node protocol.GraphNode) bool {
+	return node.AppliedLater() && graver(node.State, protocol.ObjectQueued) < 0
+}
+
 // States lists the states of an object, gravest first.
 func States() []protocol.ObjectState {
 	return []protocol.ObjectState{
-		protocol.ObjectFailed, protocol.ObjectUnavailable, protocol.ObjectBlocked, protocol.ObjectMissing, protocol.ObjectHeld,
-		protocol.ObjectQueued, protocol.ObjectSuperseded, protocol.ObjectApplied, protocol.ObjectPresent,
+		protocol.ObjectFailed, protocol.ObjectUnavailable, protocol.ObjectBlocked, Stopped, protocol.ObjectMissing, protocol.ObjectHeld,
+		protocol.ObjectQueued, protocol.ObjectSuperseded, protocol.ObjectApplied, Assumed, protocol.ObjectPresent,
 	}
 }
 
-var gravity = States()
+var gravity = slices.Insert(States(), slices.Index(States(), protocol.ObjectApplied), AppliedLater)
 
 func graver(a, b protocol.ObjectState) int {
 	return cmp.Compare(slices.Index(gravity, a), slices.Index(gravity, b))
@@ -58,8 +93,10 @@ func neighbourhood(g protocol.Graph, focus int) map[int]bool {
 	for at := &focus; at != nil && !own[*at]; at = g.Nodes[*at].RequestedBy {
 		own[*at] = true
 	}
-	if blocker := g.Nodes[focus].BlockedBy; blocker != nil {
-		own[*blocker] = true
+	for _, cause := range []*int{g.Nodes[focus].BlockedBy, g.Nodes[focus].Lacked, g.Nodes[focus].Obstacle} {
+		if cause != nil {
+			own[*cause] = true
+		}
 	}
 	var referrers, referred []int
 	for _, edge := range g.Edges {

@@ -1,10 +1,13 @@
 package ledger
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"iter"
+	"math"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -60,4 +63,38 @@ func LastDelivery(ctx context.Context, tx pgx.Tx, linkID int64, key protocol.Obj
 		Message:  row.Message,
 		At:       row.MadeAt.UTC(),
 	}, nil
+}
+
+// LastDeliveries is LastDelivery for many objects of one entity. It reads back no further than since.
+func LastDeliveries(ctx context.Context, tx pgx.Tx, linkID int64, entity string, uids []protocol.Text, since time.Time) (map[protocol.Text]*protocol.LastDelivery, error) {
+	const pageSize = 50 // a row may hold a whole batch
+	wanted := make(map[string]bool, len(uids))
+	for _, uid := range uids {
+		wanted[string(uid)] = true
+	}
+	found := map[protocol.Text]*protocol.LastDelivery{}
+	params := db.ListAttemptsSinceParams{LinkID: linkID, Entity: entity, Before: math.MaxInt64, Since: since, PageSize: pageSize}
+	for len(wanted) > 0 {
+		rows, err := db.New(tx).ListAttemptsSince(ctx, params)
+		if err != nil {
+			return nil, fmt.Errorf("read the last deliveries: %w", err)
+		}
+		for _, row := range rows {
+			params.Before = row.ID
+			delivery := &protocol.LastDelivery{
+				PacketID: row.PacketID, State: protocol.ObjectState(row.State), Reason: protocol.FailureReason(row.Reason),
+				Message: row.Message, At: row.MadeAt.UTC(),
+			}
+			for uid := range bytes.SplitSeq(row.Uids, []byte{0}) {
+				if wanted[string(uid)] {
+					found[protocol.Text(uid)] = delivery
+					delete(wanted, string(uid))
+				}
+			}
+		}
+		if len(rows) < pageSize {
+			break
+		}
+	}
+	return found, nil
 }

@@ -25,7 +25,7 @@ func (s *Service) Cancel(ctx context.Context, id, by string) (protocol.Packet, e
 			return row, protocol.Conflict("%s has ended as %s, so there is nothing to cancel", id, status)
 		}
 		l.news = true
-		row.Status, row.Error, row.UpdatedAt = string(protocol.PacketFailed), new("cancelled by "+by), l.now
+		row.Status, row.Error, row.UpdatedAt = string(protocol.PacketFailed), new(protocol.Messagef("cancelled by %s", by)), l.now
 		if l.PacketOut == n {
 			if err := l.withdrawBatch(ctx, row); err != nil {
 				return row, err
@@ -50,7 +50,7 @@ func (l *lane) withdrawBatch(ctx context.Context, row db.Packet) error {
 	if err != nil {
 		return err
 	}
-	message := *row.Error + " before the target acknowledged it"
+	message := protocol.Messagef("%s before the target acknowledged it", *row.Error)
 	return ledger.SaveOutcomes(ctx, l.tx, l.LinkID, packetID(row), func(yield func(protocol.Outcome) bool) {
 		for _, o := range p.graph.Out() {
 			if !yield(protocol.Outcome{Entity: o.Key.Entity, UID: o.Key.UID, State: protocol.ObjectFailed, Message: message}) {

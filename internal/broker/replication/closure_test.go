@@ -156,8 +156,8 @@ func TestTheGraphTellsOrderGroupsAndCauses(t *testing.T) {
 	why, cycle := new(`E "gone" is unavailable`), l.next().Objects[0].Group
 	require.Equal(t, protocol.Graph{
 		Nodes: []protocol.GraphNode{
-			{Entity: "E", UID: "a", State: protocol.ObjectBlocked, Message: why, BlockedBy: new(5)},
-			{Entity: "E", UID: "b", Depth: 1, State: protocol.ObjectBlocked, Message: why, RequestedBy: new(0), BlockedBy: new(5)},
+			{Entity: "E", UID: "a", State: protocol.ObjectBlocked, Message: why, BlockedBy: new(5), Obstacle: new(5)},
+			{Entity: "E", UID: "b", Depth: 1, State: protocol.ObjectBlocked, Message: why, RequestedBy: new(0), BlockedBy: new(5), Obstacle: new(5)},
 			{Entity: "E", UID: "x", State: protocol.ObjectQueued, Order: 2, Group: cycle},
 			{Entity: "E", UID: "y", Depth: 1, State: protocol.ObjectQueued, Order: 1, Group: cycle, RequestedBy: new(2)},
 			{Entity: "E", UID: "had", Depth: 1, State: protocol.ObjectPresent, RequestedBy: new(2)},

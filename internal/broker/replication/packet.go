@@ -98,6 +98,7 @@ func (p *packet) save(ctx context.Context) error {
 		p.Held = held
 	}
 	p.Counts = mustMarshal(p.graph.Counts())
+	p.Summary = mustMarshal(p.graph.Summary())
 	if err := savePacket(ctx, l.q, p.Packet, held); err != nil {
 		return err
 	}
@@ -114,7 +115,7 @@ func savePacket(ctx context.Context, q *db.Queries, row db.Packet, held []byte) 
 	err := q.SavePacket(ctx, db.SavePacketParams{
 		LinkID: row.LinkID, ID: row.ID, Status: row.Status, More: row.More, Position: row.Position, Error: row.Error,
 		Revision: row.Revision, LastBatch: row.LastBatch, Counts: row.Counts, Warnings: row.Warnings, Held: held,
-		HeardAt: row.HeardAt, UpdatedAt: row.UpdatedAt,
+		Summary: row.Summary, HeardAt: row.HeardAt, UpdatedAt: row.UpdatedAt,
 	})
 	if err != nil {
 		return fmt.Errorf("save %s: %w", packetID(row), err)
@@ -139,6 +140,11 @@ func describePacket(link links.Link, row db.Packet) (protocol.Packet, error) {
 	}
 	if err := errors.Join(jsonv1.Unmarshal(row.Counts, &p.Counts), jsonv1.Unmarshal(row.Held, &p.Held)); err != nil {
 		return p, fmt.Errorf("read %s: %w", p.PacketID, err)
+	}
+	if row.Summary != nil {
+		if err := jsonv1.Unmarshal(row.Summary, &p.PacketSummary); err != nil {
+			return p, fmt.Errorf("read %s: %w", p.PacketID, err)
+		}
 	}
 	if p.Status == protocol.PacketOpen {
 		p.More, p.Missing = row.More, p.Counts[protocol.ObjectMissing]

@@ -40,7 +40,7 @@ func (s *Service) Post(ctx context.Context, call protocol.PacketCall, idempotenc
 		return protocol.Packet{}, err
 	}
 
-	post := posting{call: &call, chunk: newChunk(&call)}
+	post := posting{call: &call, chunk: newChunk(&call), labels: encodeLabels(&call)}
 	row, err := inLane(ctx, s, link, func(l *lane) (db.Packet, error) {
 		post.chunk.stamp(l.Clock)
 		if call.PacketID == "" {
@@ -61,6 +61,7 @@ func (s *Service) Post(ctx context.Context, call protocol.PacketCall, idempotenc
 type posting struct {
 	call      *protocol.PacketCall
 	chunk     *chunk
+	labels    []byte
 	overLimit bool
 }
 
@@ -183,6 +184,9 @@ func (post *posting) addTo(ctx context.Context, p *packet) (db.Packet, error) {
 		if err != nil {
 			return p.Packet, fmt.Errorf("store the objects of %s: %w", packetID(p.Packet), err)
 		}
+	}
+	if err := p.saveLabels(ctx, post.labels); err != nil {
+		return p.Packet, err
 	}
 	p.Position, p.HeardAt = cmp.Or(post.call.Position, p.Position), p.lane.now
 	err = p.save(ctx)

@@ -27,7 +27,7 @@ func (s *Service) Packet(ctx context.Context, id string, wait float64) (protocol
 		if err != nil {
 			return false, err
 		}
-		p, err = describePacket(link, row)
+		p, err = s.describeWithSummary(ctx, link, row)
 		return p.Status.Ended() || p.Missing > 0, err
 	})
 	return p, err
@@ -54,7 +54,7 @@ func (s *Service) Packets(ctx context.Context, query protocol.PacketsQuery) (pro
 	}
 	packets := make([]protocol.Packet, len(rows))
 	for i, row := range rows {
-		if packets[i], err = describePacket(link, row); err != nil {
+		if packets[i], err = s.describeWithSummary(ctx, link, row); err != nil {
 			return none, err
 		}
 	}
@@ -99,17 +99,6 @@ func listPackets(ctx context.Context, q *db.Queries, link links.Link, statuses [
 		return nil, fmt.Errorf("list the packets of %s: %w", link.Key, err)
 	}
 	return rows, nil
-}
-
-// Graph draws a packet's closure.
-func (s *Service) Graph(ctx context.Context, id string) (protocol.Graph, error) {
-	var picture protocol.Graph
-	link, n, err := s.findPacket(ctx, id)
-	if err != nil {
-		return picture, err
-	}
-	err = s.inspect(ctx, link, n, func(_ db.Packet, graph *closure.Graph) { picture = graph.Picture(id) })
-	return picture, err
 }
 
 // Outcomes lists the objects of a packet that are settled but not plainly applied.

@@ -60,7 +60,7 @@ func expire(ctx context.Context, q *db.Queries, link links.Link) error {
 	seconds := link.Settings.PacketTimeoutSeconds
 	err := q.ExpirePackets(ctx, db.ExpirePacketsParams{
 		LinkID: link.ID, Seconds: seconds,
-		Error: fmt.Sprintf("the packet heard nothing for longer than packet_timeout_seconds, which is %g", seconds),
+		Error: protocol.Messagef("the packet heard nothing for longer than packet_timeout_seconds, which is %g", seconds),
 	})
 	if err != nil {
 		return fmt.Errorf("time out packets: %w", err)

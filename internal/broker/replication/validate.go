@@ -37,7 +37,8 @@ func checkKeys(list string, keys []protocol.ObjectKey) error {
 func isNull(value []byte) bool { return len(value) == 0 || bytes.Equal(value, []byte("null")) }
 
 func checkObject(o *protocol.Object) error {
-	err := cmp.Or(checkKey(o.Key()), protocol.CheckOptionalName("version", o.Version), protocol.CheckOptionalName("group", o.Group))
+	err := cmp.Or(checkKey(o.Key()), protocol.CheckOptionalName("version", o.Version), protocol.CheckOptionalName("group", o.Group),
+		protocol.CheckOptionalName("label", o.Label))
 	if err != nil {
 		return err
 	}

@@ -36,10 +36,10 @@ object.superseded: Superseded
 object.blocked: Blocked
 object.failed: Failed
 object_about.missing: The broker waits for the source to send it.
-object_about.present: The target has it, so it is not sent.
+object_about.present: The target had it when the broker last heard, so it was not sent.
 object_about.unavailable: The source says that it has no such object.
 object_about.queued: It waits for the target to take it.
-object_about.applied: The target has acknowledged it.
+object_about.applied: The target has acknowledged it. An object that is here only because another needs it is written only if it was absent.
 object_about.held: Its discrepancy is accepted or waits for a decision.
 object_about.superseded: A newer copy got there first.
 object_about.blocked: Something that it depends on could not be delivered.
@@ -58,3 +58,21 @@ graph.cycle: as one
 graph.about: "An arrow leads to what an object refers to; # is its place in the load order. Dashed arrows join a cycle, which is loaded as one."
 graph.folded: "This closure is too large to draw whole: open an entity, then an object."
 graph.show_all: Back to the whole packet
+column.entities: Entities
+object.assumed: Not checked
+object.stopped: Stopped
+object.applied_later: Applied later
+object_about.assumed: The sender assumed that the target has it, so it was not sent. Nobody has checked.
+object_about.stopped: The packet failed before the target acknowledged it.
+packet.created: created
+packet.later: later, in
+packet.see_later: See {packet}
+packet.nothing_now: Nothing. It has arrived since.
+packet.nothing_known: Nothing known. What it waited for has arrived since; send it again.
+packet.was_stopped_by: here it was stopped by
+packet.mended:
+  one: "{n} object that did not arrive with this packet has been applied by a later one."
+  other: "{n} objects that did not arrive with this packet have been applied by later ones."
+hold.moved: "Held: it has moved to another partition, so it is not deleted."
+hold.accepted: "Held: its discrepancy is accepted."
+hold.undecided: "Held: its discrepancy waits for a decision."

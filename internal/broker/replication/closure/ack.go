@@ -93,7 +93,7 @@ func (g *Graph) refuse(i int32, failures []protocol.AckFailure) {
 		}
 	}
 	if told.Reason == protocol.ReasonRefBroken && told.Message == "" {
-		told.Message = "the target lacks " + describe(*told.Ref)
+		told.Message = protocol.Messagef("the target lacks %s", describe(*told.Ref))
 	}
 	g.move(i, to).remark = &remark{Reason: told.Reason, Message: told.Message, Needs: told.Needs, Refusals: refusals}
 }
@@ -133,7 +133,7 @@ func (g *Graph) Overtake(done []Outgoing) (changed bool) {
 		n := &g.nodes[i]
 		switch older := n.Stamp != 0 && n.Stamp < newer.Stamp; {
 		case g.states[i] == missing && newer.Mode != protocol.ModeDelete:
-			g.move(i, present)
+			g.confirm(i)
 		case g.states[i] == unreached && older:
 			g.edit(i).flags |= spent
 		case g.states[i] == queued && older:
@@ -154,11 +154,11 @@ func (g *Graph) Overtake(done []Outgoing) (changed bool) {
 // giveWay ends a queued copy, since a newer one has been applied, as a root or as a dependency.
 func (g *Graph) giveWay(i int32, toRoot bool) {
 	if n := &g.nodes[i]; toRoot || !n.has(isRoot) || n.deleted {
-		g.move(i, superseded).explain(remark{Message: "a newer copy has been applied"})
+		g.move(i, superseded).explain(remark{Message: protocol.Messagef("a newer copy has been applied")})
 		return
 	}
 	g.move(i, failed).explain(remark{
 		Reason:  protocol.ReasonOvertaken,
-		Message: "a newer copy went out as an insert, which may have changed nothing; send the object again",
+		Message: protocol.Messagef("a newer copy went out as an insert, which may have changed nothing; send the object again"),
 	})
 }

@@ -114,7 +114,7 @@ func (g *Graph) stateOnReaching(i int32, known bool) state {
 func (g *Graph) check(limits Limits) error {
 	for _, c := range g.unsaved.marks {
 		if n := &g.nodes[c.node]; g.entered(c) && int(n.depth) > limits.MaxDepth {
-			return &LimitError{fmt.Sprintf("%s is %d references away from a root; max_depth is %d",
+			return &LimitError{protocol.Messagef("%s is %d references away from a root; max_depth is %d",
 				describe(g.key(c.node)), n.depth, limits.MaxDepth)}
 		}
 	}
@@ -123,7 +123,7 @@ func (g *Graph) check(limits Limits) error {
 		size -= g.roots - g.counts[held]
 	}
 	if size > limits.MaxSize {
-		return &LimitError{fmt.Sprintf("the closure has %d objects; max_closure_size is %d", size, limits.MaxSize)}
+		return &LimitError{protocol.Messagef("the closure has %d objects; max_closure_size is %d", size, limits.MaxSize)}
 	}
 	return nil
 }

@@ -58,6 +58,7 @@ const (
 	gone               // the source said that it is unavailable before the closure reached it
 	behindRoot         // a newer copy was applied as a root while this one was out
 	behindInsert       // or as a dependency
+	confirmed          // of an assumed entity, but the target has said that it has it
 )
 
 // mark is the part of a node that changes as the packet moves.
@@ -115,6 +116,7 @@ type entity struct {
 	name    string
 	assumed bool
 	nodes   map[protocol.Text]int32
+	counts  [stateCount]int
 }
 
 // Graph is one packet's objects. It is not safe for concurrent use.
@@ -122,13 +124,14 @@ type Graph struct {
 	phase   protocol.Phase
 	assumed map[string]bool
 
-	entities []entity
-	entityAt map[string]int32
-	nodes    []node
-	states   []state // apart from the nodes, so that looking for one state is a short scan
-	counts   [stateCount]int
-	roots    int
-	posted   []int32 // nodes in the order their copies came
+	entities  []entity
+	entityAt  map[string]int32
+	nodes     []node
+	states    []state // apart from the nodes, so that looking for one state is a short scan
+	counts    [stateCount]int
+	roots     int
+	confirmed int     // nodes with that flag
+	posted    []int32 // nodes in the order their copies came
 
 	grown    []int32 // queued since the last Close
 	queue    []int32 // what is yet to be sent, in load order; nil if it must be worked out
@@ -200,6 +203,7 @@ func (g *Graph) addNode(e int32, uid protocol.Text) int32 {
 	g.nodes = append(g.nodes, node{uid: uid, entity: e})
 	g.states = append(g.states, unreached)
 	g.counts[unreached]++
+	g.entities[e].counts[unreached]++
 	g.entities[e].nodes[uid] = i
 	return i
 }
@@ -224,12 +228,24 @@ func (g *Graph) move(i int32, to state) *node {
 func (g *Graph) setState(i int32, to state) {
 	g.counts[g.states[i]]--
 	g.counts[to]++
+	e := &g.entities[g.nodes[i].entity]
+	e.counts[g.states[i]]--
+	e.counts[to]++
 	g.states[i] = to
 }
 
 func (g *Graph) setFlags(n *node, to flags) {
 	g.roots += int(to&isRoot) - int(n.flags&isRoot)
+	g.confirmed += (int(to&confirmed) - int(n.flags&confirmed)) / int(confirmed)
 	n.flags = to
+}
+
+// confirm takes word that the target has a node that was missing.
+func (g *Graph) confirm(i int32) {
+	n := g.move(i, present)
+	if g.isAssumed(i) {
+		g.setFlags(n, n.flags|confirmed)
+	}
 }
 
 // in lists the nodes in a state, from an index on.

@@ -134,11 +134,11 @@ func (g *Graph) block(i, cause int32) {
 		g.move(i, blocked).explain(*g.nodes[cause].remark)
 		return
 	}
-	what := " has failed"
+	message := protocol.Messagef("%s %q has failed", g.key(cause).Entity, g.key(cause).UID)
 	if g.states[cause] == unavailable {
-		what = " is unavailable"
+		message = protocol.Messagef("%s %q is unavailable", g.key(cause).Entity, g.key(cause).UID)
 	}
-	g.move(i, blocked).explain(remark{Blocker: cause, Message: describe(g.key(cause)) + what})
+	g.move(i, blocked).explain(remark{Blocker: cause, Message: message})
 }
 
 func (g *Graph) isOvertaken(i int32) bool {

@@ -105,7 +105,7 @@ func (g *Graph) Found(key protocol.ObjectKey) bool {
 	if !ok || g.states[i] != missing {
 		return false
 	}
-	g.move(i, present)
+	g.confirm(i)
 	return true
 }
 

@@ -19,6 +19,20 @@ func (g *Graph) Counts() map[protocol.ObjectState]int {
 	return counts
 }
 
+// Summary says which entities the closure is about, and how much of it is a guess.
+func (g *Graph) Summary() protocol.PacketSummary {
+	summary := protocol.PacketSummary{Entities: map[string]int{}, Assumed: -g.confirmed}
+	for _, e := range g.entities {
+		if objects := len(e.nodes) - e.counts[unreached] - e.counts[present]; objects > 0 {
+			summary.Entities[e.name] = objects
+		}
+		if e.assumed {
+			summary.Assumed += e.counts[present]
+		}
+	}
+	return summary
+}
+
 // Complete says that the closure misses nothing.
 func (g *Graph) Complete() bool { return g.counts[missing] == 0 }
 
@@ -83,7 +97,7 @@ func (g *Graph) outcome(i int32) protocol.Outcome {
 		o.Reason, o.Message, o.Needs = r.Reason, r.Message, r.Needs
 	}
 	if g.states[i] == unavailable {
-		o.Message = "the source does not have it"
+		o.Message = protocol.Messagef("the source does not have it")
 	}
 	return o
 }
@@ -111,6 +125,7 @@ func (g *Graph) Picture(packetID string) protocol.Graph {
 		}
 	}
 	names := g.groupNames(ordered)
+	ordered = slices.DeleteFunc(ordered, func(i int32) bool { return !g.isInLoadOrder(i) })
 
 	picture := protocol.Graph{Nodes: make([]protocol.GraphNode, len(shown)), Edges: []protocol.GraphEdge{}}
 	drawnFrom := make([]int, len(shown)) // one more than the last node with an edge to each: a reference may repeat
@@ -119,6 +134,7 @@ func (g *Graph) Picture(packetID string) protocol.Graph {
 		node := protocol.GraphNode{
 			Entity: o.Entity, UID: o.UID, Depth: int(n.depth), State: o.State, Reason: o.Reason, Needs: o.Needs,
 			Deleted: n.deleted, Group: GroupName(packetID, n.knot, names[n.knot]),
+			Assumed: g.states[i] == present && g.isAssumed(i) && !n.has(confirmed),
 		}
 		if o.Message != "" {
 			node.Message = new(o.Message)
@@ -128,6 +144,9 @@ func (g *Graph) Picture(packetID string) protocol.Graph {
 		}
 		if g.states[i] == blocked {
 			node.BlockedBy = new(at[n.remark.Blocker])
+		}
+		if ref, ok := g.lacked(i); ok {
+			node.Lacked = new(at[ref])
 		}
 		picture.Nodes[p] = node
 		if g.states[i] == present || g.states[i] == unavailable {
@@ -145,4 +164,22 @@ func (g *Graph) Picture(packetID string) protocol.Graph {
 		picture.Nodes[at[i]].Order = place + 1
 	}
 	return picture
+}
+
+// isInLoadOrder is false for a node whose rank is left from an attempt that came to nothing, or is about to change.
+func (g *Graph) isInLoadOrder(i int32) bool {
+	return g.states[i] == applied || g.states[i] == sent || g.states[i] == queued && g.Complete()
+}
+
+// lacked returns the reference for which node i stands refused.
+func (g *Graph) lacked(i int32) (int32, bool) {
+	r := g.nodes[i].remark
+	if r == nil || r.Reason != protocol.ReasonRefBroken || len(r.Refusals) == 0 || g.states[i] == blocked {
+		return 0, false
+	}
+	ref := r.Refusals[len(r.Refusals)-1].Ref
+	if at := slices.IndexFunc(r.Refusals, func(r refusal) bool { return r.Times >= maxRefusals }); at >= 0 {
+		ref = r.Refusals[at].Ref
+	}
+	return ref, g.states[ref] != unreached
 }

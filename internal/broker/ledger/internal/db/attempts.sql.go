@@ -43,6 +43,64 @@ func (q *Queries) FindLastAttempt(ctx context.Context, arg FindLastAttemptParams
 	return i, err
 }
 
+const listAttemptsSince = `-- name: ListAttemptsSince :many
+SELECT id, packet_id, state, reason, message, uids, made_at FROM attempts
+WHERE link_id = $1 AND entity = $2 AND id < $3 AND made_at >= $4
+ORDER BY id DESC LIMIT $5
+`
+
+type ListAttemptsSinceParams struct {
+	LinkID   int64
+	Entity   string
+	Before   int64
+	Since    time.Time
+	PageSize int32
+}
+
+type ListAttemptsSinceRow struct {
+	ID       int64
+	PacketID string
+	State    string
+	Reason   string
+	Message  string
+	Uids     []byte
+	MadeAt   time.Time
+}
+
+func (q *Queries) ListAttemptsSince(ctx context.Context, arg ListAttemptsSinceParams) ([]ListAttemptsSinceRow, error) {
+	rows, err := q.db.Query(ctx, listAttemptsSince,
+		arg.LinkID,
+		arg.Entity,
+		arg.Before,
+		arg.Since,
+		arg.PageSize,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ListAttemptsSinceRow
+	for rows.Next() {
+		var i ListAttemptsSinceRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.PacketID,
+			&i.State,
+			&i.Reason,
+			&i.Message,
+			&i.Uids,
+			&i.MadeAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const pruneAttempts = `-- name: PruneAttempts :exec
 DELETE FROM attempts WHERE made_at < now() - make_interval(secs => $1::float8)
 `

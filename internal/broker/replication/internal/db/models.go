@@ -40,4 +40,5 @@ type Packet struct {
 	HeardAt        time.Time
 	UpdatedAt      time.Time
 	Sender         string
+	Summary        []byte
 }

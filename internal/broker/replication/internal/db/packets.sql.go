@@ -34,8 +34,23 @@ func (q *Queries) ExpirePackets(ctx context.Context, arg ExpirePacketsParams) er
 	return err
 }
 
+const fillSummary = `-- name: FillSummary :exec
+UPDATE packets SET summary = $1 WHERE link_id = $2 AND id = $3 AND summary IS NULL
+`
+
+type FillSummaryParams struct {
+	Summary []byte
+	LinkID  int64
+	ID      int64
+}
+
+func (q *Queries) FillSummary(ctx context.Context, arg FillSummaryParams) error {
+	_, err := q.db.Exec(ctx, fillSummary, arg.Summary, arg.LinkID, arg.ID)
+	return err
+}
+
 const findPacketByKey = `-- name: FindPacketByKey :one
-SELECT link_id, id, phase, policy, assume_present, idempotency_key, digest, status, more, position, error, revision, last_batch, counts, warnings, held, created_at, heard_at, updated_at, sender FROM packets WHERE link_id = $1 AND idempotency_key = $2::text
+SELECT link_id, id, phase, policy, assume_present, idempotency_key, digest, status, more, position, error, revision, last_batch, counts, warnings, held, created_at, heard_at, updated_at, sender, summary FROM packets WHERE link_id = $1 AND idempotency_key = $2::text
 `
 
 type FindPacketByKeyParams struct {
@@ -67,12 +82,13 @@ func (q *Queries) FindPacketByKey(ctx context.Context, arg FindPacketByKeyParams
 		&i.HeardAt,
 		&i.UpdatedAt,
 		&i.Sender,
+		&i.Summary,
 	)
 	return i, err
 }
 
 const getPacket = `-- name: GetPacket :one
-SELECT link_id, id, phase, policy, assume_present, idempotency_key, digest, status, more, position, error, revision, last_batch, counts, warnings, held, created_at, heard_at, updated_at, sender FROM packets WHERE link_id = $1 AND id = $2
+SELECT link_id, id, phase, policy, assume_present, idempotency_key, digest, status, more, position, error, revision, last_batch, counts, warnings, held, created_at, heard_at, updated_at, sender, summary FROM packets WHERE link_id = $1 AND id = $2
 `
 
 type GetPacketParams struct {
@@ -104,6 +120,7 @@ func (q *Queries) GetPacket(ctx context.Context, arg GetPacketParams) (Packet, e
 		&i.HeardAt,
 		&i.UpdatedAt,
 		&i.Sender,
+		&i.Summary,
 	)
 	return i, err
 }
@@ -111,7 +128,7 @@ func (q *Queries) GetPacket(ctx context.Context, arg GetPacketParams) (Packet, e
 const insertPacket = `-- name: InsertPacket :one
 INSERT INTO packets (link_id, id, phase, policy, assume_present, idempotency_key, digest, more, sender)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
-RETURNING link_id, id, phase, policy, assume_present, idempotency_key, digest, status, more, position, error, revision, last_batch, counts, warnings, held, created_at, heard_at, updated_at, sender
+RETURNING link_id, id, phase, policy, assume_present, idempotency_key, digest, status, more, position, error, revision, last_batch, counts, warnings, held, created_at, heard_at, updated_at, sender, summary
 `
 
 type InsertPacketParams struct {
@@ -160,12 +177,13 @@ func (q *Queries) InsertPacket(ctx context.Context, arg InsertPacketParams) (Pac
 		&i.HeardAt,
 		&i.UpdatedAt,
 		&i.Sender,
+		&i.Summary,
 	)
 	return i, err
 }
 
 const listConcernedPackets = `-- name: ListConcernedPackets :many
-SELECT link_id, id, phase, policy, assume_present, idempotency_key, digest, status, more, position, error, revision, last_batch, counts, warnings, held, created_at, heard_at, updated_at, sender FROM packets
+SELECT link_id, id, phase, policy, assume_present, idempotency_key, digest, status, more, position, error, revision, last_batch, counts, warnings, held, created_at, heard_at, updated_at, sender, summary FROM packets
 WHERE link_id = $1 AND status IN ('open', 'ready') AND id <> $2
     AND (id < $3 OR counts ->> 'missing' IS NOT NULL)
 ORDER BY id
@@ -208,6 +226,7 @@ func (q *Queries) ListConcernedPackets(ctx context.Context, arg ListConcernedPac
 			&i.HeardAt,
 			&i.UpdatedAt,
 			&i.Sender,
+			&i.Summary,
 		); err != nil {
 			return nil, err
 		}
@@ -244,7 +263,7 @@ func (q *Queries) ListLinksWithOpenPackets(ctx context.Context) ([]int64, error)
 }
 
 const listNewestPackets = `-- name: ListNewestPackets :many
-SELECT link_id, id, phase, policy, assume_present, idempotency_key, digest, status, more, position, error, revision, last_batch, counts, warnings, held, created_at, heard_at, updated_at, sender FROM packets WHERE link_id = $1 AND status = ANY ($2::text[]) AND id < $3
+SELECT link_id, id, phase, policy, assume_present, idempotency_key, digest, status, more, position, error, revision, last_batch, counts, warnings, held, created_at, heard_at, updated_at, sender, summary FROM packets WHERE link_id = $1 AND status = ANY ($2::text[]) AND id < $3
 ORDER BY id DESC LIMIT $4
 `
 
@@ -290,6 +309,7 @@ func (q *Queries) ListNewestPackets(ctx context.Context, arg ListNewestPacketsPa
 			&i.HeardAt,
 			&i.UpdatedAt,
 			&i.Sender,
+			&i.Summary,
 		); err != nil {
 			return nil, err
 		}
@@ -302,7 +322,7 @@ func (q *Queries) ListNewestPackets(ctx context.Context, arg ListNewestPacketsPa
 }
 
 const listOldestPackets = `-- name: ListOldestPackets :many
-SELECT link_id, id, phase, policy, assume_present, idempotency_key, digest, status, more, position, error, revision, last_batch, counts, warnings, held, created_at, heard_at, updated_at, sender FROM packets WHERE link_id = $1 AND status = ANY ($2::text[]) AND id > $3
+SELECT link_id, id, phase, policy, assume_present, idempotency_key, digest, status, more, position, error, revision, last_batch, counts, warnings, held, created_at, heard_at, updated_at, sender, summary FROM packets WHERE link_id = $1 AND status = ANY ($2::text[]) AND id > $3
 ORDER BY id LIMIT $4
 `
 
@@ -348,6 +368,7 @@ func (q *Queries) ListOldestPackets(ctx context.Context, arg ListOldestPacketsPa
 			&i.HeardAt,
 			&i.UpdatedAt,
 			&i.Sender,
+			&i.Summary,
 		); err != nil {
 			return nil, err
 		}
@@ -392,7 +413,7 @@ func (q *Queries) ListPacketsThatMiss(ctx context.Context, arg ListPacketsThatMi
 }
 
 const lockPacket = `-- name: LockPacket :one
-SELECT link_id, id, phase, policy, assume_present, idempotency_key, digest, status, more, position, error, revision, last_batch, counts, warnings, held, created_at, heard_at, updated_at, sender FROM packets WHERE link_id = $1 AND id = $2 FOR KEY SHARE
+SELECT link_id, id, phase, policy, assume_present, idempotency_key, digest, status, more, position, error, revision, last_batch, counts, warnings, held, created_at, heard_at, updated_at, sender, summary FROM packets WHERE link_id = $1 AND id = $2 FOR KEY SHARE
 `
 
 type LockPacketParams struct {
@@ -425,6 +446,7 @@ func (q *Queries) LockPacket(ctx context.Context, arg LockPacketParams) (Packet,
 		&i.HeardAt,
 		&i.UpdatedAt,
 		&i.Sender,
+		&i.Summary,
 	)
 	return i, err
 }
@@ -453,8 +475,8 @@ func (q *Queries) PrunePackets(ctx context.Context, seconds float64) error {
 const savePacket = `-- name: SavePacket :exec
 UPDATE packets SET status = $1, more = $2, position = $3, error = $4, revision = $5,
     last_batch = $6, counts = $7, warnings = $8, held = coalesce($9, held),
-    heard_at = $10, updated_at = $11
-WHERE link_id = $12 AND id = $13
+    summary = $10, heard_at = $11, updated_at = $12
+WHERE link_id = $13 AND id = $14
 `
 
 type SavePacketParams struct {
@@ -467,6 +489,7 @@ type SavePacketParams struct {
 	Counts    []byte
 	Warnings  int32
 	Held      []byte
+	Summary   []byte
 	HeardAt   time.Time
 	UpdatedAt time.Time
 	LinkID    int64
@@ -485,6 +508,7 @@ func (q *Queries) SavePacket(ctx context.Context, arg SavePacketParams) error {
 		arg.Counts,
 		arg.Warnings,
 		arg.Held,
+		arg.Summary,
 		arg.HeardAt,
 		arg.UpdatedAt,
 		arg.LinkID,
