@@ -39,10 +39,10 @@ type Run struct {
 	Changed bool
 }
 
-// A long value is cut to this much on each side of the difference, and this much of the difference.
+// A long value is cut to contextRunes on each side of a difference, and a long difference to endRunes at each of its ends.
 const (
 	contextRunes = 120
-	changedRunes = 2000
+	endRunes     = 1000
 )
 
 // Compare reads two JSON values, either of which may be absent, and marks where they part.
@@ -50,23 +50,16 @@ func Compare(source, target jsontext.Value) (Value, Value) {
 	sourceType, a := read(source)
 	targetType, b := read(target)
 	if len(a) == 0 || len(b) == 0 {
-		return Value{sourceType, runs(a, 0, len(a), false)}, Value{targetType, runs(b, 0, len(b), false)}
+		return Value{sourceType, plain(a)}, Value{targetType, plain(b)}
 	}
-	head, tail := 0, 0
-	for head < min(len(a), len(b)) && a[head] == b[head] {
-		head++
-	}
-	for head+tail < min(len(a), len(b)) && a[len(a)-1-tail] == b[len(b)-1-tail] {
-		tail++
-	}
-	return Value{sourceType, runs(a, head, len(a)-tail, true)}, Value{targetType, runs(b, head, len(b)-tail, true)}
+	inSource, inTarget := differences(a, b)
+	return Value{sourceType, runs(a, inSource, true)}, Value{targetType, runs(b, inTarget, true)}
 }
 
 // Reveal splits one text into runs, with signs for what cannot be seen.
-func Reveal(text string) []Run {
-	runes := []rune(text)
-	return runs(runes, 0, len(runes), false)
-}
+func Reveal(text string) []Run { return plain([]rune(text)) }
+
+func plain(text []rune) []Run { return runs(text, []stretch{{0, len(text)}}, false) }
 
 func read(raw jsontext.Value) (Type, []rune) {
 	raw = bytes.TrimSpace(raw)
@@ -93,8 +86,8 @@ func read(raw jsontext.Value) (Type, []rune) {
 	return Number, bytes.Runes(raw)
 }
 
-// runs draws text around the stretch from..to, which is marked if changed.
-func runs(text []rune, from, to int, changed bool) []Run {
+// runs draws text around the stretches, which are in order, and marks them if changed.
+func runs(text []rune, stretches []stretch, changed bool) []Run {
 	var all []Run
 	add := func(run Run) {
 		if n := len(all) - 1; n >= 0 && all[n].Sign == run.Sign && all[n].Changed == run.Changed {
@@ -103,20 +96,32 @@ func runs(text []rune, from, to int, changed bool) []Run {
 		}
 		all = append(all, run)
 	}
-	start, end := max(0, from-contextRunes), min(len(text), to+contextRunes, from+changedRunes)
-	if start > 0 {
-		add(Run{Text: "…", Sign: true})
-	}
-	for i := start; i < end; i++ {
-		run := Run{Text: string(text[i]), Changed: changed && from <= i && i < to}
-		if sign := signAt(text, i); sign != "" {
-			run.Text, run.Sign = sign, true
+	drawn := 0
+	draw := func(from, to int, changed bool) {
+		if from > drawn {
+			add(Run{Text: "…", Sign: true})
 		}
-		add(run)
+		for i := max(from, drawn); i < to; i++ {
+			run := Run{Text: string(text[i]), Changed: changed}
+			if sign := signAt(text, i); sign != "" {
+				run.Text = sign
+				run.Sign = true
+			}
+			add(run)
+		}
+		drawn = max(drawn, to)
 	}
-	if end < len(text) {
-		add(Run{Text: "…", Sign: true})
+	for i, s := range stretches {
+		next := len(text)
+		if i+1 < len(stretches) {
+			next = stretches[i+1].from
+		}
+		draw(s.from-contextRunes, s.from, false)
+		draw(s.from, min(s.from+endRunes, s.to), changed)
+		draw(s.to-endRunes, s.to, changed)
+		draw(s.to, min(s.to+contextRunes, next), false)
 	}
+	draw(len(text), len(text), false)
 	return all
 }
 

@@ -33,6 +33,12 @@ func TestCompare(t *testing.T) {
 		{`9007199254740993`, `9007199254740992`, "number:900719925474099[3]", "number:900719925474099[2]"},
 		{`1`, `"1"`, "number:1", "string:1"},
 		{`"` + long + "x" + long + `"`, `"` + long + "y" + long + `"`, "string:…" + edge + "[x]" + edge + "…", "string:…" + edge + "[y]" + edge + "…"},
+		{`"x` + long + `x"`, `"y` + long + `z"`, "string:[x]" + edge + "…" + edge + "[x]", "string:[y]" + edge + "…" + edge + "[z]"},
+		{
+			`"x` + long + "1" + long + `"`, `"y` + long + "22" + long + `!"`,
+			"string:[x]" + edge + "…" + edge + "[1]" + edge + "…" + edge, "string:[y]" + edge + "…" + edge + "[22]" + edge + "…" + edge + "[!]",
+		},
+		{`"` + long + `z"`, `null`, "string:" + long[:endRunes] + "…" + long[:endRunes-1] + "z", "null:"},
 	} {
 		source, target := Compare([]byte(c[0]), []byte(c[1]))
 		require.Equal(t, c[2:], []string{drawn(source), drawn(target)})
