@@ -21,6 +21,16 @@ document.addEventListener("submit", ({ target }) => {
   if (back && location.href !== loadedAt) back.value = location.pathname + location.search;
 });
 
+// In a narrow window a table has no head, and each cell shows the name of its column.
+function labelCells() {
+  for (const table of document.querySelectorAll("table.list")) {
+    const names = [...table.tHead.rows[0].cells].map((cell) => cell.textContent);
+    for (const cell of table.querySelectorAll("tbody td")) cell.dataset.label = names[cell.cellIndex];
+  }
+}
+labelCells();
+document.addEventListener("htmx:after:swap", labelCells);
+
 // The object in focus may lie far down a large graph.
 const focused = document.querySelector(".box.focused");
 if (focused) {
