@@ -69,18 +69,18 @@ func TestAStandbyDoesNotOverwriteItsPrimary(t *testing.T) {
 	primary := pgtest.Private(t, "")
 	target := primary.URL(t)
 	pgtest.Exec(t, target, directionSchema+"insert into t values (1, 'old')")
+	restored := primary.Standby(t)
+	pgtest.Exec(t, restored.Admin, "select pg_promote()")
 	standby := primary.Standby(t)
+	eventually(t, "the standby to connect", func() bool {
+		return value(t, standby.Admin, "select count(*) from pg_stat_wal_receiver") == "1"
+	})
 	pgtest.Exec(t, standby.Admin, "select pg_wal_replay_pause()")
 	pgtest.Exec(t, target, "update t set v = 'new'")
 	source := standby.SameURL(t, target)
 	pairOf(t, source, target).requireReverseRefused("is a standby")
 	require.Equal(t, "new", value(t, target, "select v from t"))
 
-	restored := primary.Standby(t)
-	pgtest.Exec(t, restored.Admin, "select pg_promote()")
-	eventually(t, "the standby to connect", func() bool {
-		return value(t, standby.Admin, "select count(*) from pg_stat_wal_receiver") == "1"
-	})
 	pairOf(t, source, restored.SameURL(t, target)).run(0, "sync")
 }
 

@@ -29,8 +29,10 @@ SELECT pg_catalog.json_build_object(
 	'system', (SELECT system_identifier::pg_catalog.text FROM pg_catalog.pg_control_system()),
 	'database', pg_catalog.current_database(),
 	'standby', pg_catalog.pg_is_in_recovery(),
-	'timeline', GREATEST((SELECT timeline_id FROM pg_catalog.pg_control_checkpoint()),
-		(SELECT min_recovery_end_timeline FROM pg_catalog.pg_control_recovery())),
+	'timeline', CASE WHEN pg_catalog.pg_is_in_recovery()
+		THEN GREATEST((SELECT timeline_id FROM pg_catalog.pg_control_checkpoint()),
+			(SELECT min_recovery_end_timeline FROM pg_catalog.pg_control_recovery()))
+		ELSE ('x' || pg_catalog.left(pg_catalog.pg_walfile_name(pg_catalog.pg_current_wal_lsn()), 8))::bit(32)::int END,
 	'receiving', EXISTS (SELECT FROM pg_catalog.pg_stat_wal_receiver),
 	'sending', EXISTS (SELECT FROM pg_catalog.pg_stat_get_wal_senders()))`
 
