@@ -7,7 +7,7 @@ tool = go tool -modfile=.ci/tools/$(1).mod $(1)
 PACKAGES ?= ./...
 TESTFLAGS ?=
 
-.PHONY: build demo test bench lint generate dist
+.PHONY: build demo test race bench lint generate dist
 
 build:
 	go build -o bin/sverka ./cmd/sverka
@@ -18,6 +18,9 @@ demo: build
 
 test:
 	@.ci/test $(TESTFLAGS) $(PACKAGES)
+
+race:
+	@.ci/race
 
 # Every benchmark reports ratios of its own rounds, so one iteration of each is a whole measurement.
 BENCH ?= .

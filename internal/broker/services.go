@@ -40,5 +40,8 @@ func New(pool *pgxpool.Pool, adminToken string) *Services {
 // Ping checks that the database answers.
 func (s *Services) Ping(ctx context.Context) error { return s.pool.Ping(ctx) }
 
+// LongPolls counts the calls that are waiting for news.
+func (s *Services) LongPolls() int { return s.signals.Asleep() }
+
 // EndLongPolls makes every wait, present and future, answer at once. Call it before closing the pool.
 func (s *Services) EndLongPolls() { s.signals.Close() }

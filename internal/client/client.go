@@ -22,10 +22,10 @@ import (
 )
 
 const (
-	// patience is how long a call is repeated while a broker that has answered before is away.
-	patience = 45 * time.Second
-	// firstPatience is the same for a broker that never has, whose address is more likely wrong.
-	firstPatience = 2 * time.Second
+	// retryPeriod is how long a call is repeated while a broker that has answered before is away.
+	retryPeriod = 45 * time.Second
+	// firstRetryPeriod is the same for a broker that never has, whose address is more likely wrong.
+	firstRetryPeriod = 2 * time.Second
 	// callTimeout ends a call whose connection died without a word.
 	callTimeout = 5 * time.Minute
 )
@@ -60,13 +60,13 @@ type request struct {
 	idempotencyKey string
 }
 
-// call sends the request, again with back-off while the broker is away, and decodes the answer. A 204 gives the zero T.
+// call sends the request, again with back-off while the broker is away, and decodes the answer. A 204 returns the zero T.
 func call[T any](ctx context.Context, c *Client, r request) (answer T, err error) {
 	body, err := encode(r.body)
 	if err != nil {
 		return answer, fmt.Errorf("encode %s: %w", r.path, err)
 	}
-	data, err := c.persist(ctx, r, body)
+	data, err := c.sendWithRetries(ctx, r, body)
 	if err != nil || len(data) == 0 {
 		return answer, err
 	}
@@ -90,9 +90,10 @@ func encode(body any) ([]byte, error) {
 	}
 }
 
-func (c *Client) persist(ctx context.Context, r request, body []byte) ([]byte, error) {
+func (c *Client) sendWithRetries(ctx context.Context, r request, body []byte) ([]byte, error) {
 	pauses := backoff.NewExponentialBackOff()
-	pauses.InitialInterval, pauses.MaxInterval = 50*time.Millisecond, 3*time.Second
+	pauses.InitialInterval = 50 * time.Millisecond
+	pauses.MaxInterval = 3 * time.Second
 	var giveUp time.Time // counted from the first failure, since a long poll may have taken its time before
 	return backoff.Retry(ctx, func() ([]byte, error) {
 		data, err := c.send(ctx, r, body)
@@ -100,8 +101,9 @@ func (c *Client) persist(ctx context.Context, r request, body []byte) ([]byte, e
 			return data, nil
 		}
 		if giveUp.IsZero() {
-			if giveUp = time.Now().Add(firstPatience); c.answered.Load() {
-				giveUp = time.Now().Add(patience)
+			giveUp = time.Now().Add(firstRetryPeriod)
+			if c.answered.Load() {
+				giveUp = time.Now().Add(retryPeriod)
 			}
 		}
 		if !transient(err) || time.Now().After(giveUp) {

@@ -38,12 +38,12 @@ func (c *Client) PutRoster(ctx context.Context, name string, roster protocol.Ros
 	return err
 }
 
-// ReplaceParts records all that one producer has for a day, and answers the verdict.
+// ReplaceParts records all that one producer has for a day, and returns the verdict.
 func (c *Client) ReplaceParts(ctx context.Context, day protocol.DayKey, listing protocol.PartListing) (protocol.Verdict, error) {
 	return call[protocol.Verdict](ctx, c, request{method: http.MethodPut, path: dayPath(day) + "/parts", body: listing})
 }
 
-// Publish publishes a day. A day that may not be published gives a *protocol.NotReady.
+// Publish publishes a day. A day that may not be published returns a *protocol.NotReady.
 func (c *Client) Publish(ctx context.Context, day protocol.DayKey, choice protocol.SetChoice) (protocol.Publication, error) {
 	publication, err := call[protocol.Publication](ctx, c, request{method: http.MethodPost, path: dayPath(day) + "/publish", body: choice})
 	if refusal, ok := errors.AsType[*Refusal](err); ok && refusal.Status == http.StatusConflict {

@@ -52,14 +52,14 @@ func (l *Link) notePath(side protocol.Side, name string) string {
 	return l.path() + "/notes/" + string(side) + "/" + url.PathEscape(name)
 }
 
-// PutNote publishes a side's note in place of a revision, and answers the new one. Over any other revision it is a 409.
+// PutNote publishes a side's note in place of a revision, and returns the new one. Over any other revision it is a 409.
 func (l *Link) PutNote(ctx context.Context, side protocol.Side, name string, value jsontext.Value, revision int64) (int64, error) {
 	update := protocol.NoteUpdate{Value: value, IfRevision: &revision}
 	note, err := call[protocol.Note](ctx, l.client, request{method: http.MethodPut, path: l.notePath(side, name), body: update})
 	return note.Revision, err
 }
 
-// Note waits for a side's note to pass a revision. It answers nil if that does not happen in time.
+// Note waits for a side's note to pass a revision. It returns nil if that does not happen in time.
 func (l *Link) Note(ctx context.Context, side protocol.Side, name string, after int64, wait time.Duration) (*protocol.Note, error) {
 	return get[*protocol.Note](ctx, l, l.notePath(side, name), values("after", strconv.FormatInt(after, 10), "wait", seconds(wait)))
 }

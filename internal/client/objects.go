@@ -10,12 +10,13 @@ import (
 	"sverka/internal/protocol"
 )
 
-// packetBody is a packet call that spells its objects itself, and takes their bodies on trust: the broker checks them.
+// packetBody is a packet call that encodes its objects by hand, and takes their bodies on trust: the broker checks them.
 type packetBody protocol.PacketCall
 
 func (p *packetBody) encode() ([]byte, error) {
 	head := protocol.PacketCall(*p)
-	head.Objects, head.Roots = nil, nil
+	head.Objects = nil
+	head.Roots = nil
 	data, err := json.Marshal(&head)
 	if err != nil {
 		return nil, err
@@ -81,8 +82,9 @@ func (w *objectWriter) key(key protocol.ObjectKey) {
 }
 
 func (w *objectWriter) text(name, text string) {
-	var valid bool
-	if w.data, valid = compact.AppendString(append(w.data, name...), text); !valid {
+	data, valid := compact.AppendString(append(w.data, name...), text)
+	w.data = data
+	if !valid {
 		w.err = fmt.Errorf("%q is not valid UTF-8", text)
 	}
 }
@@ -93,7 +95,7 @@ func (w *objectWriter) raw(name string, value []byte) {
 	}
 }
 
-// batchAnswer is a batch that reads the broker's own spelling itself. Its bodies are parts of the answer, not copies.
+// batchAnswer is a batch that decodes the broker's own layout by hand. Its bodies are parts of the answer, not copies.
 type batchAnswer protocol.Batch
 
 func (b *batchAnswer) decode(data []byte) bool {
@@ -114,15 +116,20 @@ func (b *batchAnswer) decode(data []byte) bool {
 	}
 	b.Objects = make([]protocol.BatchObject, 0, bytes.Count(list, []byte(`,"mode":`)))
 	for more := true; more; more = r.Take(",") {
-		o := protocol.BatchObject{
-			Entity: text(`{"entity":`), UID: protocol.Text(text(`,"uid":`)), Version: protocol.Text(text(`,"version":`)), Body: raw(`,"body":`),
-			Refs: []protocol.ObjectKey{},
-		}
-		for r.Expect(`,"refs":[`); r.Take(`{"entity":`); r.Take(",") {
+		o := protocol.BatchObject{Refs: []protocol.ObjectKey{}}
+		o.Entity = text(`{"entity":`)
+		o.UID = protocol.Text(text(`,"uid":`))
+		o.Version = protocol.Text(text(`,"version":`))
+		o.Body = raw(`,"body":`)
+		r.Expect(`,"refs":[`)
+		for r.Take(`{"entity":`) {
 			o.Refs = append(o.Refs, protocol.ObjectKey{Entity: text(""), UID: protocol.Text(text(`,"uid":`))})
 			r.Expect("}")
+			r.Take(",")
 		}
-		o.IfMatch, o.Mode, o.Group = raw(`],"if_match":`), protocol.Mode(text(`,"mode":`)), text(`,"group":`)
+		o.IfMatch = raw(`],"if_match":`)
+		o.Mode = protocol.Mode(text(`,"mode":`))
+		o.Group = text(`,"group":`)
 		r.Expect("}")
 		b.Objects = append(b.Objects, o)
 	}

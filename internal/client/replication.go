@@ -16,7 +16,8 @@ import (
 func (l *Link) PostPacket(ctx context.Context, body protocol.PacketCall) (protocol.Packet, error) {
 	r := request{method: http.MethodPost, path: "/packet", body: (*packetBody)(&body)}
 	if body.PacketID == "" {
-		body.LinkKey, r.idempotencyKey = l.Key, rand.Text()
+		body.LinkKey = l.Key
+		r.idempotencyKey = rand.Text()
 	}
 	return call[protocol.Packet](ctx, l.client, r)
 }
@@ -57,7 +58,7 @@ func (l *Link) Holds(ctx context.Context, policy protocol.Policy, roots []protoc
 	return holds.Held, err
 }
 
-// NextBatch waits for the batch that the target should apply. It answers nil if none comes in time.
+// NextBatch waits for the batch that the target should apply. It returns nil if none comes in time.
 func (l *Link) NextBatch(ctx context.Context, consumer string, maxObjects int, wait time.Duration) (*protocol.Batch, error) {
 	batch, err := get[batchAnswer](ctx, l, "/export/next", l.query("consumer", consumer, "max_objects", strconv.Itoa(maxObjects), "wait", seconds(wait)))
 	if err != nil || batch.BatchID == "" {

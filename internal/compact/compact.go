@@ -1,5 +1,5 @@
 // Package compact reads and writes JSON in the one spelling that Sverka's own hot paths use: no spaces, and fields in
-// a known order. A fill moves millions of objects, and a general decoder costs more than the database does.
+// a known order. A fill moves millions of objects, and BenchmarkHandWrittenJSON shows what the library would cost.
 // A caller that meets any other spelling falls back to a general decoder.
 package compact
 
@@ -26,7 +26,7 @@ func plainPrefix(text string) int {
 	return len(text)
 }
 
-// AppendString appends text as a JSON string. It answers false, and dst unchanged, for text that is not UTF-8.
+// AppendString appends text as a JSON string. It returns false, and dst unchanged, for text that is not UTF-8.
 func AppendString(dst []byte, text string) ([]byte, bool) {
 	if plainPrefix(text) == len(text) {
 		return append(append(append(dst, '"'), text...), '"'), true
@@ -45,7 +45,7 @@ type Reader struct {
 	failed bool
 }
 
-// NewReader reads text, of which the strings that it gives are parts wherever they have no escapes.
+// NewReader reads text, of which the strings that it returns are parts wherever they have no escapes.
 func NewReader(text string) Reader { return Reader{text: text} }
 
 // Done says that all the text was read, and all was as expected.
@@ -69,7 +69,8 @@ func (r *Reader) Text() (text string, null bool) {
 		return "", true
 	}
 	start := r.at
-	if r.Expect(`"`); r.failed {
+	r.Expect(`"`)
+	if r.failed {
 		return "", false
 	}
 	if end := r.at + plainPrefix(r.text[r.at:]); end < len(r.text) && r.text[end] == '"' {
@@ -82,7 +83,7 @@ func (r *Reader) Text() (text string, null bool) {
 	return string(unquoted), false
 }
 
-// Skip passes one value, and answers where it lies.
+// Skip passes one value, and returns where it lies.
 func (r *Reader) Skip() (start, end int) {
 	start = r.at
 	for depth := 0; !r.failed && r.at < len(r.text); {
@@ -90,7 +91,8 @@ func (r *Reader) Skip() (start, end int) {
 		if depth == 0 && (c == ',' || c == '}' || c == ']') {
 			break
 		}
-		switch r.at++; c {
+		r.at++
+		switch c {
 		case '"':
 			r.skipString()
 		case '{', '[':

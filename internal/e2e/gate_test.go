@@ -188,9 +188,15 @@ func (g *gate) badNetwork(random *rand.Rand) func(*call) fate {
 // intercept puts a gate before the pair's broker, which shows each call to a function first and loses it if told to.
 func (p *pair) intercept(pass func(*http.Request) bool) {
 	p.t.Helper()
+	p.interceptCalls(func(c *call) bool { return pass(c.Request) })
+}
+
+// interceptCalls is intercept for a test that reads the bodies.
+func (p *pair) interceptCalls(pass func(*call) bool) {
+	p.t.Helper()
 	g := newGate(p.t, newBrake(), p.broker.URL)
 	g.setNetwork(func(c *call) fate {
-		if pass(c.Request) {
+		if pass(c) {
 			return delivered
 		}
 		return requestLost

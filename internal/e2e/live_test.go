@@ -2,9 +2,10 @@ package e2e
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"math/rand/v2"
-	"net/http"
+	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -13,6 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"sverka/internal/protocol"
 	"sverka/internal/testkit/pgtest"
 )
 
@@ -133,22 +135,29 @@ func TestSettleWaitsForAFeedThatCannotBeSeen(t *testing.T) {
 	p.run(1, "audit")
 	require.Len(t, p.open(), 4)
 
-	// The feed delivers a second after the scans, by when an audit that does not wait has long read those rows again.
-	scanned := make(chan struct{})
-	report := sync.OnceFunc(func() { close(scanned) })
-	p.intercept(func(r *http.Request) bool {
-		if r.URL.Path == "/reconcile/answers" {
-			report()
+	// The feed delivers only once the target has read those rows again, so they are cleared by its second look.
+	const settle = 300 * time.Millisecond
+	var mu sync.Mutex
+	firstRecheck := map[protocol.Side]time.Time{}
+	p.interceptCalls(func(c *call) bool {
+		var answers protocol.Answers
+		if c.URL.Path != "/reconcile/answers" || !assert.NoError(t, json.Unmarshal(c.body, &answers)) {
+			return true
+		}
+		isRecheck := func(a protocol.Answer) bool { return a.Items != nil && a.Total == nil }
+		mu.Lock()
+		defer mu.Unlock()
+		if slices.ContainsFunc(answers.Answers, isRecheck) && firstRecheck[answers.Side].IsZero() {
+			firstRecheck[answers.Side] = time.Now()
+			if answers.Side == protocol.Target {
+				pgtest.Exec(t, p.target, inFlight)
+			}
 		}
 		return true
 	})
-	audit := p.start("audit", "--settle", "2s")
-	select {
-	case <-scanned:
-	case <-audit.ended:
-	}
-	time.Sleep(time.Second)
-	pgtest.Exec(t, p.target, inFlight)
-	require.Equal(t, 1, audit.wait())
+	p.run(1, "audit", "--settle", settle.String())
 	require.Equal(t, []string{"missing public.account 1"}, p.open())
+	mu.Lock()
+	defer mu.Unlock()
+	require.GreaterOrEqual(t, firstRecheck[protocol.Target].Sub(firstRecheck[protocol.Source]), settle)
 }

@@ -35,7 +35,7 @@ func (p Paging) Position(start int64) (int64, error) {
 // Fetch is how many rows to read for PageOf: the one past the page tells that another page follows.
 func (p Paging) Fetch() int32 { return int32(p.Size()) + 1 }
 
-// PageOf makes a page of rows read in key order. item gives a row's item and its key.
+// PageOf makes a page of rows read in key order. item returns a row's item and its key.
 func PageOf[R, T any](p Paging, rows []R, item func(R) (T, int64)) Page[T] {
 	page := Page[T]{Items: make([]T, min(len(rows), p.Size()))}
 	var last int64

@@ -35,16 +35,19 @@ func (s *Sum256) String() string {
 // ListHashes are the standard hashes of a list. One is empty if some item lacks its field.
 type ListHashes struct{ UID, Version, Body string }
 
-// HashList gives the standard hashes of a partition's items.
+// HashList returns the standard hashes of a partition's items.
 func HashList(items []Item) ListHashes {
 	var uids, versions, bodies Sum256
-	versioned, hashed := true, true
+	versioned := true
+	hashed := true
 	for _, item := range items {
 		uids.Add(string(item.UID))
-		if versioned = versioned && item.Version != ""; versioned {
+		versioned = versioned && item.Version != ""
+		if versioned {
 			versions.Add(string(item.UID), string(item.Version))
 		}
-		if hashed = hashed && item.BodyHash != ""; hashed {
+		hashed = hashed && item.BodyHash != ""
+		if hashed {
 			bodies.Add(string(item.UID), strings.ToLower(NormalHash(item.BodyHash)))
 		}
 	}

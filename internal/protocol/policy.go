@@ -58,7 +58,8 @@ func (p Policy) Validate() error {
 // PolicyUnder is an entity's policy when a packet's stands in. That yields to an entity's own that protects the target:
 // a flag meant for a whole run should not undo what someone set for one table.
 func (s Settings) PolicyUnder(packet Policy, entity string) EntityPolicy {
-	policy, own := s.PolicyFor(entity), s.Entities[entity]
+	policy := s.PolicyFor(entity)
+	own := s.Entities[entity]
 	if own.Conflict == "" || own.Conflict == SourceWins {
 		policy.Conflict = cmp.Or(packet.Conflict, policy.Conflict)
 	}

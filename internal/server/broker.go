@@ -39,14 +39,17 @@ func Open(ctx context.Context, storage Storage, adminToken string) (*Broker, err
 func (b *Broker) connect(ctx context.Context, storage Storage) (err error) {
 	url := storage.DatabaseURL
 	if url == "" {
-		if b.embedded, err = localpg.Start(ctx, storage.Embedded); err != nil {
+		b.embedded, err = localpg.Start(ctx, storage.Embedded)
+		if err != nil {
 			return err
 		}
-		if url, err = b.embedded.Database(ctx, "sverka"); err != nil {
+		url, err = b.embedded.Database(ctx, "sverka")
+		if err != nil {
 			return err
 		}
 	}
-	if b.pool, err = database.Open(ctx, url); err != nil {
+	b.pool, err = database.Open(ctx, url)
+	if err != nil {
 		return err
 	}
 	return database.Migrate(ctx, b.pool)

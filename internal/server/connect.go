@@ -33,7 +33,7 @@ type Connection struct {
 	Close func() error
 }
 
-// Connect gives the way to the chosen broker, which it starts on a loopback port if it is the command's own.
+// Connect returns the way to the chosen broker, which it starts on a loopback port if it is the command's own.
 func Connect(ctx context.Context, choice Choice) (*Connection, error) {
 	if choice.URL == "" {
 		return startOwn(ctx, choice)

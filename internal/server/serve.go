@@ -44,13 +44,16 @@ func (b *Broker) Serve(ctx context.Context, config Config, listening func(url st
 	web.Mount(handler, b.Services)
 	server := newHTTPServer(handler, config.Log)
 	server.RegisterOnShutdown(b.EndLongPolls)
-	scheme, serve := "http", server.Serve
+	scheme := "http"
+	serve := server.Serve
 	if config.TLSCert != "" || config.TLSKey != "" {
-		var err error
-		if server.TLSConfig, err = serverTLS(config.TLSCert, config.TLSKey); err != nil {
+		tlsConfig, err := serverTLS(config.TLSCert, config.TLSKey)
+		if err != nil {
 			return err
 		}
-		scheme, serve = "https", func(l net.Listener) error { return server.ServeTLS(l, "", "") }
+		server.TLSConfig = tlsConfig
+		scheme = "https"
+		serve = func(l net.Listener) error { return server.ServeTLS(l, "", "") }
 	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", config.Listen)
 	if err != nil {

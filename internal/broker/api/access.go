@@ -56,10 +56,11 @@ func admit(e echo.Context, s *broker.Services, allowed roles) (call, error) {
 	if token == "" {
 		return c, protocol.NewProblem(http.StatusUnauthorized, "send a token, as \"Authorization: Bearer TOKEN\" or as a Basic password")
 	}
-	var err error
-	if c.Principal, err = s.Auth.Authenticate(c, token); err != nil {
+	principal, err := s.Auth.Authenticate(c, token)
+	if err != nil {
 		return c, err
 	}
+	c.Principal = principal
 	e.Set(callerKey, c.Name)
 	return c, c.Require(allowed...)
 }

@@ -54,7 +54,8 @@ func decode(data []byte, target any) error {
 			return protocol.Invalid("%s holds half of a surrogate pair, which is no character", fieldName(surrogate.JSONPointer))
 		}
 		reflect.ValueOf(target).Elem().SetZero()
-		if err = json.Unmarshal(data, target, decoding, anyJSON); err == nil {
+		err = json.Unmarshal(data, target, decoding, anyJSON)
+		if err == nil {
 			return nil
 		}
 	}
@@ -99,7 +100,8 @@ func explainShape(err error) error {
 		if !ok {
 			break
 		}
-		shape, pointer = inner, pointer+inner.JSONPointer
+		shape = inner
+		pointer += inner.JSONPointer
 	}
 	field := fieldName(pointer)
 	switch {

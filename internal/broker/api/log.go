@@ -21,10 +21,12 @@ const callerKey = "caller"
 func observe(log *slog.Logger) echo.MiddlewareFunc {
 	return func(next echo.HandlerFunc) echo.HandlerFunc {
 		return func(e echo.Context) error {
-			started, request, response := time.Now(), e.Request(), e.Response()
+			started := time.Now()
+			request := e.Request()
+			response := e.Response()
 			id := requestID(request)
 			response.Header().Set(echo.HeaderXRequestID, id)
-			err := survive(next, e)
+			err := recoverPanic(next, e)
 			if err != nil {
 				e.Error(err)
 			}
@@ -41,7 +43,8 @@ func observe(log *slog.Logger) echo.MiddlewareFunc {
 			level := slog.LevelInfo
 			switch {
 			case response.Status >= http.StatusInternalServerError:
-				level, attrs = slog.LevelError, append(attrs, slog.Any("error", err))
+				level = slog.LevelError
+				attrs = append(attrs, slog.Any("error", err))
 			case response.Status == http.StatusOK && isProbe(e.Path()):
 				level = slog.LevelDebug
 			}
@@ -63,8 +66,8 @@ func requestID(r *http.Request) string {
 	return id
 }
 
-// survive turns a panic into an error.
-func survive(next echo.HandlerFunc, e echo.Context) (err error) {
+// recoverPanic turns a panic into an error.
+func recoverPanic(next echo.HandlerFunc, e echo.Context) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())

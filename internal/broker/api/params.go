@@ -31,7 +31,10 @@ type parameter struct {
 }
 
 func (r route) parameters() []parameter {
-	const paramsField, linkField = 0, 1
+	const (
+		paramsField = 0
+		linkField   = 1
+	)
 	found := r.parametersOf(r.params, paramsField)
 	if namesLink(r.body) && !namesLink(r.params) {
 		found = append(found, r.parametersOf(reflect.TypeFor[protocol.LinkKey](), linkField)...)
@@ -81,12 +84,12 @@ func bind(e echo.Context, parameters []parameter, target reflect.Value) error {
 		}
 	}
 	if len(query) > 0 {
-		return protocol.Invalid("unknown query parameter %q; %s", clip(slices.Min(slices.Collect(maps.Keys(query)))), takes(parameters))
+		return protocol.Invalid("unknown query parameter %q; %s", clip(slices.Min(slices.Collect(maps.Keys(query)))), listQueryNames(parameters))
 	}
 	return nil
 }
 
-func takes(parameters []parameter) string {
+func listQueryNames(parameters []parameter) string {
 	var names []string
 	for _, p := range parameters {
 		if p.in == inQuery {

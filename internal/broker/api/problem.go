@@ -28,7 +28,8 @@ func writeProblem(err error, e echo.Context) {
 	problem := problemOf(err, e)
 	var document any = problem
 	if notReady, ok := errors.AsType[*protocol.NotReady](err); ok {
-		problem, document = &notReady.Problem, notReady
+		problem = &notReady.Problem
+		document = notReady
 	}
 
 	header := e.Response().Header()

@@ -81,7 +81,7 @@ type idParam struct {
 func taskRoutes(s *broker.Services) []route {
 	answer := func(c call, a protocol.Answer) (protocol.Partition, error) {
 		key, side, err := s.Reconcile.TaskOwner(c, a.TaskID)
-		if err = cmp.Or(err, c.RequireLink(key), c.RequireSide(side)); err != nil {
+		if err := cmp.Or(err, c.RequireLink(key), c.RequireSide(side)); err != nil {
 			return protocol.Partition{}, err
 		}
 		return s.Reconcile.Answer(c, a)

@@ -45,7 +45,7 @@ func newRoute[P, B, R any](pattern, summary string, allowed roles, handle func(c
 		if err := readBody(e.Request(), &in.Body); err != nil {
 			return err
 		}
-		if err := in.settleLink(c); err != nil {
+		if err := in.resolveLink(c); err != nil {
 			return err
 		}
 		answer, err := handle(c, in.Params, in.Body)
@@ -81,9 +81,10 @@ type input[P, B any] struct {
 	Body B
 }
 
-// settleLink moves a link named in the query into the body, and checks the caller's scope.
-func (in *input[P, B]) settleLink(c call) error {
-	inParams, inBody := embeddedLink(&in.Params), embeddedLink(&in.Body)
+// resolveLink moves a link named in the query into the body, and checks the caller's scope.
+func (in *input[P, B]) resolveLink(c call) error {
+	inParams := embeddedLink(&in.Params)
+	inBody := embeddedLink(&in.Body)
 	if inBody != nil {
 		outer := in.Link
 		if inParams != nil {
@@ -116,7 +117,7 @@ func mergeName(field string, inBody *string, outside string) error {
 	return nil
 }
 
-// embeddedLink finds the link in the struct that target points to, or gives nil.
+// embeddedLink finds the link in the struct that target points to, or returns nil.
 func embeddedLink(target any) *protocol.LinkKey {
 	if key, ok := target.(*protocol.LinkKey); ok {
 		return key

@@ -74,7 +74,12 @@ func Unavailable(err error) bool {
 		return true
 	}
 	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok {
-		const connection, resources, shutdown, readOnly = "08", "53", "57P", "25006"
+		const (
+			connection = "08"
+			resources  = "53"
+			shutdown   = "57P"
+			readOnly   = "25006"
+		)
 		for _, prefix := range []string{connection, resources, shutdown, readOnly} {
 			if strings.HasPrefix(pgErr.Code, prefix) {
 				return true

@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/cespare/xxhash/v2"
@@ -37,6 +38,7 @@ type Signals struct {
 	end    context.CancelFunc
 	start  sync.Once
 	done   sync.WaitGroup
+	asleep atomic.Int64
 
 	mu      sync.Mutex
 	waiters map[chan struct{}]string // to the payload that each waits for
@@ -71,18 +73,30 @@ func (s *Signals) Wait(ctx context.Context, topic string, wait time.Duration, re
 			return err
 		}
 		s.start.Do(func() { s.done.Go(s.listenForLife) })
-		select {
-		case <-woken:
-		case <-time.After(recheckEvery):
-		case <-deadline.C:
-			return nil
-		case <-s.life.Done():
-			return nil
-		case <-ctx.Done():
+		if !s.sleep(ctx, woken, deadline.C) {
 			return ctx.Err()
 		}
 	}
 }
+
+// sleep returns true when it is time to check again, and false when the wait is over.
+func (s *Signals) sleep(ctx context.Context, woken <-chan struct{}, deadline <-chan time.Time) bool {
+	s.asleep.Add(1)
+	defer s.asleep.Add(-1)
+	select {
+	case <-woken:
+		return true
+	case <-time.After(recheckEvery):
+		return true
+	case <-deadline:
+	case <-s.life.Done():
+	case <-ctx.Done():
+	}
+	return false
+}
+
+// Asleep counts the waits that have checked and found nothing.
+func (s *Signals) Asleep() int { return int(s.asleep.Load()) }
 
 func (s *Signals) subscribe(topic string) chan struct{} {
 	woken := make(chan struct{}, 1)

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/stretchr/testify/require"
@@ -91,24 +90,18 @@ func TestLongPollsAnswerWhenThereIsNews(t *testing.T) {
 	other := l.through(l.Replica(t))
 	require.Nil(t, l.next("wait=0.05"))
 
-	var acting sync.WaitGroup
-	defer acting.Wait()
-	soon := func(act func()) {
-		acting.Go(func() {
-			time.Sleep(50 * time.Millisecond)
-			act()
-		})
-	}
-	soon(func() { other.repair(object("a", "b")) })
+	wait := l.OncePolling(t, func() { other.repair(object("a", "b")) })
 	batch := l.next("wait=60")
 	require.Equal(t, "a", spell(batch.Objects))
 
-	soon(func() { other.ack(batch, refBroken("a", "b")) })
+	wait()
+	wait = l.OncePolling(t, func() { other.ack(batch, refBroken("a", "b")) })
 	p := get[protocol.Packet](l, "/packet/"+batch.PacketID+"?wait=60")
 	require.Equal(t, 1, p.Missing)
 
+	wait()
 	l.supply(p, object("b"))
-	soon(func() { other.drain() })
+	defer l.OncePolling(t, func() { other.drain() })()
 	require.Equal(t, protocol.PacketDelivered, get[protocol.Packet](l, "/packet/"+batch.PacketID+"?wait=60").Status)
 }
 

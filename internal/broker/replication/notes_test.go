@@ -2,9 +2,7 @@ package replication_test
 
 import (
 	"net/http"
-	"sync"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -39,13 +37,9 @@ func TestANoteIsReadOnceNewerThanWhatWasSeen(t *testing.T) {
 	require.Nil(t, get[*protocol.Note](l, path+"?after=1"))
 	require.Nil(t, get[*protocol.Note](l, "/links/new/default/notes/target/catalog"))
 
-	var writing sync.WaitGroup
-	defer writing.Wait()
-	writing.Go(func() {
-		time.Sleep(50 * time.Millisecond)
-		put(2)
-	})
-	second := get[protocol.Note](l.through(l.Replica(t)), path+"?after=1&wait=60")
+	replica := l.Replica(t)
+	defer replica.OncePolling(t, func() { put(2) })()
+	second := get[protocol.Note](l.through(replica), path+"?after=1&wait=60")
 	require.Greater(t, second.Revision, first.Revision)
 	require.JSONEq(t, "2", string(second.Value))
 }

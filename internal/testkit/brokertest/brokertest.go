@@ -9,10 +9,13 @@ import (
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
+	"sync"
 	"testing"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/labstack/echo/v4"
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"sverka/internal/broker"
@@ -64,6 +67,18 @@ func (s *Server) As(token string) *Server {
 	other := *s
 	other.Token = token
 	return &other
+}
+
+// OncePolling runs act in the background as soon as a long poll waits on this broker. The returned function waits for it.
+func (s *Server) OncePolling(t testing.TB, act func()) (wait func()) {
+	var acting sync.WaitGroup
+	acting.Go(func() {
+		if assert.Eventually(t, func() bool { return s.Services.LongPolls() > 0 }, time.Minute, time.Millisecond) {
+			act()
+		}
+	})
+	t.Cleanup(acting.Wait)
+	return acting.Wait
 }
 
 // Response is a whole answer.
