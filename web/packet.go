@@ -78,11 +78,16 @@ func filterNodes(nodes []protocol.GraphNode, entity string, state protocol.Objec
 	return rows, counts
 }
 
-// sortByLoadOrder puts the nodes with no place last, and among them too the dependencies first.
+// sortByLoadOrder puts the nodes with no place last: the gravest first, and of equals the dependencies.
 func sortByLoadOrder(nodes []protocol.GraphNode, rows []int) {
+	states := closure.States()
 	slices.SortStableFunc(rows, func(a, b int) int {
-		byOrder := cmp.Compare(cmp.Or(nodes[a].Order, math.MaxInt), cmp.Or(nodes[b].Order, math.MaxInt))
-		return cmp.Or(byOrder, cmp.Compare(nodes[b].Depth, nodes[a].Depth))
+		x, y := &nodes[a], &nodes[b]
+		return cmp.Or(
+			cmp.Compare(cmp.Or(x.Order, math.MaxInt), cmp.Or(y.Order, math.MaxInt)),
+			cmp.Compare(slices.Index(states, x.State), slices.Index(states, y.State)),
+			cmp.Compare(y.Depth, x.Depth),
+		)
 	})
 }
 

@@ -55,7 +55,7 @@ func IsMended(node protocol.GraphNode) bool {
 func States() []protocol.ObjectState {
 	return []protocol.ObjectState{
 		protocol.ObjectFailed, protocol.ObjectUnavailable, protocol.ObjectBlocked, Stopped, protocol.ObjectMissing, protocol.ObjectHeld,
-		protocol.ObjectQueued, protocol.ObjectSuperseded, protocol.ObjectApplied, Assumed, protocol.ObjectPresent,
+		protocol.ObjectQueued, protocol.ObjectSuperseded, Assumed, protocol.ObjectApplied, protocol.ObjectPresent,
 	}
 }
 

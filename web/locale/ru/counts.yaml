@@ -23,7 +23,7 @@ counted.object.applied: {one: применён, few: применены, many: �
 counted.object.held: {one: задержан, few: задержаны, many: задержано}
 counted.object.superseded: {one: устарел, few: устарели, many: устарело}
 counted.object.blocked: {one: заблокирован, few: заблокированы, many: заблокировано}
-counted.object.failed: {one: не применён, few: не применены, many: не применено}
+counted.object.failed: {one: с ошибкой, few: с ошибкой, many: с ошибкой}
 counted.key.received: {one: получен, few: получены, many: получено}
 counted.key.empty: {one: пустой, few: пустых, many: пустых}
 counted.key.missing: {one: ожидается, few: ожидаются, many: ожидаются}
