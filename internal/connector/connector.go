@@ -20,7 +20,7 @@ type Database interface {
 	// Snapshot.Position there. It answers false at once when nothing is known to feed this database from that source.
 	Await(ctx context.Context, position string) (bool, error)
 
-	// Writer takes the lock that keeps out a second writer, and holds it until Close.
+	// Writer takes the locks that keep out a second writer of the same rows (see Owner), and holds them until Close.
 	// A database that cannot be written refuses here, saying why.
 	Writer(ctx context.Context, options WriteOptions) (Writer, error)
 
@@ -40,12 +40,12 @@ type Snapshot interface {
 	// Stream gives each row, in no order, without holding the table in memory.
 	Stream(ctx context.Context, view *View, filter Filter, yield func(Row) error) error
 
-	// Fetch gives the rows with these keys, each once. It ignores the view's Where. It never misses a row whose key
+	// Fetch gives the rows of the view's scope that have these keys, each once. It never misses a row whose key
 	// means the same, even if it must scan for that, but may give rows that only the engine's collation calls equal.
 	// A key that the columns cannot hold matches nothing. Most callers want Lookup.
 	Fetch(ctx context.Context, view *View, keys [][]row.Value, yield func(Row) error) error
 
-	// Dangling gives the rows whose reference view.Refs[ref] is set and leads nowhere.
+	// Dangling gives the rows whose reference view.Refs[ref] is set and leads nowhere, or only to another's row.
 	Dangling(ctx context.Context, view *View, ref int, yield func(Row) error) error
 
 	Close()

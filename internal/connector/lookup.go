@@ -82,16 +82,39 @@ func (c *ViewColumn) oneSpelling() bool {
 	}
 }
 
-// Lookup gives exactly the rows with these uids, in no order, whatever the view's Where. It fetches them by key where
-// that is sure to find them, and else reads the table once.
+// Lookup gives exactly the view's own rows with these uids, in no order: those in its scope and, where the key is
+// unique, those that fail its filter, marked as Outside. It never gives another's row.
 func Lookup(ctx context.Context, s Snapshot, v *View, uids []string, yield func(uid string, r Row) error) error {
+	if !v.OwnsRowsOutside() {
+		return lookupInScope(ctx, s, v, uids, yield)
+	}
+	found := make(map[string]bool, len(uids))
+	err := lookupInScope(ctx, s, v, uids, func(uid string, r Row) error {
+		found[uid] = true
+		return yield(uid, r)
+	})
+	if err != nil {
+		return err
+	}
+	unfiltered := *v
+	unfiltered.Where = ""
+	rest := slices.DeleteFunc(slices.Clone(uids), func(uid string) bool { return found[uid] })
+	return lookupInScope(ctx, s, &unfiltered, rest, func(uid string, r Row) error {
+		if !v.HasWholeKey(r.Values) {
+			return nil
+		}
+		r.Outside = true
+		return yield(uid, r)
+	})
+}
+
+// lookupInScope fetches the rows by key where that is sure to find them, and else reads the table once.
+func lookupInScope(ctx context.Context, s Snapshot, v *View, uids []string, yield func(uid string, r Row) error) error {
 	if len(uids) == 0 {
 		return nil
 	}
-	whole := *v
-	whole.Where = ""
 	if len(v.Key) == 0 {
-		return lookupCopies(ctx, s, &whole, uids, yield)
+		return lookupCopies(ctx, s, v, uids, yield)
 	}
 
 	// Each uid is wanted from one chunk alone: a collation may bring its row back with another chunk too.
@@ -114,10 +137,10 @@ func Lookup(ctx context.Context, s Snapshot, v *View, uids []string, yield func(
 		return nil
 	}
 	if !fetchable {
-		return s.Stream(ctx, &whole, nil, pick)
+		return s.Stream(ctx, v, nil, pick)
 	}
 	for chunk := range slices.Chunk(keys, fetchSize) {
-		if err := s.Fetch(ctx, &whole, chunk, pick); err != nil {
+		if err := s.Fetch(ctx, v, chunk, pick); err != nil {
 			return err
 		}
 		current++

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/cenkalti/backoff/v5"
 
@@ -11,34 +12,45 @@ import (
 	"sverka/internal/row"
 )
 
-// maxTries bounds how often a batch is begun when it meets a deadlock or waits too long for a lock.
-const maxTries = 4
+// A batch is begun again until it has waited too long for a lock maxWaits times, or has been begun maxTries times.
+const (
+	maxWaits = 4
+	maxTries = 20
+)
 
 // errReplan undoes a pass over the batch which learnt something that the next one must know from the start.
 var errReplan = errors.New("plan again")
 
 // Batch does the work of connector.Writer.Apply, in a transaction from begin. The outcomes are in the changes' order.
+// A writer passes the same refused to all its batches.
 func Batch(
-	ctx context.Context, begin func(context.Context) (Tx, error), views []*connector.View, changes []connector.Change,
+	ctx context.Context, begin func(context.Context) (Tx, error), refused *RefusedInserts, views []*connector.View, changes []connector.Change,
 ) ([]connector.Outcome, error) {
 	if len(changes) == 0 {
 		return nil, nil
 	}
+	pauses := backoff.NewExponentialBackOff()
+	pauses.MaxInterval = 3 * time.Second
+	var tries, waits int
 	outcomes, err := backoff.Retry(ctx, func() ([]connector.Outcome, error) {
-		outcomes, err := once(ctx, begin, views, changes)
-		if err != nil && !errors.Is(err, ErrBusy) {
+		outcomes, err := once(ctx, begin, refused, views, changes)
+		tries++
+		if !errors.Is(err, ErrDeadlock) {
+			waits++
+		}
+		if err != nil && (!errors.Is(err, ErrBusy) || waits == maxWaits) {
 			return nil, backoff.Permanent(err)
 		}
 		return outcomes, err
-	}, backoff.WithMaxTries(maxTries), backoff.WithMaxElapsedTime(0))
+	}, backoff.WithBackOff(pauses), backoff.WithMaxTries(maxTries), backoff.WithMaxElapsedTime(0))
 	if errors.Is(err, ErrBusy) {
-		return nil, fmt.Errorf("%w; nothing of the batch was written in %d tries", err, maxTries)
+		return nil, fmt.Errorf("%w; nothing of the batch was written in %d tries", err, tries)
 	}
 	return outcomes, err
 }
 
 func once(
-	ctx context.Context, begin func(context.Context) (Tx, error), views []*connector.View, changes []connector.Change,
+	ctx context.Context, begin func(context.Context) (Tx, error), refused *RefusedInserts, views []*connector.View, changes []connector.Change,
 ) ([]connector.Outcome, error) {
 	tx, err := begin(ctx)
 	if err != nil {
@@ -46,12 +58,13 @@ func once(
 	}
 	defer tx.Rollback(ctx)
 
-	b := &batch{tx: tx, views: views, changes: changes, byView: map[*connector.View]*table{}, groups: map[string][]*item{}}
+	b := &batch{tx: tx, refused: refused, views: views, changes: changes, byView: map[*connector.View]*table{}, groups: map[string][]*item{}}
 	if err := b.run(ctx); err != nil {
 		return nil, err
 	}
 	switch err := tx.Commit(ctx); {
 	case err == nil:
+		b.noteRefusedInserts()
 		return b.outcomes(), nil
 	case asFault(err) != nil, errors.Is(err, ErrBusy):
 		return nil, err
@@ -63,6 +76,7 @@ func once(
 // batch is the state of one transaction.
 type batch struct {
 	tx      Tx
+	refused *RefusedInserts
 	views   []*connector.View
 	changes []connector.Change
 
@@ -94,7 +108,10 @@ func (b *batch) run(ctx context.Context) error {
 			if err := b.writeUnits(ctx, b.plan()); err != nil {
 				return err
 			}
-			return b.verify(ctx)
+			if err := b.verify(ctx); err != nil {
+				return err
+			}
+			return b.keepRoundedCopies()
 		})
 		if !errors.Is(err, errReplan) {
 			return err

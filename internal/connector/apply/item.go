@@ -20,6 +20,7 @@ type item struct {
 	op      Op // zero when there is nothing to write
 	old     Row
 	values  []row.Value
+	outside bool  // the values fail the source's filter
 	changed []int // the columns whose values it changes, generated ones too
 	columns []int // those that it writes
 

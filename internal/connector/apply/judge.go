@@ -15,7 +15,7 @@ import (
 func (b *batch) judge(ctx context.Context) error {
 	for i := range b.changes {
 		c := &b.changes[i]
-		it := &item{table: b.byView[c.View], change: i, uid: c.UID}
+		it := &item{table: b.byView[c.View], change: i, uid: c.UID, outside: c.Outside}
 		if c.Group != "" {
 			it.group = "group " + c.Group
 		}
@@ -97,6 +97,9 @@ func (b *batch) name(it *item) string {
 // judgeRow decides a change to a table with a key, given the stored rows that have its key.
 func (b *batch) judgeRow(it *item, stored []Row) {
 	t, c := it.table, &b.changes[it.change]
+	if len(stored) > 0 {
+		it.old = stored[0]
+	}
 	if len(stored) > 1 {
 		b.fail(it, connector.Conflict, fmt.Sprintf("%d rows of the target have this key; remove all but one", len(stored)))
 		return
@@ -104,6 +107,8 @@ func (b *batch) judgeRow(it *item, stored []Row) {
 	if len(stored) == 0 {
 		switch {
 		case c.Mode == connector.Delete:
+		case c.IfMatch != "" && c.IfMatch != connector.Absent && t.view.OwnWhere() != "":
+			b.fail(it, connector.Conflict, "it was deleted on the target, or left its filter, since the audit")
 		case c.IfMatch != "" && c.IfMatch != connector.Absent:
 			b.fail(it, connector.Conflict, "it was deleted on the target since the audit")
 		default:
@@ -112,9 +117,12 @@ func (b *batch) judgeRow(it *item, stored []Row) {
 		return
 	}
 
-	it.old = stored[0]
 	if c.Mode != connector.Delete {
-		if it.changed = t.differences(it.old.Values, it.values); len(it.changed) == 0 || c.Mode == connector.Insert {
+		it.changed = t.differences(it.old.Values, it.values)
+		if obstacle := scopeObstacle(c, it.old); obstacle != "" && len(it.changed) == 0 {
+			b.fail(it, connector.Refused, obstacle)
+		}
+		if len(it.changed) == 0 || c.Mode == connector.Insert {
 			return
 		}
 	}
@@ -123,6 +131,8 @@ func (b *batch) judgeRow(it *item, stored []Row) {
 		b.fail(it, connector.Conflict, "it appeared on the target since the audit")
 	case c.IfMatch != "" && c.IfMatch != t.view.Hash(it.old.Values).String():
 		b.fail(it, connector.Conflict, "it changed on the target since the audit")
+	case c.Mode == connector.Delete && it.old.Outside:
+		b.fail(it, connector.Conflict, "it is outside the target's filter now, and is not deleted")
 	case c.Mode == connector.Delete:
 		it.op = Delete
 	default:

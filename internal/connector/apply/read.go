@@ -8,8 +8,26 @@ import (
 	"sverka/internal/row"
 )
 
-// read locks the stored rows that the items are about, and answers them by identity.
+// read locks the stored rows that the items are about, and returns them by identity. It leaves out another's rows.
 func (b *batch) read(ctx context.Context, t *table, items []*item) (map[string][]Row, error) {
+	stored, err := b.readWhere(ctx, t, t.view.Where, items)
+	if err != nil || !t.view.OwnsRowsOutside() {
+		return stored, err
+	}
+	rest := slices.DeleteFunc(slices.Clone(items), func(it *item) bool { return it.failure != nil || len(stored[it.identity]) > 0 })
+	outside, err := b.readWhere(ctx, t, "", rest)
+	for _, it := range rest {
+		for _, r := range outside[it.identity] {
+			if t.view.HasWholeKey(r.Values) {
+				r.Outside = true
+				stored[it.identity] = append(stored[it.identity], r)
+			}
+		}
+	}
+	return stored, err
+}
+
+func (b *batch) readWhere(ctx context.Context, t *table, where string, items []*item) (map[string][]Row, error) {
 	var keyed, keyless []*item
 	keys := make(map[*item][]row.Value, len(items))
 	for _, it := range items {
@@ -22,7 +40,7 @@ func (b *batch) read(ctx context.Context, t *table, items []*item) (map[string][
 
 	stored := make(map[string][]Row, len(items))
 	err := b.ask(ctx, keyed, "", func(run []*item) error {
-		rows, err := b.tx.Lock(ctx, t.view, each(run, func(it *item) []row.Value { return keys[it] }))
+		rows, err := b.tx.Lock(ctx, t.view, where, each(run, func(it *item) []row.Value { return keys[it] }))
 		maps.Copy(stored, t.byIdentity(rows))
 		return err
 	})
@@ -30,7 +48,7 @@ func (b *batch) read(ctx context.Context, t *table, items []*item) (map[string][
 		return nil, err
 	}
 	return stored, b.ask(ctx, keyless, "", func(run []*item) error {
-		rows, err := b.search(ctx, t, run)
+		rows, err := b.search(ctx, t, where, run)
 		maps.Copy(stored, t.byIdentity(rows))
 		return err
 	})
@@ -54,7 +72,7 @@ func (it *item) known() []row.Value {
 	return it.old.Values
 }
 
-func (b *batch) search(ctx context.Context, t *table, items []*item) ([]Row, error) {
+func (b *batch) search(ctx context.Context, t *table, where string, items []*item) ([]Row, error) {
 	wanted := make(map[string]bool, len(items))
 	for _, it := range items {
 		wanted[it.identity] = true
@@ -63,7 +81,7 @@ func (b *batch) search(ctx context.Context, t *table, items []*item) ([]Row, err
 	if len(t.view.Key) > 0 || slices.ContainsFunc(like, func(values []row.Value) bool { return values == nil }) {
 		like = nil
 	}
-	return b.tx.Search(ctx, t.view, like, func(values []row.Value) bool { return wanted[identity(t.view, values)] })
+	return b.tx.Search(ctx, t.view, where, like, func(values []row.Value) bool { return wanted[identity(t.view, values)] })
 }
 
 func (t *table) byIdentity(rows []Row) map[string][]Row {

@@ -58,7 +58,8 @@ func (s *suppliers) canonical(values []row.Value, columns []int) []byte {
 }
 
 func (b *batch) linkParents(t *table, ref *Reference) *suppliers {
-	columns, paired := t.indexes(ref.ParentColumns)
+	from, to := ref.compared(t.view)
+	columns, paired := t.indexes(to)
 	s := &suppliers{table: t, columns: columns, byValue: map[string]*item{}}
 	if !paired || ref.View == nil {
 		return s
@@ -76,7 +77,7 @@ func (b *batch) linkParents(t *table, ref *Reference) *suppliers {
 	if children == nil {
 		return s
 	}
-	if columns, paired = children.indexes(ref.Columns); paired {
+	if columns, paired = children.indexes(from); paired {
 		for _, child := range pick(children.items, func(it *item) bool { return it.sets(ref.Columns) }) {
 			if parent := s.find(child.values, columns); parent != nil {
 				b.depend(child, link{other: parent, ref: ref})
@@ -122,6 +123,10 @@ func (b *batch) refuseReferred(it *item, ref *Reference, r referred) {
 		b.fail(it, connector.Conflict, fmt.Sprintf("%s, which is not part of this run, refers to it through %s", ref.Child, ref.label()))
 		return
 	}
+	if r.foreign {
+		b.fail(it, connector.Conflict, fmt.Sprintf("a row of %s outside the target's filter or constants refers to it through %s", ref.Child, ref.label()))
+		return
+	}
 	who := describe(r.needs[0])
 	if r.staying > 1 {
 		who += fmt.Sprintf(" and %d more", r.staying-1)
@@ -133,6 +138,7 @@ func (b *batch) refuseReferred(it *item, ref *Reference, r referred) {
 type referred struct {
 	moving  []*item // those that are being deleted or repointed
 	staying int
+	foreign bool              // one of those that stay is another's
 	needs   []connector.RowID // the first of those that stay, when their table is paired
 }
 
@@ -159,7 +165,8 @@ func (b *batch) referrers(
 	copies, listed := map[pair]int{}, 0
 	err := b.tx.Referrers(ctx, t.view, ref, each(parents, oldRow), func(i int, child []row.Value) {
 		r := &found[i]
-		if ref.View == nil || listed >= maxNeeds && len(r.needs) > 0 {
+		r.foreign = r.foreign || child == nil
+		if child == nil || listed >= maxNeeds && len(r.needs) > 0 {
 			r.staying++
 			return
 		}

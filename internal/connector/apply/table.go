@@ -16,6 +16,9 @@ type table struct {
 	closed   *Fault // why nothing can be written to it
 	exposed  bool   // a cascade may have reached rows that were written along with their parents
 
+	// writesStayInScope says that no value of a compared column can put a row outside the view's scope.
+	writesStayInScope bool
+
 	items  []*item
 	copies map[string]int // of a multiset: how many rows of each identity it held before the batch
 
@@ -23,7 +26,8 @@ type table struct {
 }
 
 func newTable(view *connector.View) *table {
-	t := &table{view: view}
+	compared := func(c connector.Constant) bool { return !view.Adds(c.Column) }
+	t := &table{view: view, writesStayInScope: view.Where == "" && !slices.ContainsFunc(view.Constants, compared)}
 	for i, column := range view.Columns {
 		if !column.Generated {
 			t.writable = append(t.writable, i)
@@ -128,7 +132,11 @@ func withViews(declared []Reference, parent *connector.View, views []*connector.
 			for n, i := range ref.Columns {
 				columns[n] = view.Columns[i].Name
 			}
-			if !slices.ContainsFunc(declared, func(r Reference) bool { return r.Child == child && slices.Equal(r.Columns, columns) }) {
+			same := func(r Reference) bool {
+				compared, _ := r.compared(parent)
+				return r.Child == child && slices.Equal(compared, columns)
+			}
+			if !slices.ContainsFunc(references[:len(declared)], same) {
 				references = append(references, Reference{Child: child, Columns: columns, ParentColumns: ref.ParentColumns, View: view})
 			}
 		}

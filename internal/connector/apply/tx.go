@@ -5,6 +5,7 @@ package apply
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"sverka/internal/connector"
 	"sverka/internal/row"
@@ -24,25 +25,26 @@ type Tx interface {
 	// before any other method is given that view, and is not undone unless it fails.
 	Prepare(ctx context.Context, view *connector.View) (Rules, error)
 
-	// Lock locks and gives the rows with these keys, each once. It may add rows that only the collation calls equal.
-	Lock(ctx context.Context, view *connector.View, keys [][]row.Value) ([]Row, error)
+	// Lock locks and gives, each once, the rows with these keys that have the view's constants and meet where, which is
+	// the view's filter or empty. It may add rows that only the collation calls equal.
+	Lock(ctx context.Context, view *connector.View, where string, keys [][]row.Value) ([]Row, error)
 
-	// Search reads the whole table, and locks and gives the rows that wanted accepts. It may ask about a row twice.
+	// Search reads all that Lock could give, and locks and gives the rows that wanted accepts. It may ask about a row twice.
 	// When like is not nil, only rows equal to one of those can be wanted: a hint that spares reading.
-	Search(ctx context.Context, view *connector.View, like [][]row.Value, wanted func([]row.Value) bool) ([]Row, error)
+	Search(ctx context.Context, view *connector.View, where string, like [][]row.Value, wanted func([]row.Value) bool) ([]Row, error)
 
 	// Referrers yields each row that refers to parents[i] through ref. The parents are rows of view, already locked.
 	// Where ref.View is nil the values are nil, and once for each parent is enough. A table that cannot be read in
-	// full is a Fault of kind Denied.
+	// full is a Fault of kind Denied. The values are also nil for another's row, unless ref.OwnRowsOnly leaves that out.
 	Referrers(ctx context.Context, view *connector.View, ref *Reference, parents []Row, yield func(i int, child []row.Value)) error
 
 	// Holders yields each stored row with which rows[i] would clash on a unique index, the key's included.
-	// It may yield the row's own stored copy, and may skip an index that it cannot evaluate.
+	// It may yield the row's own stored copy, and may skip an index that it cannot evaluate. Another's row is nil.
 	Holders(ctx context.Context, view *connector.View, rows [][]row.Value, yield func(i int, index *Unique, holder []row.Value)) error
 
 	// Write carries out the steps in order. When tied is false there is one step, and its rows are in an order that
 	// suits foreign keys checked row by row. When it is true the rows form cycles: foreign keys must be judged only
-	// once all steps are done.
+	// once all steps are done. An insert adds the view's constants. Nothing may reach another's row.
 	Write(ctx context.Context, steps []Step, tied bool) error
 
 	// Exact says that the columns are sure to store these values as they are, which spares reading them back.
@@ -71,6 +73,9 @@ type Row struct {
 
 	// At is the engine's own address of a stored row. It is set only where the key does not single the row out.
 	At string
+
+	// Outside says that the row fails the view's filter. This package sets it.
+	Outside bool
 }
 
 // Op is what a step does to its rows.
@@ -95,11 +100,11 @@ type Step struct {
 
 // Rules are what the target's schema means for writing one view.
 type Rules struct {
-	KeyIsUnique    bool // the database itself refuses a second row with the view's key
+	KeyIsUnique    bool // the database itself refuses a second row with the view's key and constants
 	Triggers       bool // a trigger or rule may act on a write
 	DeleteTriggers bool // one may act on a delete
 
-	Unpaired []string // columns that hold data and are not in the view
+	Unpaired []string // columns that hold data, and are neither in the view nor its constants
 	Fixed    []string // columns that an insert may set but an update may not
 
 	// Referrers are all foreign keys that lead to the table, from unpaired tables too.
@@ -135,6 +140,9 @@ type Unique struct {
 
 // ErrBusy marks a deadlock, or a lock that was not granted in time.
 var ErrBusy = errors.New("the target is busy")
+
+// ErrDeadlock is the ErrBusy that costs no wait, and that is to be expected among many writers.
+var ErrDeadlock = fmt.Errorf("%w", ErrBusy)
 
 // FaultKind says what a Fault blames.
 type FaultKind int

@@ -34,6 +34,10 @@ func (b *batch) linkHolders(ctx context.Context) error {
 				return err
 			}
 			for _, c := range clashes {
+				if c.holder == nil {
+					b.fail(c.taker, connector.Conflict, fmt.Sprintf("its value of %s is held by a row outside the target's filter or constants", c.index.Name))
+					continue
+				}
 				switch holder := leaving[identity(t.view, c.holder)]; holder {
 				case c.taker:
 				case nil:

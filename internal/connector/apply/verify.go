@@ -8,9 +8,9 @@ import (
 	"sverka/internal/row"
 )
 
-// storesExactly says that a row is sure to read back as it was written.
+// storesExactly says that a row is sure to read back as it was written, and in the view's scope.
 func (b *batch) storesExactly(t *table, values []row.Value) bool {
-	return !t.Triggers && !t.exposed && len(t.writable) == len(t.view.Columns) && b.tx.Exact(t.view, values)
+	return t.writesStayInScope && !t.Triggers && !t.exposed && len(t.writable) == len(t.view.Columns) && b.tx.Exact(t.view, values)
 }
 
 // verify reads back what may not have been stored as it was sent. If a row must not stay as it is now, verify refuses
@@ -80,7 +80,7 @@ func (t *table) unexpected(items []*item, stored map[string][]Row) []*item {
 		if it.op == Delete {
 			return len(rows) > 0
 		}
-		return len(rows) != 1 || len(t.differences(rows[0].Values, it.values)) > 0
+		return len(rows) != 1 || rows[0].Outside && !it.outside || len(t.differences(rows[0].Values, it.values)) > 0
 	})
 }
 
@@ -139,6 +139,13 @@ func (b *batch) explain(it *item, coerced []row.Value, stored []Row, rewrittenIn
 	}
 	if len(rewrittenInCopy) > 0 {
 		refuse("a trigger changed " + t.list(rewrittenInCopy) + ", which in a table with no key makes it another row")
+		return
+	}
+	if it.leftScope(stored) {
+		return
+	}
+	if message := it.strayed(stored); message != "" {
+		refuse(message)
 		return
 	}
 	if len(t.view.Key) == 0 || len(stored) != 1 {

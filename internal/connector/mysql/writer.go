@@ -2,7 +2,6 @@ package mysql
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"strings"
@@ -14,12 +13,9 @@ import (
 	"sverka/internal/connector/sqlbase"
 )
 
-// lockSeconds lets the server notice that a killed writer has gone.
-const lockSeconds = 2
-
 // Writer implements connector.Database.
 func (db *Database) Writer(ctx context.Context, options connector.WriteOptions) (connector.Writer, error) {
-	w, err := sqlbase.NewWriter(ctx, target{db}, options)
+	w, err := sqlbase.NewWriter(ctx, target{Database: db, owner: options.Owner}, options)
 	if err != nil {
 		return nil, err
 	}
@@ -27,7 +23,10 @@ func (db *Database) Writer(ctx context.Context, options connector.WriteOptions) 
 }
 
 // target is a sqlbase.Target.
-type target struct{ *Database }
+type target struct {
+	*Database
+	owner connector.Owner
+}
 
 // Connect takes the writer's lock in the very session that writes, so that neither outlives the other.
 func (t target) Connect(ctx context.Context) (*sqlbase.Session, error) {
@@ -43,21 +42,33 @@ func (t target) Connect(ctx context.Context) (*sqlbase.Session, error) {
 }
 
 func (t target) claim(ctx context.Context, s *sqlbase.Session) error {
-	sum := sha256.Sum256([]byte(t.name)) // a lock's name is short, and is the whole server's
-	rows, err := s.Texts(ctx, "SELECT @@global.read_only, GET_LOCK(?, ?)", fmt.Sprintf("sverka %x", sum[:16]), int64(lockSeconds))
-	switch {
-	case err != nil:
+	rows, err := s.Texts(ctx, "SELECT @@global.read_only, @@log_bin AND @@binlog_format = 'STATEMENT'")
+	if err != nil {
 		return err
-	case rows[0][0] != "0" && rows[0][0] != "OFF": // an administrator could write all the same, and break replication
-		return fmt.Errorf("the server of %s is read-only, as a replica usually is; nothing was written", t.name)
-	case rows[0][1] != "1":
-		return fmt.Errorf("another Sverka is writing to %s; wait until it ends", t.name)
 	}
-	return nil
+	readOnly, logsStatements := rows[0][0], rows[0][1]
+	if readOnly != "0" && readOnly != "OFF" { // an administrator could write all the same, and break replication
+		return fmt.Errorf("the server of %s is read-only, as a replica usually is; nothing was written", t.name)
+	}
+	for _, claim := range t.owner.Claims() {
+		granted, err := t.namedLock(s, claim).take(ctx, claim.Shared)
+		if err != nil {
+			return err
+		}
+		if !granted {
+			return fmt.Errorf("another Sverka%s is writing to %s; wait until it ends", t.owner.Rival(claim), t.name)
+		}
+	}
+	if len(t.owner) == 0 || logsStatements == "1" {
+		return nil
+	}
+	// The gap after one owner's rows is the gap before the next one's, and locks on gaps would deadlock them.
+	// A server that logs statements refuses this level, and there the deadlocked batch is begun again.
+	return s.Run(ctx, "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED")
 }
 
-// Begin keeps REPEATABLE READ. Every read that a write depends on is a locking one, which sees the latest rows, and at
-// this level also locks the gap where an absent row or a new referrer would go.
+// Begin keeps the session's level. Every read that a write depends on is a locking one, which sees the latest rows.
+// At REPEATABLE READ it also locks the gap where an absent row or a new referrer would go.
 func (t target) Begin(ctx context.Context, s *sqlbase.Session, options connector.WriteOptions) (sqlbase.Transaction, error) {
 	return &transaction{engine: &t.engine, session: s, options: options}, s.Run(ctx, "START TRANSACTION")
 }
@@ -69,7 +80,9 @@ func (target) Blame(err error) error {
 	}
 	fault := &apply.Fault{Message: refusal.Message}
 	switch refusal.Number {
-	case 1020, 1205, 1213: // a row changed since it was read; a lock's time-out; a deadlock
+	case 1213:
+		return fmt.Errorf("%w: %w", apply.ErrDeadlock, err)
+	case 1020, 1205: // a row changed since it was read; a lock's time-out
 		return fmt.Errorf("%w: %w", apply.ErrBusy, err)
 	case 1216, 1217, 1451, 1452:
 		fault.Kind = apply.ForeignKey

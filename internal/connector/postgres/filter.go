@@ -10,18 +10,14 @@ import (
 // maxAlternatives is where testing each row against a filter starts to cost more than sending it.
 const maxAlternatives = 64
 
-// selectFrom is a SELECT of the table's rows that meet all the conditions. Empty conditions are skipped.
+// selectFrom is a SELECT of the table's rows that have the view's constants and meet all the conditions.
+// Empty conditions are skipped.
 func (s *selection) selectFrom(list string, conditions ...string) string {
-	var sql strings.Builder
-	sql.WriteString("SELECT " + list + " FROM " + s.table.from())
-	joint := " WHERE ("
-	for _, condition := range conditions {
-		if condition != "" {
-			sql.WriteString(joint + condition + "\n)") // the user's filter may end in a comment
-			joint = " AND ("
-		}
+	sql := "SELECT " + list + " FROM " + s.table.from()
+	if all := allOf(append(conditions, s.hasConstants(s.table.sql()))...); all != "" {
+		sql += " WHERE " + all
 	}
-	return sql.String()
+	return sql
 }
 
 // readFiltered reads the rows that meet the view's Where, a further condition and the filter. The filter is only a

@@ -74,7 +74,7 @@ func TestAPoolerAdmitsOneWriter(t *testing.T) {
 	r := repairOf(pooled)
 	mustBeTheOnlyWriter := func() {
 		for _, f := range []*fixture{pooled, direct} {
-			_, err := f.db.openWriteSession(t.Context(), 50*time.Millisecond)
+			_, err := f.db.openWriteSession(t.Context(), nil, 50*time.Millisecond)
 			require.ErrorContains(t, err, "another sverka is writing")
 		}
 	}

@@ -80,7 +80,7 @@ func isQuantity(c *column) bool {
 
 // lookUp is a subquery for the parent of the row at hand.
 func (r *reference) lookUp(list string) string {
-	return fmt.Sprintf("SELECT %s FROM %s %s WHERE %s", list, r.parent.table.from(), parentAlias, r.join)
+	return fmt.Sprintf("SELECT %s FROM %s %s WHERE %s", list, r.parent.rowsWhere(r.parent.view.OwnWhere()), parentAlias, r.join)
 }
 
 // key picks the parent's key from a row's fields. A reference with a NULL in it is no reference.

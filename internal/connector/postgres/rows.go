@@ -86,7 +86,7 @@ func (s *snapshot) Fetch(ctx context.Context, view *connector.View, keys [][]row
 	}
 	fetch := func(keys [][]row.Value) (int64, error) {
 		condition, params := r.matchKeys(r.table.sql(), keys)
-		return s.read(ctx, query{table: r.table, sql: r.selectFrom(r.list, condition), params: params}, r.each(yield))
+		return s.read(ctx, query{table: r.table, sql: r.selectFrom(r.list, view.Where, condition), params: params}, r.each(yield))
 	}
 	rows, err := fetch(keys)
 	if rows > 0 || !isBadValue(err) {
@@ -118,7 +118,7 @@ func (s *snapshot) holdable(ctx context.Context, sel *selection, keys [][]row.Va
 	return slices.Concat(first, second), err
 }
 
-// Dangling looks for the parent among all of its table's rows, whatever the parent's Where.
+// Dangling looks for the parent among all of its view's own rows, those outside its filter too.
 func (s *snapshot) Dangling(ctx context.Context, view *connector.View, ref int, yield func(connector.Row) error) error {
 	r, err := s.db.rowReader(ctx, view)
 	if err != nil {

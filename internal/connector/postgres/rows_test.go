@@ -17,7 +17,6 @@ func TestAKeyThatTheColumnsCannotHoldMatchesNothing(t *testing.T) {
 		CREATE TABLE t (n small, code varchar(3), tags int[], PRIMARY KEY (n, code, tags));
 		INSERT INTO t VALUES (1, 'abc', '{1}'), (2, 'abc', '{1}'), (3, 'abc', '{1}');`)
 	view := f.views()["t"]
-	view.Where = "false"
 	require.ElementsMatch(t, []string{"1|abc|{1}", "3|abc|{1}"}, spellAll(f.reader().fetch(view,
 		keyOf("1", "abc", "{1}"), keyOf("70000", "abc", "{1}"), keyOf("9", "abc", "{1}"), keyOf("2.4", "abc", "{1}"), keyOf("2", "abcd", "{1}"),
 		keyOf("2", "abc\x00", "{1}"), keyOf("2", "\xff", "{1}"), keyOf("2", "abc", "{x}"), keyOf("3", "abc", "{1}"), keyOf("1", "abc", "{1}"))))
@@ -112,7 +111,6 @@ func TestLookupGivesExactlyTheRowsAskedFor(t *testing.T) {
 		CREATE TABLE bag AS SELECT unnest('{1, 1, 1, 2}'::int[]) n;`)
 	views, r := f.views(), f.reader()
 	lookUp := func(view *connector.View, uids ...string) (found []string) {
-		view.Where = "false"
 		require.NoError(t, connector.Lookup(t.Context(), r, view, uids, func(uid string, _ connector.Row) error {
 			found = append(found, uid)
 			return nil

@@ -17,6 +17,8 @@ type selection struct {
 	view    *connector.View
 	table   *table
 	columns []*column // one for each of view.Columns
+
+	constants []constant
 }
 
 // selection refuses a view that was made from a catalog which no longer holds.
@@ -31,7 +33,8 @@ func (db *Database) selection(ctx context.Context, view *connector.View) (*selec
 			return nil, err
 		}
 	}
-	return s, nil
+	s.constants, err = constantsOf(t, view)
+	return s, err
 }
 
 // pick answers the columns at these indexes of the view.

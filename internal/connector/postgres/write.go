@@ -19,13 +19,14 @@ type writer struct {
 	db       *Database
 	options  connector.WriteOptions
 	patience time.Duration
+	refused  apply.RefusedInserts
 
 	sent, planned int // changes so far, and how many there had been when the server last dropped its plans
 }
 
 // Writer takes the database's writer lock, waiting a few seconds for a writer that has just died.
 func (db *Database) Writer(ctx context.Context, options connector.WriteOptions) (connector.Writer, error) {
-	session, err := db.openWriteSession(ctx, lockPatience)
+	session, err := db.openWriteSession(ctx, options.Owner, lockPatience)
 	if err != nil {
 		return nil, err
 	}
@@ -35,7 +36,7 @@ func (db *Database) Writer(ctx context.Context, options connector.WriteOptions) 
 // Apply reconnects, and takes the lock again, if an earlier batch lost the connection.
 func (w *writer) Apply(ctx context.Context, views []*connector.View, changes []connector.Change) ([]connector.Outcome, error) {
 	w.sent += len(changes)
-	return apply.Batch(ctx, w.beginBatch, views, changes)
+	return apply.Batch(ctx, w.beginBatch, &w.refused, views, changes)
 }
 
 func (w *writer) beginBatch(ctx context.Context) (apply.Tx, error) {
@@ -55,7 +56,7 @@ func (w *writer) beginBatch(ctx context.Context) (apply.Tx, error) {
 
 func (w *writer) reopen(ctx context.Context) error {
 	w.close()
-	session, err := w.db.openWriteSession(ctx, w.patience)
+	session, err := w.db.openWriteSession(ctx, w.options.Owner, w.patience)
 	if err == nil {
 		w.writeSession = session
 	}

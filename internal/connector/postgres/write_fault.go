@@ -28,7 +28,9 @@ func classify(err error) error {
 	// A message may quote a whole value, of any size.
 	fault := &apply.Fault{Message: fmt.Sprintf("%.400s", failure.Message)}
 	switch failure.Code {
-	case "40001", "40P01", "55P03":
+	case "40P01":
+		return fmt.Errorf("%w: %s", apply.ErrDeadlock, failure.Message)
+	case "40001", "55P03":
 		return fmt.Errorf("%w: %s", apply.ErrBusy, failure.Message)
 	case "23503", "23001":
 		fault.Kind = apply.ForeignKey

@@ -14,24 +14,26 @@ import (
 )
 
 // Lock takes FOR UPDATE, the one row lock that also keeps out a new referrer.
-func (tx *writeTx) Lock(ctx context.Context, view *connector.View, keys [][]row.Value) ([]apply.Row, error) {
+func (tx *writeTx) Lock(ctx context.Context, view *connector.View, where string, keys [][]row.Value) ([]apply.Row, error) {
 	t := tx.targets[view]
 	condition, params := t.matchKeys("t", keys)
-	return tx.stored(ctx, t, " WHERE "+condition+" FOR UPDATE", params, nil)
+	return tx.stored(ctx, t, where, " WHERE "+condition+" FOR UPDATE", params, nil)
 }
 
 // Search reads first and then locks what it found, since locking a row writes to it.
-func (tx *writeTx) Search(ctx context.Context, view *connector.View, like [][]row.Value, wanted func([]row.Value) bool) ([]apply.Row, error) {
+func (tx *writeTx) Search(
+	ctx context.Context, view *connector.View, where string, like [][]row.Value, wanted func([]row.Value) bool,
+) ([]apply.Row, error) {
 	t := tx.targets[view]
 	var narrowed, found statement
 	clause := narrowed.like(t, like)
-	rows, err := tx.stored(ctx, t, clause, narrowed.params, wanted)
+	rows, err := tx.stored(ctx, t, where, clause, narrowed.params, wanted)
 	if err != nil || len(rows) == 0 {
 		return nil, err
 	}
 	f := rowSource{statement: &found}
-	condition := f.locate(t, rows)
-	return tx.stored(ctx, t, ", "+f.from()+" WHERE "+condition+" FOR UPDATE OF t", found.params, wanted)
+	condition := f.identify(t, rows)
+	return tx.stored(ctx, t, where, ", "+f.from()+" WHERE "+condition+" FOR UPDATE OF t", found.params, wanted)
 }
 
 // Recall knows the transaction's rows by their age, which is below zero under a savepoint.
@@ -40,7 +42,7 @@ func (tx *writeTx) Recall(ctx context.Context, view *connector.View) ([]apply.Ro
 	if !t.table.addressable {
 		return nil, nil
 	}
-	return tx.stored(ctx, t, " WHERE pg_catalog.age(t.xmin) <= 0", nil, nil)
+	return tx.stored(ctx, t, allOf(view.Where, "pg_catalog.age(xmin) <= 0"), "", nil, nil)
 }
 
 // like is a WHERE clause that keeps at least the rows equal to these, by the columns whose = is beyond doubt.
@@ -60,14 +62,18 @@ func (s *statement) like(t *target, rows [][]row.Value) string {
 	return clause
 }
 
-// stored selects from the table, as t, and keeps the rows that wanted accepts; all, if that is nil.
-func (tx *writeTx) stored(ctx context.Context, t *target, rest string, params [][]byte, wanted func([]row.Value) bool) ([]apply.Row, error) {
-	list := selectList("t", t.columns)
+// stored selects, as t, from the rows that have the constants and meet where. It keeps those that wanted accepts;
+// all, if that is nil.
+func (tx *writeTx) stored(
+	ctx context.Context, t *target, where, rest string, params [][]byte, wanted func([]row.Value) bool,
+) ([]apply.Row, error) {
+	list, from := selectList("t", t.columns), t.rowsWhere(where)
 	if !t.rules.KeyIsUnique {
+		from = t.rowsWhere(where, "tableoid", "ctid")
 		list = strings.TrimPrefix(list+", t.tableoid || ' ' || t.ctid", ", ") // a table may have no columns
 	}
 	var rows []apply.Row
-	_, err := tx.query(ctx, "SELECT "+list+" FROM "+t.table.from()+" t"+rest, params, func(r record) {
+	_, err := tx.query(ctx, "SELECT "+list+" FROM "+from+" t"+rest, params, func(r record) {
 		stored := apply.Row{Values: decode(t.columns, r)}
 		if wanted != nil && !wanted(stored.Values) {
 			return
@@ -85,17 +91,25 @@ func (tx *writeTx) Referrers(
 ) error {
 	t := tx.targets[view]
 	var columns []*column
-	children := ref.Relation
+	children, own := ref.Relation, "true"
 	if ref.View != nil {
 		child, err := tx.db.selection(ctx, ref.View)
 		if err != nil {
 			return err
 		}
 		columns = child.columns
+		from := child.table.from()
+		if ref.OwnRowsOnly(view) {
+			from = child.rowsWhere(ref.View.OwnWhere())
+		} else if ref.View.Shared() {
+			own = "EXISTS (" + child.selectFrom("", ref.View.OwnWhere(), "tableoid = c.tableoid AND ctid = c.ctid") + ")"
+		}
 		if children == "" {
-			if children, err = undeclaredReferrers(t.table, child.table, ref); err != nil {
+			condition, err := undeclaredReference(t.table, child.table, ref)
+			if err != nil {
 				return err
 			}
+			children = from + " c WHERE " + condition
 		}
 	}
 	var s statement
@@ -104,21 +118,21 @@ func (tx *writeTx) Referrers(
 	located := fmt.Sprintf("%s JOIN %s t ON %s", f.from(), t.table.from(), condition)
 	sql := fmt.Sprintf("SELECT s.n FROM %s WHERE EXISTS (SELECT FROM %s)", located, children)
 	if ref.View != nil {
-		sql = fmt.Sprintf("SELECT s.n, %s FROM %s, %s", selectList("c", columns), located, children)
+		sql = fmt.Sprintf("SELECT s.n, %s, %s FROM %s, %s", own, selectList("c", columns), located, children)
 	}
 	_, err := tx.query(ctx, sql, s.params, func(r record) {
 		var child []row.Value
-		if ref.View != nil {
-			child = decode(columns, r[1:])
+		if ref.View != nil && isTrue(r[1]) {
+			child = decode(columns, r[2:])
 		}
 		yield(ordinal(r[0]), child)
 	})
 	return err
 }
 
-// undeclaredReferrers is what referrersQuery would give for a reference that only the configuration declares.
+// undeclaredReference is the condition that referrersQuery would give for a reference that only the configuration declares.
 // Its columns may be of unlike types, and then meet as text.
-func undeclaredReferrers(parent, child *table, ref *apply.Reference) (string, error) {
+func undeclaredReference(parent, child *table, ref *apply.Reference) (string, error) {
 	conditions := make([]string, len(ref.Columns))
 	for i, name := range ref.Columns {
 		from, err := child.column(name)
@@ -136,5 +150,5 @@ func undeclaredReferrers(parent, child *table, ref *apply.Reference) (string, er
 		}
 		conditions[i] = left + " = " + right
 	}
-	return child.from() + " c WHERE " + strings.Join(conditions, " AND "), nil
+	return strings.Join(conditions, " AND "), nil
 }

@@ -84,17 +84,31 @@ func (s *statement) step(t *target, step apply.Step) string {
 		condition := f.locate(t, step.Old)
 		return fmt.Sprintf("UPDATE %s t SET %s FROM %s WHERE %s", t.table.from(), strings.Join(values, ", "), f.from(), condition)
 	default:
+		source := fmt.Sprintf("pg_catalog.generate_series(1, %d)", len(step.New))
+		if len(columns) > 0 {
+			source = f.from()
+		}
+		for _, c := range t.added() {
+			columns = append(columns, c.column)
+			values = append(values, c.as(c.column.base.sql()))
+		}
 		if len(columns) == 0 {
-			return fmt.Sprintf("INSERT INTO %s SELECT FROM pg_catalog.generate_series(1, %d)", t.table.sql(), len(step.New))
+			return fmt.Sprintf("INSERT INTO %s SELECT FROM %s", t.table.sql(), source)
 		}
 		return fmt.Sprintf("INSERT INTO %s (%s) OVERRIDING SYSTEM VALUE SELECT %s FROM %s",
-			t.table.sql(), quotedNames(columns), strings.Join(values, ", "), f.from())
+			t.table.sql(), quotedNames(columns), strings.Join(values, ", "), source)
 	}
 }
 
 // copyIn inserts by COPY, which stores as an assignment does and takes values for identity columns.
 func (tx *writeTx) copyIn(ctx context.Context, t *target, step apply.Step) error {
-	size := 0
+	columns := t.pick(step.Columns)
+	var constants []byte
+	for _, c := range t.added() {
+		columns = append(columns, c.column)
+		constants = append(appendCopyField(constants, row.Value{Text: c.text}), '\t')
+	}
+	size := len(constants) * len(step.New)
 	for _, values := range step.New {
 		for _, v := range values {
 			size += len(v.Text) + len("\\N\t")
@@ -105,9 +119,10 @@ func (tx *writeTx) copyIn(ctx context.Context, t *target, step apply.Step) error
 		for _, i := range step.Columns {
 			data = append(appendCopyField(data, values[i]), '\t')
 		}
+		data = append(data, constants...)
 		data[len(data)-1] = '\n'
 	}
-	sql := fmt.Sprintf("COPY %s (%s) FROM STDIN", t.table.sql(), quotedNames(t.pick(step.Columns)))
+	sql := fmt.Sprintf("COPY %s (%s) FROM STDIN", t.table.sql(), quotedNames(columns))
 	_, err := tx.conn.PgConn().CopyFrom(ctx, bytes.NewReader(data), sql)
 	return classify(err)
 }

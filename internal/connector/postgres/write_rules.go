@@ -88,6 +88,12 @@ func (tx *writeTx) Prepare(ctx context.Context, view *connector.View) (apply.Rul
 	if err != nil {
 		return apply.Rules{}, err
 	}
+	if err := tx.takeTurn(ctx, tx.turnName(s)...); err != nil {
+		return apply.Rules{}, err
+	}
+	if err := tx.checkConstants(ctx, s); err != nil {
+		return apply.Rules{}, err
+	}
 	if err := tx.exec(ctx, "LOCK "+s.table.from()+" IN ROW EXCLUSIVE MODE"); err != nil {
 		return apply.Rules{}, err
 	}
@@ -135,7 +141,7 @@ func (t *target) takeAttributes(attributes []attribute) bool {
 		if i := t.position(a.Name); i >= 0 && t.columns[i].base.oid == a.Base {
 			t.modifiers[i] = a.Modifier
 			found++
-		} else if !a.Generated {
+		} else if !a.Generated && !t.view.Adds(a.Name) {
 			t.rules.Unpaired = append(t.rules.Unpaired, a.Name)
 		}
 		if a.Always {

@@ -48,6 +48,10 @@ func (tx *writeTx) advanceSequences(ctx context.Context, t *target) error {
 				t.table.Entity(), s.Column, s.Name, literal(s.Name)))
 			continue
 		}
+		// Of two writers that read a sequence at once, the later could set it back.
+		if err := tx.takeTurn(ctx, "sequences"); err != nil {
+			return err
+		}
 		statement := s.advance(t.table, c)
 		err := tx.Try(ctx, func() error { return tx.exec(ctx, statement) })
 		if fault := asFault(err); fault != nil {

@@ -9,10 +9,11 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"sverka/internal/connector"
 	"sverka/internal/connector/apply"
 )
 
-// writerLock is the advisory lock that a database's one writer holds: "sverka" in ASCII.
+// writerLock is the advisory lock on a whole database, which writers with an owner share: "sverka" in ASCII.
 const writerLock = 0x737665726b61
 
 // lockPatience bounds each wait for a lock. It outlasts the second in which the server notices a killed writer.
@@ -32,7 +33,7 @@ type writeSession struct {
 }
 
 // openWriteSession takes the writer's lock, waiting for patience at most.
-func (db *Database) openWriteSession(ctx context.Context, patience time.Duration) (*writeSession, error) {
+func (db *Database) openWriteSession(ctx context.Context, owner connector.Owner, patience time.Duration) (*writeSession, error) {
 	conn, err := db.connect(ctx, pgx.QueryExecModeCacheStatement)
 	if err != nil {
 		return nil, err
@@ -41,14 +42,14 @@ func (db *Database) openWriteSession(ctx context.Context, patience time.Duration
 	// Rows are written by key, for which the default page cost would rather scan a large table than use its index.
 	s := &writeSession{conn: conn, keeper: conn, beginning: fmt.Sprintf(
 		"BEGIN ISOLATION LEVEL READ COMMITTED; %s SET LOCAL lock_timeout = %d; SET LOCAL random_page_cost = 1;", db.pin(), patience.Milliseconds())}
-	if err := s.claim(ctx, db); err != nil {
+	if err := s.claim(ctx, db, owner); err != nil {
 		s.close()
 		return nil, err
 	}
 	return s, nil
 }
 
-func (s *writeSession) claim(ctx context.Context, db *Database) error {
+func (s *writeSession) claim(ctx context.Context, db *Database, owner connector.Owner) error {
 	results, err := script(ctx, s.keeper.PgConn(), s.beginning+`
 		SELECT pg_catalog.pg_is_in_recovery(), pg_catalog.current_setting('transaction_read_only')::bool,
 			pg_catalog.current_setting('session_replication_role') = 'replica', pg_catalog.pg_backend_pid()`)
@@ -70,9 +71,13 @@ func (s *writeSession) claim(ctx context.Context, db *Database) error {
 
 	// A pooler greets its client with a process id of its own making.
 	if string(state[3]) == strconv.FormatUint(uint64(s.keeper.PgConn().PID()), 10) {
-		return s.lock(ctx, "SELECT pg_catalog.pg_advisory_lock(%d); SET idle_session_timeout = 0; COMMIT")
+		if err := s.lock(ctx, "pg_advisory_lock", owner); err != nil {
+			return err
+		}
+		_, err := s.keeper.Exec(ctx, "SET idle_session_timeout = 0; COMMIT")
+		return err
 	}
-	if err := s.lock(ctx, "SELECT pg_catalog.pg_advisory_xact_lock(%d)"); err != nil {
+	if err := s.lock(ctx, "pg_advisory_xact_lock", owner); err != nil {
 		return err
 	}
 	conn, err := db.connect(ctx, pgx.QueryExecModeCacheDescribe) // a named statement would stay behind
@@ -94,12 +99,23 @@ func (s *writeSession) askToBeWatched(ctx context.Context) error {
 	return err
 }
 
-func (s *writeSession) lock(ctx context.Context, statements string) error {
-	_, err := s.keeper.Exec(ctx, fmt.Sprintf(statements, writerLock))
-	if errors.Is(classify(err), apply.ErrBusy) {
-		return fmt.Errorf("another sverka is writing to the target (it holds advisory lock %d); wait for it to finish, or stop it", writerLock)
+// lock takes the owner's locks with one of the server's functions, or its shared form.
+func (s *writeSession) lock(ctx context.Context, function string, owner connector.Owner) error {
+	for _, claim := range owner.Claims() {
+		mode := ""
+		if claim.Shared {
+			mode = "_shared"
+		}
+		_, err := s.keeper.Exec(ctx, fmt.Sprintf("SELECT pg_catalog.%s%s(%d)", function, mode, lockKey(claim.ID)))
+		if errors.Is(classify(err), apply.ErrBusy) {
+			return fmt.Errorf("another sverka%s is writing to the target (it holds advisory lock %d); wait for it to finish, or stop it",
+				owner.Rival(claim), lockKey(claim.ID))
+		}
+		if err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
 }
 
 // begin starts a transaction, with first as its first statements, if the lock is still held.

@@ -50,6 +50,11 @@ func (f *rowSource) values(t *target, rows [][]row.Value, columns []int) []strin
 
 // locate sends stored rows, and answers the condition that joins them to the table under the alias t.
 func (f *rowSource) locate(t *target, stored []apply.Row) string {
+	return allOf(f.identify(t, stored), t.hasConstants("t"))
+}
+
+// identify is locate among rows that are known to have the constants.
+func (f *rowSource) identify(t *target, stored []apply.Row) string {
 	rows := make([][]row.Value, len(stored))
 	if !t.rules.KeyIsUnique {
 		for i, r := range stored {
@@ -85,6 +90,9 @@ func (s *statement) incoming(t *target, rows [][]row.Value, typeOf func(*column)
 	list := make([]string, len(t.columns))
 	for i, c := range t.columns {
 		list[i] = c.parse(f.add(rows, i), typeOf(c)) + " AS " + quote(c.Name)
+	}
+	for _, c := range t.added() {
+		list = append(list, c.as(typeOf(c.column))+" AS "+quote(c.column.Name))
 	}
 	return fmt.Sprintf("(SELECT s.n AS %s, %s FROM %s)", ordinalColumn, strings.Join(list, ", "), f.from())
 }

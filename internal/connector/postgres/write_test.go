@@ -58,7 +58,7 @@ func TestWriteFillsAroundARowThatAppeared(t *testing.T) {
 func TestWriteHasOneWriterATarget(t *testing.T) {
 	t.Parallel()
 	r := newRepair(t, notes)
-	_, err := r.db.openWriteSession(t.Context(), 50*time.Millisecond)
+	_, err := r.db.openWriteSession(t.Context(), nil, 50*time.Millisecond)
 	require.ErrorContains(t, err, "another sverka is writing")
 
 	// The first dies in mid-statement, as it would by kill -9.

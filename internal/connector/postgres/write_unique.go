@@ -46,11 +46,12 @@ type uniqueIndex struct {
 	Columns                []string // those that the expressions read
 }
 
-// provesKey says whether the index keeps two rows from having the view's key.
+// provesKey says whether the index keeps two rows from having the view's key and constants.
 func (t *target) provesKey(index uniqueIndex) bool {
 	key := columnNames(t.pick(t.view.Key))
-	return index.Plain &&
-		!slices.ContainsFunc(index.Columns, func(name string) bool { return !slices.Contains(key, name) }) &&
+	completed := t.view.CompletedKey()
+	return index.Plain && len(key) > 0 &&
+		!slices.ContainsFunc(index.Columns, func(name string) bool { return !slices.Contains(completed, name) }) &&
 		!slices.ContainsFunc(key, func(name string) bool { return slices.Contains(t.nullable, name) })
 }
 
@@ -68,7 +69,11 @@ func (tx *writeTx) Holders(
 		}
 		err := tx.Try(ctx, func() error {
 			_, err := tx.query(ctx, index.clashes(t, incoming), sent.params, func(r record) {
-				yield(ordinal(r[0]), unique, decode(t.columns, r[1:]))
+				var holder []row.Value
+				if isTrue(r[1]) {
+					holder = decode(t.columns, r[2:])
+				}
+				yield(ordinal(r[0]), unique, holder)
 			})
 			return err
 		})
@@ -91,6 +96,7 @@ func (index uniqueIndex) clashes(t *target, incoming string) string {
 		}
 		conditions = append(conditions, condition)
 	}
-	return fmt.Sprintf("SELECT s.%[1]s, %[2]s FROM (SELECT %[1]s, %[3]s FROM %[4]s s WHERE %[5]s) s JOIN (SELECT *, %[3]s FROM %[6]s WHERE %[5]s) t ON %[7]s",
-		ordinalColumn, selectList("t", t.columns), strings.Join(parts, ", "), incoming, index.Predicate, t.table.from(), strings.Join(conditions, " AND "))
+	return fmt.Sprintf(`SELECT s.%[1]s, t."sverka own", %[2]s FROM (SELECT %[1]s, %[3]s FROM %[4]s s WHERE %[5]s) s
+		JOIN (SELECT *, %[3]s, (%[8]s) IS TRUE AS "sverka own" FROM %[6]s WHERE %[5]s) t ON %[7]s`,
+		ordinalColumn, selectList("t", t.columns), strings.Join(parts, ", "), incoming, index.Predicate, t.table.from(), strings.Join(conditions, " AND "), t.isOwn())
 }

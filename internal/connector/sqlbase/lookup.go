@@ -13,30 +13,31 @@ import (
 
 // lookup is a query that is run for the rows in which some columns hold given values.
 type lookup struct {
-	head      string // up to the WHERE
-	qualifier string
+	head      clause // up to the WHERE
 	by        fields
-	tail      string
+	condition clause // a further one, or empty
+	tail      clause
 }
 
 // each runs the lookup for all probes, a few at a time. It tells visit which statement found the row, as two
 // statements may find the same one under a collation that takes their probes for equal.
 func (r *reader) each(ctx context.Context, l lookup, probes [][]driver.Value, visit func(statement int, stored []driver.Value) error) error {
 	one := "(" + l.by.join(" AND ", func(f *field) string {
-		return l.qualifier + f.quoted + r.dialect.Is + f.Operand.Of("?")
+		return f.quoted + r.dialect.Is + f.Operand.Of("?")
 	}) + ")"
-	single, statement := l.head+" WHERE "+one+l.tail, 0
+	spell := func(match string) string { return concat(l.head, where(plain(match), l.condition), l.tail).sql }
+	single, statement := spell(one), 0
 	for chunk := range slices.Chunk(probes, r.dialect.RowsPerStatement) {
 		query, args := single, slices.Concat(chunk...)
 		switch {
 		case len(chunk) == 1:
 		case len(l.by) == 1 && !slices.Contains(args, nil):
-			list := repeat(l.by[0].Operand.Of("?"), ", ", len(chunk))
-			query = l.head + " WHERE " + l.qualifier + l.by[0].quoted + " IN (" + list + ")" + l.tail
+			query = spell(l.by[0].quoted + " IN (" + repeat(l.by[0].Operand.Of("?"), ", ", len(chunk)) + ")")
 		default:
-			query = l.head + " WHERE " + repeat(one, " OR ", len(chunk)) + l.tail
+			query = spell(repeat(one, " OR ", len(chunk)))
 		}
 		statement++
+		args = slices.Concat(l.head.args, args, l.condition.args, l.tail.args)
 		err := r.session.Query(ctx, query, args, func(stored []driver.Value) error { return visit(statement, stored) })
 		if err != nil {
 			return err
@@ -45,8 +46,9 @@ func (r *reader) each(ctx context.Context, l lookup, probes [][]driver.Value, vi
 	return nil
 }
 
-// byKey gives, each once, exactly the rows whose keys mean the same as these. The query selects the view's columns first.
-func (r *reader) byKey(ctx context.Context, p *plan, head, tail string, keys [][]row.Value, visit func([]driver.Value) error) error {
+// byKey gives, each once, exactly the rows whose keys mean the same as these. The lookup is by the view's key,
+// and selects the view's columns first.
+func (r *reader) byKey(ctx context.Context, p *plan, l lookup, keys [][]row.Value, visit func([]driver.Value) error) error {
 	odd, err := r.oddKeys(ctx, p)
 	if err != nil {
 		return err
@@ -83,9 +85,9 @@ func (r *reader) byKey(ctx context.Context, p *plan, head, tail string, keys [][
 		return visit(stored)
 	}
 	if mustScan {
-		return r.session.Query(ctx, head+tail, nil, func(stored []driver.Value) error { return ifWanted(1, stored) })
+		return r.query(ctx, concat(l.head, where(l.condition), l.tail), func(stored []driver.Value) error { return ifWanted(1, stored) })
 	}
-	return r.each(ctx, lookup{head: head, by: p.key, tail: tail}, probes, ifWanted)
+	return r.each(ctx, l, probes, ifWanted)
 }
 
 // oddKeys are the stored keys of a table that are not in their usual spelling, such as a UUID in capitals or a date

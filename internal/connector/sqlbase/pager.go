@@ -37,9 +37,9 @@ func (s *Snapshot) Newest(ctx context.Context, view *connector.View, cursor int)
 		if err := s.checkOrder(ctx, p, o); err != nil {
 			return err
 		}
-		query := "SELECT " + o.fields.selected("") + " FROM " + p.quoted + p.where() +
-			" ORDER BY " + strings.Join(o.terms, " DESC, ") + " DESC LIMIT 1"
-		return s.session.Query(ctx, query, nil, func(stored []driver.Value) error {
+		query := concat(plain("SELECT "+o.fields.selected("")+" FROM "+p.quoted), p.inScope(),
+			plain(" ORDER BY "+strings.Join(o.terms, " DESC, ")+" DESC LIMIT 1"))
+		return s.query(ctx, query, func(stored []driver.Value) error {
 			newest = o.fields.values(stored)
 			return nil
 		})
@@ -53,7 +53,8 @@ func (s *Snapshot) checkOrder(ctx context.Context, p *plan, o *ordering) error {
 		if !f.Nullable && o.terms[i] == f.quoted {
 			continue // MySQL would also take a zero date in such a column for NULL
 		}
-		found, err := s.session.Text(ctx, "SELECT 1 FROM "+p.quoted+p.where(o.terms[i]+" IS NULL")+" LIMIT 1")
+		unordered := p.inScope(plain(o.terms[i] + " IS NULL"))
+		found, err := s.session.Text(ctx, "SELECT 1 FROM "+p.quoted+unordered.sql+" LIMIT 1", unordered.args...)
 		if err != nil {
 			return err
 		}
@@ -95,8 +96,8 @@ func (s *Snapshot) Page(ctx context.Context, view *connector.View, page connecto
 			}
 		}
 		to, toArgs := o.beyond("<", "<=", until)
-		clauses := p.where(from, to) + " ORDER BY " + strings.Join(o.terms, ", ") + " LIMIT " + strconv.Itoa(page.Limit)
-		return s.rows(ctx, p, clauses, slices.Concat(args, toArgs), yield)
+		order := plain(" ORDER BY " + strings.Join(o.terms, ", ") + " LIMIT " + strconv.Itoa(page.Limit))
+		return s.rows(ctx, p, concat(p.inScope(clause{from, args}, clause{to, toArgs}), order), yield)
 	})
 }
 

@@ -14,7 +14,7 @@ const parentAlias = "sverka_parent"
 
 // rowQuery selects a view's columns, and after them the keys of those parents that must be looked up.
 type rowQuery struct {
-	head    string
+	head    clause
 	fields  fields
 	parents []parent
 }
@@ -24,22 +24,22 @@ type parent struct {
 	columns []int  // of the view that refers
 	spelt   []int  // those that spell the parent's key, in its order; nil if the reference is to another unique key
 	joined  fields // the parent's key, when it is looked up
-	from    string // FROM and WHERE of a subquery for the parent's row
+	from    clause // FROM and WHERE of a subquery for the parent's row
 }
 
 func (r *reader) rowQuery(ctx context.Context, p *plan) (*rowQuery, error) {
-	q := &rowQuery{head: "SELECT " + p.fields.selected(""), fields: p.fields}
+	q := &rowQuery{head: plain("SELECT " + p.fields.selected("")), fields: p.fields}
 	for i := range p.view.Refs {
 		parent, err := r.parent(ctx, p, &p.view.Refs[i])
 		if err != nil {
 			return nil, err
 		}
 		for _, f := range parent.joined {
-			q.head += ", (SELECT " + f.Select.Of(parentAlias+"."+f.quoted) + parent.from + " LIMIT 1)"
+			q.head = concat(q.head, plain(", (SELECT "+f.Select.Of(parentAlias+"."+f.quoted)), parent.from, plain(" LIMIT 1)"))
 		}
 		q.parents = append(q.parents, parent)
 	}
-	q.head += " FROM " + p.quoted
+	q.head.sql += " FROM " + p.quoted
 	return q, nil
 }
 
@@ -53,7 +53,7 @@ func (r *reader) parent(ctx context.Context, child *plan, ref *connector.Ref) (p
 		return parent{}, err
 	}
 	match := referred.referredBy(child.quoted, pick(child.fields, ref.Columns))
-	found := parent{columns: ref.Columns, from: " FROM " + p.quoted + " AS " + parentAlias + " WHERE " + match}
+	found := parent{columns: ref.Columns, from: concat(plain(" FROM "), p.ownRows(), plain(" AS "+parentAlias+" WHERE "+match))}
 	for _, f := range p.key {
 		at := referred.index(f.Name)
 		if at < 0 {

@@ -94,6 +94,8 @@ type plan struct {
 	quoted string
 	fields fields // one for each of the view's columns
 	key    fields
+
+	constants []constant
 }
 
 func (r *reader) plan(ctx context.Context, view *connector.View) (*plan, error) {
@@ -108,19 +110,8 @@ func (r *reader) plan(ctx context.Context, view *connector.View) (*plan, error) 
 		}
 	}
 	p.key = pick(p.fields, view.Key)
-	return p, nil
-}
-
-// where joins the user's row filter and some conditions into a WHERE clause, which may be empty.
-func (p *plan) where(conditions ...string) string {
-	if p.view.Where != "" {
-		conditions = append(conditions, p.view.Where+"\n") // the filter may end in a comment
-	}
-	conditions = slices.DeleteFunc(conditions, func(condition string) bool { return condition == "" })
-	if len(conditions) == 0 {
-		return ""
-	}
-	return " WHERE (" + strings.Join(conditions, ") AND (") + ")"
+	p.constants, err = r.constants(ctx, p)
+	return p, err
 }
 
 type fields []*field

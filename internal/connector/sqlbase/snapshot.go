@@ -58,9 +58,8 @@ func (s *Snapshot) read(ctx context.Context, view *connector.View, fn func(*plan
 func (s *Snapshot) Scan(ctx context.Context, view *connector.View, filter connector.Filter, sinks []func(*row.Builder) error) error {
 	return s.read(ctx, view, func(p *plan) error {
 		var b row.Builder
-		condition, args := p.narrow(filter)
-		query := "SELECT " + p.fields.selected("") + " FROM " + p.quoted + p.where(condition)
-		return s.session.Query(ctx, query, args, func(stored []driver.Value) error {
+		query := concat(plain("SELECT "+p.fields.selected("")+" FROM "+p.quoted), p.inScope(p.narrow(filter)))
+		return s.query(ctx, query, func(stored []driver.Value) error {
 			b.Reset()
 			for i, f := range p.fields {
 				f.add(&b, stored[i])
@@ -73,8 +72,7 @@ func (s *Snapshot) Scan(ctx context.Context, view *connector.View, filter connec
 // Stream implements connector.Snapshot.
 func (s *Snapshot) Stream(ctx context.Context, view *connector.View, filter connector.Filter, yield func(connector.Row) error) error {
 	return s.read(ctx, view, func(p *plan) error {
-		condition, args := p.narrow(filter)
-		return s.rows(ctx, p, p.where(condition), args, yield)
+		return s.rows(ctx, p, p.inScope(p.narrow(filter)), yield)
 	})
 }
 
@@ -85,7 +83,8 @@ func (s *Snapshot) Fetch(ctx context.Context, view *connector.View, keys [][]row
 		if err != nil {
 			return err
 		}
-		return s.byKey(ctx, p, q.head, "", keys, func(stored []driver.Value) error { return yield(q.row(stored)) })
+		l := lookup{head: q.head, by: p.key, condition: p.meets(view.Where)}
+		return s.byKey(ctx, p, l, keys, func(stored []driver.Value) error { return yield(q.row(stored)) })
 	})
 }
 
@@ -97,24 +96,25 @@ func (s *Snapshot) Dangling(ctx context.Context, view *connector.View, ref int, 
 			return err
 		}
 		set := pick(p.fields, view.Refs[ref].Columns).join(" AND ", func(f *field) string { return f.quoted + " IS NOT NULL" })
-		return s.rows(ctx, p, p.where(set, "NOT EXISTS (SELECT 1"+parent.from+")"), nil, yield)
+		return s.rows(ctx, p, p.inScope(plain(set), concat(plain("NOT EXISTS (SELECT 1"), parent.from, plain(")"))), yield)
 	})
 }
 
 // rows gives the rows that some clauses after FROM choose.
-func (s *Snapshot) rows(ctx context.Context, p *plan, clauses string, args []driver.Value, yield func(connector.Row) error) error {
+func (s *Snapshot) rows(ctx context.Context, p *plan, clauses clause, yield func(connector.Row) error) error {
 	q, err := s.rowQuery(ctx, p)
 	if err != nil {
 		return err
 	}
-	return s.session.Query(ctx, q.head+clauses, args, func(stored []driver.Value) error { return yield(q.row(stored)) })
+	return s.query(ctx, concat(q.head, clauses), func(stored []driver.Value) error { return yield(q.row(stored)) })
 }
 
 // narrow turns a filter into a condition. It leaves out each bound that the database might judge too strictly.
-func (p *plan) narrow(filter connector.Filter) (condition string, args []driver.Value) {
+func (p *plan) narrow(filter connector.Filter) clause {
 	if len(filter) > maxFilter {
-		return "", nil
+		return clause{}
 	}
+	var args []driver.Value
 	alternatives := make([]string, len(filter))
 	for i, bounds := range filter {
 		var terms []string
@@ -133,9 +133,9 @@ func (p *plan) narrow(filter connector.Filter) (condition string, args []driver.
 			}
 		}
 		if len(terms) == 0 {
-			return "", nil
+			return clause{}
 		}
 		alternatives[i] = strings.Join(terms, " AND ")
 	}
-	return strings.Join(alternatives, " OR "), args
+	return clause{strings.Join(alternatives, " OR "), args}
 }

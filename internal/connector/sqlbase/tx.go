@@ -99,10 +99,11 @@ func (t *tx) Prepare(ctx context.Context, view *connector.View) (apply.Rules, er
 	if w.rules, err = t.own.Prepare(ctx, p.table); err != nil {
 		return apply.Rules{}, t.blame(err)
 	}
-	w.exact = !slices.ContainsFunc(p.fields, func(f *field) bool { return !f.Exact })
-	w.rules.KeyIsUnique = p.table.uniqueBy(p.key.names()) && !p.hasSpellings()
+	w.exact = !slices.ContainsFunc(p.fields, func(f *field) bool { return !f.Exact }) &&
+		!slices.ContainsFunc(p.constants, func(c constant) bool { return !c.field.Exact })
+	w.rules.KeyIsUnique = len(p.key) > 0 && p.table.uniqueBy(view.CompletedKey()) && !p.hasSpellings()
 	for _, c := range p.table.Columns {
-		if !c.Generated && p.fields.index(c.Name) < 0 {
+		if !c.Generated && p.fields.index(c.Name) < 0 && !view.Adds(c.Name) {
 			w.rules.Unpaired = append(w.rules.Unpaired, c.Name)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql/driver"
 	"slices"
+	"strconv"
 	"strings"
 
 	"sverka/internal/connector"
@@ -11,20 +12,21 @@ import (
 	"sverka/internal/row"
 )
 
-const childAlias = "sverka_child"
-
-func (t *tx) Lock(ctx context.Context, view *connector.View, keys [][]row.Value) (rows []apply.Row, err error) {
+func (t *tx) Lock(ctx context.Context, view *connector.View, filter string, keys [][]row.Value) (rows []apply.Row, err error) {
 	w := t.targets[view]
-	err = t.byKey(ctx, w.plan, w.selectRows(), t.dialect.ForUpdate, keys, func(stored []driver.Value) error {
+	l := lookup{head: w.selectRows(), by: w.key, condition: w.meets(filter), tail: plain(t.dialect.ForUpdate)}
+	err = t.byKey(ctx, w.plan, l, keys, func(stored []driver.Value) error {
 		rows = append(rows, w.row(w.fields.values(stored), stored))
 		return nil
 	})
 	return rows, t.blame(err)
 }
 
-func (t *tx) Search(ctx context.Context, view *connector.View, _ [][]row.Value, wanted func([]row.Value) bool) (rows []apply.Row, err error) {
+func (t *tx) Search(
+	ctx context.Context, view *connector.View, filter string, _ [][]row.Value, wanted func([]row.Value) bool,
+) (rows []apply.Row, err error) {
 	w := t.targets[view]
-	err = t.session.Query(ctx, w.selectRows()+t.dialect.ForUpdate, nil, func(stored []driver.Value) error {
+	err = t.query(ctx, concat(w.selectRows(), where(w.meets(filter)), plain(t.dialect.ForUpdate)), func(stored []driver.Value) error {
 		if values := w.fields.values(stored); wanted(values) {
 			rows = append(rows, w.row(values, stored))
 		}
@@ -34,12 +36,12 @@ func (t *tx) Search(ctx context.Context, view *connector.View, _ [][]row.Value, 
 }
 
 // selectRows reads the view's columns and then, if they hold no key, the address.
-func (w *target) selectRows() string {
+func (w *target) selectRows() clause {
 	list := w.fields
 	if len(w.key) == 0 {
 		list = slices.Concat(list, w.address)
 	}
-	return "SELECT " + list.selected("") + " FROM " + w.quoted
+	return plain("SELECT " + list.selected("") + " FROM " + w.quoted)
 }
 
 func (w *target) row(values []row.Value, stored []driver.Value) apply.Row {
@@ -93,11 +95,7 @@ func (t *tx) Referrers(
 		}
 		err := t.each(ctx, query, probes, func(_ int, stored []driver.Value) error {
 			for _, i := range asked[identity(stored[:len(w.address)])] {
-				if ref.View == nil {
-					yield(i, nil)
-				} else {
-					yield(i, child.values(stored[len(w.address):]))
-				}
+				yield(i, ownValues(child, stored[len(w.address):]))
 			}
 			return nil
 		})
@@ -108,8 +106,16 @@ func (t *tx) Referrers(
 	return nil
 }
 
-// referrersLookup selects a parent's address and then, if the referring table is paired, that table's columns.
-// The lock that it takes on the referring index keeps new referrers out.
+// ownValues reads a plan's ownFlag and the fields after it. It returns nil for another's row.
+func ownValues(fs fields, stored []driver.Value) []row.Value {
+	if stored[0] == nil {
+		return nil
+	}
+	return fs.values(stored[1:])
+}
+
+// referrersLookup selects a parent's address and then what ownValues reads, which is nothing unless the referring table
+// is paired. The lock that it takes on the referring index keeps new referrers out.
 func (t *tx) referrersLookup(ctx context.Context, w *target, ref *apply.Reference) (_ lookup, child fields, _ error) {
 	referred, err := t.ownFields(ctx, w.table, ref.ParentColumns)
 	if err != nil {
@@ -119,7 +125,8 @@ func (t *tx) referrersLookup(ctx context.Context, w *target, ref *apply.Referenc
 	for i, name := range ref.Columns { // the columns of a declared key need no converting
 		referring[i] = &field{Codec: referred[i].Codec, quoted: Quote(name)}
 	}
-	relation, list := ref.Relation, w.address.selected(parentAlias+".")
+	relation, list := ref.Relation, plain("NULL")
+	var only clause
 	if ref.View != nil {
 		p, err := t.plan(ctx, ref.View)
 		if err != nil {
@@ -128,11 +135,31 @@ func (t *tx) referrersLookup(ctx context.Context, w *target, ref *apply.Referenc
 		if referring, err = t.ownFields(ctx, p.table, ref.Columns); err != nil {
 			return lookup{}, nil, err
 		}
-		child, relation, list = p.fields, p.quoted, list+", "+p.fields.selected(childAlias+".")
+		child = p.fields
+		relation = p.quoted
+		list = concat(p.ownFlag(), plain(", "+p.fields.selected("")))
+		if ref.OwnRowsOnly(w.view) {
+			only = p.own()
+		}
 	}
-	head := "SELECT " + list + " FROM " + w.quoted + " AS " + parentAlias +
-		" JOIN " + relation + " AS " + childAlias + " ON " + referred.referredBy(childAlias, referring)
-	return lookup{head: head, qualifier: parentAlias + ".", by: w.address, tail: t.dialect.ForShare}, child, nil
+	// Each table's filter must see its own columns alone, so the parents' come from a subquery, under other names.
+	parent, parentList := renamed(slices.Concat(w.address, referred))
+	address, match := parent[:len(w.address)], parent[len(w.address):].referredBy(relation, referring)
+	head := concat(plain("SELECT "+address.selected(parentAlias+".")+", "), list, plain(" FROM (SELECT "+parentList+" FROM "+w.quoted))
+	tail := concat(plain(t.dialect.ForShare+") AS "+parentAlias+" JOIN "+relation+" ON "+match), where(only), plain(t.dialect.ForShare))
+	return lookup{head: head, by: w.address, condition: w.own(), tail: tail}, child, nil
+}
+
+// renamed returns the fields under names that no user's column has, and the list that selects them so.
+func renamed(fs fields) (fields, string) {
+	aliases, list := make(fields, len(fs)), make([]string, len(fs))
+	for i, f := range fs {
+		alias := *f
+		alias.quoted = Quote("sverka " + strconv.Itoa(i))
+		aliases[i] = &alias
+		list[i] = f.quoted + " AS " + alias.quoted
+	}
+	return aliases, strings.Join(list, ", ")
 }
 
 func (t *tx) Holders(ctx context.Context, view *connector.View, rows [][]row.Value, yield func(int, *apply.Unique, []row.Value)) error {
@@ -148,14 +175,15 @@ func (t *tx) Holders(ctx context.Context, view *connector.View, rows [][]row.Val
 				unique.Nullable = append(unique.Nullable, f.Name)
 			}
 		}
-		query := "SELECT " + w.fields.selected("") + " FROM " + w.quoted + " WHERE " + condition + t.dialect.ForShare
+		head := concat(plain("SELECT "), w.ownFlag(), plain(", "+w.fields.selected("")+" FROM "+w.quoted))
+		query := head.sql + " WHERE " + condition.sql + t.dialect.ForShare
 		for i, values := range rows {
 			args, err := by.parameters(pick(values, columns))
 			if err != nil {
 				continue // no row holds what the columns cannot
 			}
-			err = t.session.Query(ctx, query, args, func(stored []driver.Value) error {
-				yield(i, unique, w.fields.values(stored))
+			err = t.session.Query(ctx, query, slices.Concat(head.args, condition.args, args), func(stored []driver.Value) error {
+				yield(i, unique, ownValues(w.fields, stored))
 				return nil
 			})
 			if err != nil {
@@ -166,17 +194,25 @@ func (t *tx) Holders(ctx context.Context, view *connector.View, rows [][]row.Val
 	return nil
 }
 
-// clash is the condition under which a stored row and new values of some columns clash on an index.
-// It answers false unless the index is unique and the view has all its parts.
-func (w *target) clash(index *Index) (columns []int, condition string, ok bool) {
-	terms := make([]string, len(index.Parts))
-	for i, part := range index.Parts {
-		column := w.fields.index(part.Column)
-		if column < 0 {
-			return nil, "", false
+// clash is the condition under which a stored row and new values of some columns clash on an index. Their parameters
+// follow those that it has. It returns false unless the index is unique and each part is a column or a constant of the view.
+func (w *target) clash(index *Index) (columns []int, condition clause, ok bool) {
+	var constants, compared []clause
+	added := w.added()
+	for _, part := range index.Parts {
+		term := func(f *field, args ...driver.Value) clause {
+			return clause{part.Form.Of(f.quoted) + " = " + part.Form.Of(f.Operand.Of("?")), args}
 		}
-		f := w.fields[column]
-		columns, terms[i] = append(columns, column), part.Form.Of(f.quoted)+" = "+part.Form.Of(f.Operand.Of("?"))
+		column := w.fields.index(part.Column)
+		switch at := slices.IndexFunc(added, func(c constant) bool { return c.field.Name == part.Column }); {
+		case at >= 0:
+			constants = append(constants, term(added[at].field, added[at].stored))
+		case column >= 0:
+			columns = append(columns, column)
+			compared = append(compared, term(w.fields[column]))
+		default:
+			return nil, clause{}, false
+		}
 	}
-	return columns, strings.Join(terms, " AND "), index.Unique
+	return columns, allOf(append(constants, compared...)...), index.Unique
 }

@@ -88,7 +88,7 @@ func (t *tx) move(ctx context.Context, move *apply.Step) error {
 		}
 		referred := false
 		err := t.Referrers(ctx, w.view, &ref, move.Old, func(_ int, child []row.Value) {
-			referred = referred || ref.View == nil || w.view.UID(child) != w.view.UID(move.Old[0].Values)
+			referred = referred || child == nil || w.view.UID(child) != w.view.UID(move.Old[0].Values)
 		})
 		if err != nil {
 			return err

@@ -72,6 +72,11 @@ func (w *target) appendParameters(args []driver.Value, values []row.Value, colum
 
 func (t *tx) insert(ctx context.Context, w *target, step *apply.Step) error {
 	columns := pick(w.fields, step.Columns)
+	var constants []driver.Value
+	for _, c := range w.added() {
+		columns = append(columns, c.field)
+		constants = append(constants, c.stored)
+	}
 	head := "INSERT " + w.rules.OnConflict + "INTO " + w.quoted +
 		" (" + columns.join(", ", func(f *field) string { return f.quoted }) + ") VALUES "
 	tuple := "(" + columns.join(", ", func(f *field) string { return f.Assign.Of("?") }) + ")"
@@ -81,13 +86,14 @@ func (t *tx) insert(ctx context.Context, w *target, step *apply.Step) error {
 		statedRows int
 	)
 	for rows := step.New; len(rows) > 0; {
-		n := t.rowsThatFit(rows)
+		n := t.rowsThatFit(rows, len(columns))
 		args = args[:0]
 		for _, values := range rows[:n] {
 			var err error
 			if args, err = w.appendParameters(args, values, step.Columns); err != nil {
 				return err
 			}
+			args = append(args, constants...)
 			t.noteNewKey(w, values)
 		}
 		if n != statedRows {
@@ -102,8 +108,8 @@ func (t *tx) insert(ctx context.Context, w *target, step *apply.Step) error {
 }
 
 // rowsThatFit answers how many of the first rows one INSERT takes: at least one.
-func (t *tx) rowsThatFit(rows [][]row.Value) int {
-	most, size := min(len(rows), t.dialect.RowsPerStatement, maxParameters/len(rows[0])), 0
+func (t *tx) rowsThatFit(rows [][]row.Value, columns int) int {
+	most, size := min(len(rows), t.dialect.RowsPerStatement, maxParameters/max(columns, 1)), 0
 	for n, values := range rows[:most] {
 		for _, v := range values {
 			size += len(v.Text)
@@ -130,13 +136,17 @@ func (t *tx) noteNewKey(w *target, values []row.Value) {
 // change runs an UPDATE or DELETE, given up to its WHERE, for each row of a step.
 func (t *tx) change(ctx context.Context, w *target, head string, step *apply.Step) error {
 	statement, strict := head+" WHERE "+w.address.join(" AND ", t.equals), []int(nil)
-	if !w.table.uniqueBy(w.address.names()) { // the collation may find a second row, which is another
+	if !w.table.uniqueBy(w.completed(w.address.names())) { // the collation may find a second row, which is another
 		for i, f := range w.address {
 			if f.Strictly != "" {
 				statement += " AND " + f.Strictly.Of(f.quoted) + t.dialect.Is + f.Strictly.Of(f.Operand.Of("?"))
 				strict = append(strict, i)
 			}
 		}
+	}
+	own := w.own()
+	if own.sql != "" {
+		statement += " AND " + own.sql
 	}
 	if len(w.key) == 0 {
 		statement += t.dialect.OneRow
@@ -152,7 +162,7 @@ func (t *tx) change(ctx context.Context, w *target, head string, step *apply.Ste
 				return err
 			}
 		}
-		if err := t.changeOne(ctx, statement, slices.Concat(args, address, pick(address, strict))); err != nil {
+		if err := t.changeOne(ctx, statement, slices.Concat(args, address, pick(address, strict), own.args)); err != nil {
 			return err
 		}
 	}

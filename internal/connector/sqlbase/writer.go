@@ -60,6 +60,7 @@ type Writer struct {
 	target  Target
 	options connector.WriteOptions
 	odd     oddKeyCache
+	refused apply.RefusedInserts
 
 	turn    sync.Mutex
 	session *Session // nil once it has been given up
@@ -78,7 +79,7 @@ func NewWriter(ctx context.Context, target Target, options connector.WriteOption
 func (w *Writer) Apply(ctx context.Context, views []*connector.View, changes []connector.Change) ([]connector.Outcome, error) {
 	w.turn.Lock()
 	defer w.turn.Unlock()
-	return apply.Batch(ctx, w.begin, views, changes)
+	return apply.Batch(ctx, w.begin, &w.refused, views, changes)
 }
 
 // Close implements connector.Writer.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/gofrs/flock"
@@ -18,54 +17,26 @@ import (
 
 // Writer implements connector.Database.
 func (db *Database) Writer(ctx context.Context, options connector.WriteOptions) (connector.Writer, error) {
-	lock, err := db.claim()
+	locks, err := db.claimAll(ctx, options.Owner)
 	if err != nil {
 		return nil, err
 	}
 	w, err := sqlbase.NewWriter(ctx, target{db}, options)
 	if err != nil {
-		release(lock)
+		release(locks)
 		return nil, err
 	}
-	return &lockedWriter{Writer: w, lock: lock}, nil
+	return &lockedWriter{Writer: w, locks: locks}, nil
 }
 
 type lockedWriter struct {
 	*sqlbase.Writer
-	lock *flock.Flock
+	locks []*flock.Flock
 }
 
 func (w *lockedWriter) Close() {
 	w.Writer.Close()
-	release(w.lock)
-}
-
-// claim locks a file beside the database. Closing a descriptor of the database itself would drop SQLite's own locks.
-func (db *Database) claim() (*flock.Flock, error) {
-	for {
-		lock := flock.New(db.path+"-sverka.lock", flock.SetPermissions(0o644))
-		if locked, err := lock.TryLock(); err != nil {
-			return nil, fmt.Errorf("%s cannot be written: %w", db.path, err)
-		} else if !locked {
-			return nil, fmt.Errorf("another Sverka is writing to %s; wait until it ends", db.path)
-		}
-		held, err := lock.Stat()
-		if err != nil {
-			return nil, errors.Join(err, lock.Unlock())
-		}
-		if named, err := os.Stat(lock.Path()); err == nil && os.SameFile(held, named) {
-			return lock, nil
-		}
-		_ = lock.Unlock() // the writer before removed this file just now, so it keeps nobody out
-	}
-}
-
-// release leaves no file behind. One that a killed writer left is simply locked again.
-func release(lock *flock.Flock) {
-	if lock.Locked() {
-		_ = os.Remove(lock.Path())
-		_ = lock.Unlock()
-	}
+	release(w.locks)
 }
 
 // target is a sqlbase.Target.
