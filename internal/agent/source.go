@@ -121,8 +121,8 @@ func (s *source) begin(ctx context.Context, next step, a audit) error {
 	if warning, found := s.Selection.IdleExclude(s.offer.Catalog, s.reply.Offer.Catalog); found {
 		s.Progress.Warn(warning)
 	}
-	if s.plan.DirectionWarning != "" {
-		s.Progress.Warn(s.plan.DirectionWarning)
+	for _, warning := range s.plan.Warnings {
+		s.Progress.Warn(warning)
 	}
 	if s.plan.ComparesWithItself {
 		s.Progress.Warn("the source and the target are one database, so its tables are compared with themselves; check the two URLs")

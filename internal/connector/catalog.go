@@ -19,6 +19,9 @@ type Catalog struct {
 	// Instance is alike for two URLs that lead to one database, and unlike for a copy or a replica of it.
 	Instance string `json:"instance,omitempty"`
 
+	// SearchPath lists the schemas that the URL asks for, if it does. They choose among tables of one name.
+	SearchPath []string `json:"search_path,omitempty"`
+
 	Replication Replication `json:"replication,omitzero"`
 }
 
@@ -41,6 +44,9 @@ type Table struct {
 	// Uniques are the sets of columns, besides Key, in which no two rows of the whole table have the same values.
 	Uniques [][]string `json:"uniques,omitempty"`
 
+	// Inherits names the entities whose heir this table is.
+	Inherits []string `json:"inherits,omitempty"`
+
 	// Rows is an estimate, for progress alone.
 	Rows int64 `json:"rows,omitempty"`
 }
@@ -59,6 +65,9 @@ type Column struct {
 	Type      row.Type `json:"type"`
 	Native    string   `json:"native,omitempty"`    // the engine's own name for the type
 	Generated bool     `json:"generated,omitempty"` // compared, never written
+
+	// Surrogate marks an invisible counter that numbers the rows of one server, and means nothing on another.
+	Surrogate bool `json:"surrogate,omitempty"`
 }
 
 // ForeignKey is a declared reference.

@@ -14,7 +14,8 @@ type Database interface {
 	Catalog(ctx context.Context) (Catalog, error)
 
 	// Snapshot begins a read-only, consistent view that sees everything committed before the call.
-	Snapshot(ctx context.Context) (Snapshot, error)
+	// The caller names the tables that it may read, for an engine that must lock them first to keep that promise.
+	Snapshot(ctx context.Context, tables ...*Table) (Snapshot, error)
 
 	// Await blocks until this database has applied all that the source had committed at position, which came from
 	// Snapshot.Position there. It answers false at once when nothing is known to feed this database from that source.

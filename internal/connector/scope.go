@@ -19,7 +19,7 @@ func (v *View) Scoped() bool { return v.Where != "" || len(v.Constants) > 0 }
 // KeyIsUnique reports whether the schema lets only one row have a given key and the view's constants. If so, a row
 // that fails the filter is still the row of that key. If not, it is another's.
 func (v *View) KeyIsUnique() bool {
-	if len(v.Key) == 0 {
+	if len(v.Key) == 0 || len(v.Heirs) > 0 { // no index spans a table and its heirs
 		return false
 	}
 	completed := v.CompletedKey()

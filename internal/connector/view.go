@@ -11,6 +11,9 @@ type View struct {
 	Where   string // the user's row filter, in the engine's own language
 	Refs    []Ref
 
+	// Heirs names the entities that inherit from the table, and whose rows count as its own.
+	Heirs []string
+
 	// Constants name the owner of the rows in a shared table. They filter it, and are written on insert.
 	Constants []Constant
 }

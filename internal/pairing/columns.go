@@ -42,6 +42,7 @@ func (t *Table) pairColumns(from, to *connector.Table, cfg *config.Config, setti
 	for _, ours := range columns.names.items {
 		switch theirs := counterparts[ours]; {
 		case ignored[ours]:
+		case ours.Surrogate && (theirs == nil || theirs.Surrogate): // each server numbers its rows in its own way
 		case theirs == nil:
 			lacking = append(lacking, ours.Name)
 		default:

@@ -40,8 +40,8 @@ func TestARepairOfAPrimaryFromItsReplicaIsRefused(t *testing.T) {
 	replica := database("b", follows("a"))
 	primary := database("a")
 	primary.Repairs = false
-	require.Contains(t, pair(t, replica, primary, "").DirectionWarning, "the source, which follows it")
+	require.Contains(t, pair(t, replica, primary, "").Warnings[0], "the source, which follows it")
 	primary.Repairs = true
 	primary.AllowReverse = true
-	require.Empty(t, pair(t, replica, primary, "").DirectionWarning)
+	require.Empty(t, pair(t, replica, primary, "").Warnings)
 }

@@ -34,8 +34,8 @@ type Plan struct {
 	// ComparesWithItself says that both sides are one database, and some selected table is its own counterpart.
 	ComparesWithItself bool
 
-	// DirectionWarning is set when the target feeds the source, in a run that writes nothing.
-	DirectionWarning string
+	// Warnings say what the user should know of the pairing, such as rows or columns that are not compared.
+	Warnings []string
 
 	byEntity map[string]*Table
 }
@@ -93,18 +93,40 @@ func (p *Plan) Paired() []*Table {
 	return slices.DeleteFunc(slices.Clone(p.Tables), func(t *Table) bool { return t.Err != nil })
 }
 
+// TablesRead lists a side's tables that a run may read: the selected ones, and all that those refer to.
+func (p *Plan) TablesRead(side protocol.Side) []*connector.Table {
+	var tables []*connector.Table
+	seen := map[*Table]bool{}
+	queue := p.Selected()
+	for len(queue) > 0 {
+		t := queue[0]
+		queue = queue[1:]
+		if seen[t] || t.Err != nil {
+			continue
+		}
+		seen[t] = true
+		tables = append(tables, t.View(side).Table)
+		for _, ref := range t.Refs {
+			queue = append(queue, ref.Parent)
+		}
+	}
+	return tables
+}
+
 // Pair fails for a mistake in the config or the selection, and for a repair in the wrong direction.
 // A table that merely cannot be paired carries its own Err.
 func Pair(source, target Offer, cfg *config.Config) (*Plan, error) {
 	if err := errors.Join(source.Selection.check(source.Catalog, protocol.Source), target.Selection.check(target.Catalog, protocol.Target)); err != nil {
 		return nil, err
 	}
-	p := &pairer{cfg: cfg, source: tableNames(source.Catalog), target: tableNames(target.Catalog), plan: &Plan{byEntity: map[string]*Table{}}}
+	p := &pairer{cfg: cfg, source: tableNames(source, source.Selection), target: tableNames(target, source.Selection), plan: &Plan{byEntity: map[string]*Table{}}}
 	warning, err := checkDirection(source, target)
 	if err != nil {
 		return nil, err
 	}
-	p.plan.DirectionWarning = warning
+	if warning != "" {
+		p.warn("%s", warning)
+	}
 	settings, err := p.settings()
 	if err != nil {
 		return nil, err
@@ -123,6 +145,15 @@ func Pair(source, target Offer, cfg *config.Config) (*Plan, error) {
 			continue
 		}
 		selected := source.Selection.includes(from) && (len(target.Selection.Include) == 0 || to != nil && target.Selection.includes(to))
+		if to == nil && p.isShadowed(from) {
+			if selected {
+				p.warnOfShadowed(from)
+			}
+			continue
+		}
+		if to != nil && selected {
+			p.warnOfOverruledPath(from, to, counterparts)
+		}
 		if err := p.add(from, to, settings[from], selected); err != nil {
 			return nil, err
 		}
@@ -135,6 +166,7 @@ func Pair(source, target Offer, cfg *config.Config) (*Plan, error) {
 			p.plan.TargetOnly = append(p.plan.TargetOnly, to.Entity())
 		}
 	}
+	p.mergeAllHeirs(source.Selection, target.Selection, counterparts, taken)
 	return p.plan, p.link(settings)
 }
 

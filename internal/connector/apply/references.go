@@ -19,6 +19,12 @@ func (b *batch) linkReferences(ctx context.Context) error {
 	for _, t := range b.tables {
 		for i := range t.Referrers {
 			ref := &t.Referrers[i]
+			if ref.Period {
+				if err := b.linkPeriods(ctx, t, ref); err != nil {
+					return err
+				}
+				continue
+			}
 			suppliers := b.linkParents(t, ref)
 			leaving := pick(t.items, func(it *item) bool { return it.disturbs(ref) && !b.handOver(it, ref, suppliers) })
 			if err := b.linkReferrers(ctx, t, ref, leaving); err != nil {

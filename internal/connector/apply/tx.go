@@ -121,6 +121,9 @@ type Reference struct {
 	// OnDelete and OnUpdate say that the database would then change the referrers: CASCADE, SET NULL or SET DEFAULT.
 	OnDelete, OnUpdate bool
 
+	// Period says that the last column is a period, which the parents with the other columns' values cover between them.
+	Period bool
+
 	// Watched are further columns of the parent whose change disturbs the referrers.
 	Watched []string
 

@@ -5,12 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
-	"net/url"
-	"strconv"
 	"strings"
-
-	"github.com/jackc/pgx/v5/pgconn"
 
 	"sverka/internal/connector"
 	"sverka/internal/connector/mysql"
@@ -37,7 +32,7 @@ func engineOf(databaseURL string) (engine, error) {
 	}
 	switch scheme {
 	case "postgres", "postgresql":
-		return engine{"postgres", opener(postgres.Open), postgresIdentity}, nil
+		return engine{"postgres", opener(postgres.Open), postgres.Identity}, nil
 	case "mysql", "mariadb":
 		return engine{"mysql", opener(mysql.Open), mysql.Identity}, nil
 	case "odata+https", "odata+http":
@@ -81,32 +76,4 @@ func Identity(databaseURL string) (string, error) {
 		return "", err
 	}
 	return e.name + ":" + place, nil
-}
-
-// postgresIdentity asks the driver, since PGHOST, a service file or a parameter may say more than the URL's own parts.
-func postgresIdentity(databaseURL string) (string, error) {
-	if _, ok := parse(databaseURL); !ok {
-		return "", errors.New("the PostgreSQL URL is malformed; write characters such as / # ? @ % in a password as %2F %23 %3F %40 %25")
-	}
-	config, err := pgconn.ParseConfig(databaseURL)
-	if err != nil {
-		_, cause, _ := strings.Cut(err.Error()[max(strings.LastIndex(err.Error(), "`: "), 0):], ": ") // what comes before quotes the URL
-		return "", fmt.Errorf("the PostgreSQL URL is not valid: %s", cause)
-	}
-	if config.Database == "" {
-		config.Database = config.User
-	}
-	if !strings.HasPrefix(config.Host, "/") {
-		config.Host = strings.ToLower(config.Host)
-	}
-	return net.JoinHostPort(config.Host, strconv.Itoa(int(config.Port))) + "/" + config.Database, nil
-}
-
-// parse answers false also where a password with a bare /, ? or # has spilt into the other parts.
-func parse(databaseURL string) (*url.URL, bool) {
-	u, err := url.Parse(databaseURL)
-	if err != nil || strings.Contains(u.EscapedPath()+u.EscapedFragment(), "@") {
-		return nil, false
-	}
-	return u, u.User != nil || !strings.Contains(u.Host, ":") || !strings.Contains(u.RawQuery, "@")
 }

@@ -91,6 +91,8 @@ func (c *catalog) readColumns(ctx context.Context) error {
 		}
 		column := &sqlbase.Column{Nullable: r[3] == "YES", Touched: strings.Contains(strings.ToLower(r[4]), "on update"), Details: native}
 		column.Name, column.Native, column.Generated, column.Type = r[0], r[2], r[5] != "", row.Type{Kind: native.kind()}
+		extra := strings.ToLower(r[4])
+		column.Surrogate = strings.Contains(extra, "auto_increment") && strings.Contains(extra, "invisible")
 		column.Type.Textual = column.Type.Kind == row.Bytes
 		table.Columns = append(table.Columns, column)
 	})
@@ -136,6 +138,9 @@ func (c *catalog) readForeignKeys(ctx context.Context) error {
 		parent, column := r[3], r[4]
 		if i := slices.IndexFunc(c.tables, func(t *sqlbase.Table) bool { return c.sameName(t.Name, parent) }); i >= 0 {
 			parent, column = c.tables[i].Name, c.tables[i].Spelling(column)
+			if referred := c.tables[i].Column(column); referred != nil {
+				referred.Surrogate = false // other rows hold its values, so they are data
+			}
 		}
 		if last := len(table.ForeignKeys) - 1; last < 0 || table.ForeignKeys[last].Name != r[0] {
 			table.ForeignKeys = append(table.ForeignKeys, sqlbase.ForeignKey{Name: r[0], Parent: parent})

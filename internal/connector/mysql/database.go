@@ -118,17 +118,6 @@ func (db *Database) Catalog(ctx context.Context) (connector.Catalog, error) {
 	return catalog, err
 }
 
-// Snapshot implements connector.Database. The result is also a connector.Pager.
-func (db *Database) Snapshot(ctx context.Context) (connector.Snapshot, error) {
-	s, err := db.connect(ctx,
-		"SET sql_mode = CONCAT(@@sql_mode, ',ALLOW_INVALID_DATES')", // or a stored 30 February could not be looked up
-		"START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY")
-	if err != nil {
-		return nil, err
-	}
-	return sqlbase.NewSnapshot(&db.engine, s), nil
-}
-
 func (*engine) Dialect() sqlbase.Dialect {
 	return sqlbase.Dialect{
 		Is: " <=> ", RowsPerStatement: 500, ForUpdate: " FOR UPDATE", ForShare: " LOCK IN SHARE MODE", OneRow: " LIMIT 1",
@@ -153,6 +142,7 @@ const (
 	errTableDenied    = 1142
 	errColumnDenied   = 1143
 	errNoSuchTable    = 1146
+	errDeadlock       = 1213
 	errPrivilege      = 1227
 )
 

@@ -48,7 +48,7 @@ func (d *Database) Catalog(ctx context.Context) (connector.Catalog, error) {
 }
 
 // Snapshot reads each table as it is when asked for.
-func (d *Database) Snapshot(ctx context.Context) (connector.Snapshot, error) {
+func (d *Database) Snapshot(ctx context.Context, _ ...*connector.Table) (connector.Snapshot, error) {
 	if d.schema.Load() == nil {
 		if _, err := d.Catalog(ctx); err != nil {
 			return nil, err

@@ -26,16 +26,18 @@ SELECT objid FROM pg_catalog.pg_depend WHERE classid = 1259 AND deptype = 'e';
 SELECT oid, relnamespace, relname, relkind, relispartition, reltuples::pg_catalog.int8, relpages,
 	pg_catalog.has_table_privilege(oid, 'SELECT')
 	FROM pg_catalog.pg_class WHERE oid >= 16384 AND relkind IN ('r', 'p', 'f') AND relpersistence <> 't';
-SELECT inhrelid, inhparent FROM pg_catalog.pg_inherits;
+SELECT inhrelid, inhparent FROM pg_catalog.pg_inherits ORDER BY inhrelid, inhseqno;
 SELECT partrelid, partattrs FROM pg_catalog.pg_partitioned_table;
 SELECT attrelid, attnum, attname, atttypid, pg_catalog.format_type(atttypid, atttypmod), attnotnull, attgenerated <> '',
 	attcollation, CASE WHEN attcollation NOT IN (0, 100) THEN attcollation::pg_catalog.regcollation END
 	FROM pg_catalog.pg_attribute WHERE attrelid >= 16384 AND attnum > 0 AND NOT attisdropped ORDER BY attrelid, attnum;
-SELECT indrelid, indisprimary, indkey, indnkeyatts FROM pg_catalog.pg_index
+SELECT conrelid, conkey FROM pg_catalog.pg_constraint WHERE contype = 'n' AND NOT convalidated;
+SELECT indrelid, indisprimary, indkey, indnkeyatts, indisexclusion FROM pg_catalog.pg_index
 	WHERE indisunique AND indisvalid AND indpred IS NULL AND indexprs IS NULL AND indrelid >= 16384;
 SELECT conrelid, conkey, confrelid, confkey FROM pg_catalog.pg_constraint
 	WHERE contype = 'f' AND conparentid = 0 ORDER BY conname, conrelid;
 SELECT pg_catalog.pg_is_in_recovery(), pg_catalog.pg_postmaster_start_time(), pg_catalog.current_database();
+SELECT pg_catalog.unnest(pg_catalog.current_schemas(false));
 SELECT s.subdbid FROM pg_catalog.pg_subscription s
 	WHERE s.subdbid = (SELECT oid FROM pg_catalog.pg_database WHERE datname = pg_catalog.current_database());
 COMMIT`
@@ -51,12 +53,20 @@ func (db *Database) Catalog(ctx context.Context) (connector.Catalog, error) {
 	l.loadTypes()
 	l.loadTables()
 	l.loadColumns()
+	l.loadUnvalidated()
 	l.loadKeys()
 	l.loadForeignKeys()
-	server, subscriptions := l.next()[0], l.next()
+	server := l.next()[0]
+	searchPath := l.next()
+	subscriptions := l.next()
 	standby, started, name := isTrue(server[0]), string(server[1]), string(server[2])
 
 	catalog := connector.Catalog{Engine: "postgres", Fed: standby || len(subscriptions) > 0, Instance: connector.InstanceOf(started, name)}
+	if db.hasSearchPath {
+		for _, r := range searchPath {
+			catalog.SearchPath = append(catalog.SearchPath, string(r[0]))
+		}
+	}
 	tables := make(map[tableName]*table, len(l.roots))
 	for t := range l.roots {
 		t.gather()
@@ -134,17 +144,51 @@ func (l *loader) loadTables() {
 		l.tables[t.oid], isPartition[t.oid] = t, isTrue(r[4])
 		if !isPartition[t.oid] && !t.foreign && !ofExtension[t.oid] && t.Schema != "information_schema" {
 			l.roots[t] = true
+			t.isEntity = true
 		}
 	}
 	for _, r := range l.next() {
-		if isPartition[oid(r[0])] {
-			partition, parent := l.tables[oid(r[0])], l.tables[oid(r[1])]
-			partition.parent, parent.partitions = parent, append(parent.partitions, partition)
+		child := l.tables[oid(r[0])]
+		parent := l.tables[oid(r[1])]
+		switch {
+		case child == nil || parent == nil: // an index, or a temporary table
+		case isPartition[child.oid]:
+			child.parent = parent
+			parent.partitions = append(parent.partitions, child)
+		default:
+			l.addHeir(parent, child)
 		}
 	}
 	for _, r := range l.next() {
 		if t := l.tables[oid(r[0])]; t != nil {
 			t.splitBy = integers(r[1])
+		}
+	}
+}
+
+func (l *loader) addHeir(parent, heir *table) {
+	parent.heirs = append(parent.heirs, heir)
+	if heir.Schema == chunkSchema {
+		heir.isEntity = false
+		delete(l.roots, heir)
+		parent.Rows += heir.Rows
+	} else {
+		heir.Inherits = append(heir.Inherits, parent.Entity())
+	}
+}
+
+// loadUnvalidated finds the columns that are NOT NULL … NOT VALID, whose older rows may hold a NULL.
+func (l *loader) loadUnvalidated() {
+	for _, r := range l.next() {
+		t := l.tables[oid(r[0])]
+		if t == nil {
+			continue
+		}
+		for _, c := range t.columns {
+			if slices.Contains(integers(r[1]), c.number) {
+				c.notNull = false
+				c.unvalidated = true
+			}
 		}
 	}
 }

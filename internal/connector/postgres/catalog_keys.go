@@ -19,6 +19,11 @@ func (l *loader) loadKeys() {
 		if !isTrue(r[1]) {
 			t.Uniques = append(t.Uniques, names)
 		}
+		if isTrue(r[4]) { // an index that is both unique and an exclusion is WITHOUT OVERLAPS
+			if period, err := t.column(names[len(names)-1]); err == nil {
+				period.period = true
+			}
+		}
 		if isTrue(r[1]) {
 			primary[t] = names
 		} else if notNull {

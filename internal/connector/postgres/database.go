@@ -3,11 +3,8 @@ package postgres
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net"
-	"net/url"
-	"strings"
 	"sync/atomic"
 	"time"
 
@@ -31,6 +28,9 @@ type Database struct {
 	version  int // major
 	settings []string
 
+	// hasSearchPath says that the user has chosen the search_path, and not the server.
+	hasSearchPath bool
+
 	// tables is what the latest Catalog saw.
 	tables atomic.Pointer[map[tableName]*table]
 
@@ -44,11 +44,12 @@ func Open(ctx context.Context, databaseURL string) (*Database, error) {
 	if err != nil {
 		return nil, err
 	}
+	configure(config)
 	pool, err := pgxpool.NewWithConfig(context.WithoutCancel(ctx), config)
 	if err != nil {
 		return nil, err
 	}
-	db := &Database{pool: pool, role: config.ConnConfig.User, patience: time.Minute}
+	db := &Database{pool: pool, role: config.ConnConfig.User, patience: time.Minute, hasSearchPath: setsSearchPath(config)}
 	if err := pool.AcquireFunc(ctx, db.inspect); err != nil {
 		pool.Close()
 		return nil, err
@@ -68,21 +69,10 @@ func (db *Database) inspect(conn *pgxpool.Conn) error {
 // Close ends all connections. Snapshots and writers must be closed first.
 func (db *Database) Close() { db.pool.Close() }
 
-func parseURL(databaseURL string) (*pgxpool.Config, error) {
-	// A password with a bare / or # spills into the parts that errors quote.
-	parsed, err := url.Parse(databaseURL)
-	if err != nil || strings.Contains(parsed.EscapedPath()+parsed.EscapedFragment(), "@") {
-		return nil, errors.New("the PostgreSQL URL is malformed; write characters such as / # ? @ % in a password as %2F %23 %3F %40 %25")
-	}
-	config, err := pgxpool.ParseConfig(databaseURL)
-	if err != nil {
-		cause := err.Error()
-		if end := strings.LastIndex(cause, "`: "); end >= 0 {
-			cause = cause[end+len("`: "):]
-		}
-		return nil, fmt.Errorf("the PostgreSQL URL is not valid: %s", cause)
-	}
-	config.MaxConns, config.MaxConnIdleTime = maxConnections, time.Minute
+// configure sets what every connection of Sverka's has.
+func configure(config *pgxpool.Config) {
+	config.MaxConns = maxConnections
+	config.MaxConnIdleTime = time.Minute
 
 	conn := config.ConnConfig
 	conn.RuntimeParams["client_encoding"] = "UTF8"
@@ -104,7 +94,6 @@ func parseURL(databaseURL string) (*pgxpool.Config, error) {
 	conn.BuildContextWatcherHandler = func(c *pgconn.PgConn) ctxwatch.Handler {
 		return &pgconn.CancelRequestContextWatcherHandler{Conn: c, DeadlineDelay: cancelTimeout}
 	}
-	return config, nil
 }
 
 // connect opens a connection outside the pool. The caller closes it.

@@ -14,7 +14,7 @@ const maxAlternatives = 64
 // Empty conditions are skipped.
 func (s *selection) selectFrom(list string, conditions ...string) string {
 	sql := "SELECT " + list + " FROM " + s.table.from()
-	if all := allOf(append(conditions, s.hasConstants(s.table.sql()))...); all != "" {
+	if all := allOf(append(conditions, s.hasConstants(s.table.sql()), s.table.ownRows())...); all != "" {
 		sql += " WHERE " + all
 	}
 	return sql

@@ -62,19 +62,3 @@ func (q query) run(ctx context.Context, conn *pgconn.PgConn, each func(fields []
 	_, err = result.Close()
 	return rows, err
 }
-
-// checkUnchanged fails if the table's file is not the one that the snapshot knows. After TRUNCATE, or an ALTER TABLE
-// that rewrites it, an older snapshot would see the table empty, with no error. The read's lock is still held here.
-func checkUnchanged(ctx context.Context, conn *pgconn.PgConn, t *table) error {
-	named := literal(t.sql()) + "::pg_catalog.regclass"
-	const same = "relfilenode = COALESCE(pg_catalog.pg_relation_filenode(oid), 0) FROM pg_catalog.pg_class WHERE oid"
-	sql := fmt.Sprintf("SELECT %s = %s;", same, named)
-	if t.partitioned {
-		sql = fmt.Sprintf("SELECT %s = ANY (ARRAY(SELECT relid::pg_catalog.oid FROM pg_catalog.pg_partition_tree(%s))) ORDER BY 1 LIMIT 1;", same, named)
-	}
-	results, err := script(ctx, conn, sql+toMark)
-	if err == nil && (len(results[0]) == 0 || !isTrue(results[0][0][0])) {
-		return fmt.Errorf("%s was truncated, rewritten or replaced after the snapshot began; run again", t.Entity())
-	}
-	return err
-}

@@ -54,7 +54,7 @@ func (db *Database) reference(ctx context.Context, child *selection, declared co
 
 // spellsAlike reports whether a referring value gives the same uid as the key that it matches. 'ADA' may refer to 'Ada'.
 func spellsAlike(from, to *column) bool {
-	return !to.loose && (from.Type.Kind != row.Char || to.Type.Kind == row.Char)
+	return !to.loose && !to.period && (from.Type.Kind != row.Char || to.Type.Kind == row.Char)
 }
 
 // refers compares as a foreign key would. An undeclared reference between unlike types is compared by text.
@@ -62,6 +62,8 @@ func refers(from *column, relation string, to *column) string {
 	left, leftType := to.operand(parentAlias)
 	right, rightType := from.operand(relation)
 	switch {
+	case to.period && leftType == rightType: // several parents may cover a period between them
+		return left + " && " + right
 	case leftType == rightType, isQuantity(from) && isQuantity(to), from.Type.Kind.IsMoment() && to.Type.Kind.IsMoment():
 	case to.base.category == 'S':
 		right += "::" + leftType

@@ -47,13 +47,13 @@ func (s *selection) hasConstants(relation string) string {
 
 // isOwn is the condition that a row is not another's. The table must go by its own name, which the filter may use.
 func (s *selection) isOwn() string {
-	return allOf("true", s.hasConstants(s.table.sql()), s.view.OwnWhere())
+	return allOf("true", s.hasConstants(s.table.sql()), s.view.OwnWhere(), s.table.ownRows())
 }
 
 // rowsWhere is an item of FROM for the rows that have the constants and meet a filter. It needs an alias, and has the
 // view's columns and the given system columns.
 func (s *selection) rowsWhere(where string, system ...string) string {
-	if where == "" && len(s.constants) == 0 {
+	if where == "" && len(s.constants) == 0 && s.table.ownRows() == "" {
 		return s.table.from()
 	}
 	list := system

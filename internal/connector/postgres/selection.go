@@ -27,6 +27,7 @@ func (db *Database) selection(ctx context.Context, view *connector.View) (*selec
 	if err != nil {
 		return nil, err
 	}
+	t = t.withHeirs(view.Heirs)
 	s := &selection{view: view, table: t, columns: make([]*column, len(view.Columns))}
 	for i, wanted := range view.Columns {
 		if s.columns[i], err = t.column(wanted.Name); err != nil {

@@ -31,7 +31,7 @@ type snapshot struct {
 var _ connector.Pager = (*snapshot)(nil)
 
 // Snapshot begins a read-only, consistent view that sees everything committed before the call.
-func (db *Database) Snapshot(ctx context.Context) (connector.Snapshot, error) {
+func (db *Database) Snapshot(ctx context.Context, _ ...*connector.Table) (connector.Snapshot, error) {
 	conn, results, err := db.beginSnapshot(ctx, "SELECT pg_catalog.pg_export_snapshot();")
 	if err != nil {
 		return nil, fmt.Errorf("begin a snapshot: %w", err)

@@ -25,6 +25,13 @@ type table struct {
 	parent      *table
 	partitions  []*table
 
+	isEntity bool
+	heirs    []*table // the tables that inherit from it directly
+
+	// inherited says that the rows of its heirs count as its own, but for the descendants in apart. See withHeirs.
+	inherited bool
+	apart     []uint32
+
 	uniques [][]string // the keys that its own indexes declare, best first
 	pages   int64      // an estimate; of the largest partition, where it has any
 
@@ -40,6 +47,12 @@ type column struct {
 	domain    bool
 	notNull   bool
 	collation string // empty for the default, or none
+
+	// unvalidated says that it refuses a new NULL, but may hold old ones.
+	unvalidated bool
+
+	// period says that it is the range of a key WITHOUT OVERLAPS.
+	period bool
 
 	// loose says that = may hold between values that differ, as it does for citext.
 	loose bool
@@ -62,9 +75,9 @@ func (db *Database) table(ctx context.Context, of *connector.Table) (*table, err
 // sql is the table's quoted name.
 func (t *table) sql() string { return quote(t.Schema, t.Name) }
 
-// from names the table's own rows: its partitions', but not those of tables that inherit from it.
+// from names the table with its partitions, and with its heirs only if some of them count. See also ownRows.
 func (t *table) from() string {
-	if t.partitioned {
+	if t.partitioned || t.inherited {
 		return t.sql()
 	}
 	return "ONLY " + t.sql()

@@ -26,9 +26,6 @@ type target struct {
 	written map[string]bool // the columns that the batch has written
 }
 
-// withTree begins a query about the table $1, where tree is it and its partitions.
-const withTree = `WITH tree AS (SELECT ARRAY(SELECT $1::oid UNION SELECT relid FROM pg_partition_tree($1::oid)) AS oids)`
-
 const attributesQuery = `
 WITH RECURSIVE c AS (
 	SELECT attname, attidentity, attgenerated, atttypid AS type, atttypmod AS modifier, attnotnull AS required
@@ -49,11 +46,11 @@ type attribute struct {
 // referrersQuery unites the foreign keys that partitions declare alike, and reads them through their root, where the
 // privileges are. Each is joined by its own operators and its parent's collation, so that it finds whatever a cascade
 // would. A key that leads to one partition is also disturbed by a row that moves out of it, as if by a delete.
-const referrersQuery = withTree + `
+const referrersQuery = `
 SELECT min(k.conname::text), n.nspname || '.' || child.relname, pairs.columns, pairs.parent_columns,
 	bool_or(k.confdeltype NOT IN ('a', 'r')),
 	bool_or(k.confupdtype NOT IN ('a', 'r') OR k.confrelid <> $1 AND k.confdeltype NOT IN ('a', 'r')),
-	bool_or(k.confrelid <> $1),
+	bool_or(k.confrelid <> $1), bool_or(coalesce((to_jsonb(k) ->> 'conperiod')::bool, false)),
 	format('%s%I.%I c WHERE %s', CASE WHEN child.relkind <> 'p' THEN 'ONLY ' END, n.nspname, child.relname, pairs.condition)
 FROM tree, pg_constraint k
 JOIN pg_class child ON child.oid = coalesce(pg_partition_root(k.conrelid), k.conrelid)
@@ -79,6 +76,7 @@ type referrer struct {
 	Name, Child                     string
 	Columns, ParentColumns          []string
 	OnDelete, OnUpdate, ToPartition bool
+	Period                          bool
 	Relation                        string
 }
 
@@ -107,9 +105,9 @@ func (tx *writeTx) Prepare(ctx context.Context, view *connector.View) (apply.Rul
 	)
 	queries.Queue("SELECT $1::text::regclass = $2::oid", s.table.sql(), s.table.oid).QueryRow(func(r pgx.Row) error { return r.Scan(&current) })
 	collect(&queries, attributesQuery, s.table, &attributes)
-	collect(&queries, referrersQuery, s.table, &referrers)
-	collect(&queries, triggersQuery, s.table, &triggers)
-	collect(&queries, indexesQuery, s.table, &t.indexes)
+	collect(&queries, s.table.withTree()+referrersQuery, s.table, &referrers)
+	collect(&queries, s.table.withTree()+triggersQuery, s.table, &triggers)
+	collect(&queries, s.table.withTree()+indexesQuery, s.table, &t.indexes)
 	collect(&queries, sequencesQuery, s.table, &t.sequences)
 	if err := tx.conn.SendBatch(ctx, &queries).Close(); err != nil {
 		return apply.Rules{}, classify(err)
@@ -118,7 +116,11 @@ func (tx *writeTx) Prepare(ctx context.Context, view *connector.View) (apply.Rul
 		return apply.Rules{}, denied("the table was replaced or its columns changed since the run began; run again")
 	}
 	t.takeReferrers(referrers)
-	t.rules.KeyIsUnique = slices.ContainsFunc(t.indexes, t.provesKey)
+	t.rules.KeyIsUnique = !s.table.inherited && slices.ContainsFunc(t.indexes, t.provesKey)
+	if s.table.inherited {
+		// A row that was deleted and inserted again would leave its heir, and lose the columns that only that has.
+		t.rules.Unpaired = append(t.rules.Unpaired, "tableoid")
+	}
 	if err := tx.takeTriggers(ctx, t, triggers); err != nil {
 		return apply.Rules{}, err
 	}
@@ -158,7 +160,7 @@ func (t *target) takeReferrers(referrers []referrer) {
 	for _, r := range referrers {
 		ref := apply.Reference{
 			Name: r.Name, Child: r.Child, Columns: r.Columns, ParentColumns: r.ParentColumns,
-			OnDelete: r.OnDelete, OnUpdate: r.OnUpdate, Relation: r.Relation,
+			OnDelete: r.OnDelete, OnUpdate: r.OnUpdate, Period: r.Period, Relation: r.Relation,
 		}
 		if r.ToPartition {
 			ref.Watched = t.table.routedBy()

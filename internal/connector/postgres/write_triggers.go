@@ -9,7 +9,7 @@ import (
 // triggersQuery lists the user's triggers and rules that act on a write in an ordinary session.
 // The bits of tgtype are 4 for INSERT, 8 for DELETE and 16 for UPDATE. Version 14 marks a partition's copy of its
 // parent's trigger as internal.
-const triggersQuery = withTree + `
+const triggersQuery = `
 SELECT tgrelid::regclass::text, quote_ident(tgname), false, tgenabled = 'A', tgtype & 8 <> 0
 FROM tree, pg_trigger
 WHERE tgrelid = ANY (tree.oids) AND (NOT tgisinternal OR tgconstraint = 0) AND tgenabled IN ('O', 'A') AND tgtype & 28 <> 0

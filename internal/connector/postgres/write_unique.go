@@ -13,7 +13,7 @@ import (
 
 // indexesQuery describes the unique and exclusion indexes, each with the operators by which two rows clash.
 // An index of one partition has that partition's bounds in its predicate.
-const indexesQuery = withTree + `
+const indexesQuery = `
 SELECT x.relname, NOT i.indimmediate,
 	i.indisunique AND i.indisvalid AND i.indrelid = $1 AND i.indpred IS NULL AND i.indexprs IS NULL,
 	coalesce((to_jsonb(i) ->> 'indnullsnotdistinct')::bool, false),
@@ -51,6 +51,7 @@ func (t *target) provesKey(index uniqueIndex) bool {
 	key := columnNames(t.pick(t.view.Key))
 	completed := t.view.CompletedKey()
 	return index.Plain && len(key) > 0 &&
+		!slices.ContainsFunc(t.pick(t.view.Key), func(c *column) bool { return c.unvalidated }) &&
 		!slices.ContainsFunc(index.Columns, func(name string) bool { return !slices.Contains(completed, name) }) &&
 		!slices.ContainsFunc(key, func(name string) bool { return slices.Contains(t.nullable, name) })
 }

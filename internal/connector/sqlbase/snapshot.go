@@ -1,6 +1,7 @@
 package sqlbase
 
 import (
+	"cmp"
 	"context"
 	"database/sql/driver"
 	"fmt"
@@ -19,11 +20,28 @@ const maxFilter = 200
 type Snapshot struct {
 	turn sync.Mutex
 	*reader
+	hooks SnapshotHooks
+}
+
+// SnapshotHooks let an engine guard a snapshot by its own means. Each may be nil.
+type SnapshotHooks struct {
+	// Check fails if the snapshot may not see a table whole. It is called before and after each read.
+	Check func(table string) error
+
+	// Closed is called once the session has ended.
+	Closed func()
+}
+
+func (h SnapshotHooks) check(table string) error {
+	if h.Check == nil {
+		return nil
+	}
+	return h.Check(table)
 }
 
 // NewSnapshot takes over a session whose read-only transaction has begun.
-func NewSnapshot(engine Engine, session *Session) *Snapshot {
-	return &Snapshot{reader: newReader(engine, session, oddKeyCache{})}
+func NewSnapshot(engine Engine, session *Session, hooks SnapshotHooks) *Snapshot {
+	return &Snapshot{reader: newReader(engine, session, oddKeyCache{}), hooks: hooks}
 }
 
 // Close ends the snapshot.
@@ -31,6 +49,9 @@ func (s *Snapshot) Close() {
 	s.turn.Lock()
 	defer s.turn.Unlock()
 	s.session.Close()
+	if s.hooks.Closed != nil {
+		s.hooks.Closed()
+	}
 }
 
 // Position implements connector.Snapshot.
@@ -44,14 +65,22 @@ func (s *Snapshot) Position(ctx context.Context) (string, error) {
 func (s *Snapshot) read(ctx context.Context, view *connector.View, fn func(*plan) error) error {
 	s.turn.Lock()
 	defer s.turn.Unlock()
-	p, err := s.plan(ctx, view)
-	if err == nil {
-		err = fn(p)
-	}
-	if err != nil {
+	if err := s.readChecked(ctx, view, fn); err != nil {
 		return fmt.Errorf("read %s: %w", view.Table.Name, err)
 	}
 	return nil
+}
+
+func (s *Snapshot) readChecked(ctx context.Context, view *connector.View, fn func(*plan) error) error {
+	if err := s.hooks.check(view.Table.Name); err != nil {
+		return err
+	}
+	p, err := s.plan(ctx, view)
+	if err != nil {
+		return err
+	}
+	err = fn(p)
+	return cmp.Or(s.hooks.check(view.Table.Name), err) // a failed check explains a failed read
 }
 
 // Scan implements connector.Snapshot. It uses the first sink alone.

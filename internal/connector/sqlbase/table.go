@@ -60,9 +60,12 @@ func (t *Table) Spelling(name string) string {
 	return name
 }
 
-// Key is the primary key, or else the first unique one that allows no NULL.
+// Key is the primary key, or else the first unique one that allows no NULL. A surrogate is no key.
 func (t *Table) Key() []string {
 	for _, index := range t.Indexes {
+		if t.hasSurrogate(index) {
+			continue
+		}
 		if columns := index.columns(); index.Primary || index.Unique && t.allRequired(columns) {
 			return columns
 		}
@@ -79,6 +82,13 @@ func (t *Table) uniques() [][]string {
 		}
 	}
 	return uniques
+}
+
+func (t *Table) hasSurrogate(index Index) bool {
+	return slices.ContainsFunc(index.Parts, func(part IndexPart) bool {
+		c := t.Column(part.Column)
+		return c != nil && c.Surrogate
+	})
 }
 
 func (t *Table) allRequired(columns []string) bool {

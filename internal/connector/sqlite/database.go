@@ -112,12 +112,12 @@ func (db *Database) Catalog(ctx context.Context) (connector.Catalog, error) {
 
 // Snapshot implements connector.Database. The result is also a connector.Pager.
 // Unless the file is in WAL mode, no writer can commit until the snapshot is closed.
-func (db *Database) Snapshot(ctx context.Context) (connector.Snapshot, error) {
+func (db *Database) Snapshot(ctx context.Context, _ ...*connector.Table) (connector.Snapshot, error) {
 	s, err := db.beginRead(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return sqlbase.NewSnapshot(&db.engine, s), nil
+	return sqlbase.NewSnapshot(&db.engine, s, sqlbase.SnapshotHooks{}), nil
 }
 
 // Await implements connector.Database. Nothing is known to feed a file.
