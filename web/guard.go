@@ -6,11 +6,14 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
+	"io"
 	"net/http"
 	"net/url"
+	"time"
 
 	"github.com/labstack/echo/v4"
 
+	"sverka/internal/broker/admission"
 	"sverka/internal/broker/replication"
 	"sverka/internal/protocol"
 )
@@ -24,6 +27,9 @@ const (
 	backField    = "back"
 	maxFormBytes = 4 << 20
 )
+
+// formMemory is apart from the API's budget, since a form is read before anyone has signed in.
+var formMemory = admission.NewBudget(8*maxFormBytes, 10*time.Second)
 
 func secureHeaders(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
@@ -54,8 +60,14 @@ func readForm(next echo.HandlerFunc) echo.HandlerFunc {
 		if !isForm(c) {
 			return next(c)
 		}
-		r.Body = http.MaxBytesReader(c.Response(), r.Body, maxFormBytes)
-		if r.ParseForm() != nil {
+		share := formMemory.NewShare()
+		defer share.Release()
+		r.Body = http.MaxBytesReader(c.Response(), io.NopCloser(share.Reader(r.Context(), r.Body)), maxFormBytes)
+		err := r.ParseForm()
+		if protocol.IsBusy(err) {
+			return err
+		}
+		if err != nil {
 			return refuse(http.StatusBadRequest, "refused.unreadable")
 		}
 		return next(c)

@@ -13,6 +13,7 @@ import (
 	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
+	"sverka/internal/broker/admission"
 	"sverka/internal/broker/database"
 	"sverka/internal/protocol"
 	"sverka/web/locale"
@@ -127,6 +128,10 @@ func showErrors(next echo.HandlerFunc) echo.HandlerFunc {
 			v.refusal = &refusal{status: http.StatusInternalServerError, message: "refused.500"}
 			if database.Unavailable(err) {
 				v.refusal = &refusal{status: http.StatusServiceUnavailable, message: "refused.503"}
+			}
+			if protocol.IsBusy(err) {
+				v.refusal = &refusal{status: http.StatusServiceUnavailable, message: "refused.busy"}
+				c.Response().Header().Set(echo.HeaderRetryAfter, strconv.Itoa(admission.RetrySeconds))
 			}
 		}
 		if c.Response().Committed {

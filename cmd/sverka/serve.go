@@ -39,6 +39,7 @@ func newServeCommand() *cobra.Command {
 	flags.StringVar(&config.TLSCert, "tls-cert", "", "PEM `FILE` of the certificate chain; serves HTTPS")
 	flags.StringVar(&config.TLSKey, "tls-key", "", "PEM `FILE` of the certificate's key")
 	flags.DurationVar(&config.ShutdownTimeout, "shutdown-timeout", config.ShutdownTimeout, "how long running calls may take after SIGTERM")
+	flags.Uint32Var(&config.CallMemoryMiB, "call-memory", config.CallMemoryMiB, "`MIB` that running calls share; beyond it they take turns")
 	flags.DurationVar(&config.PruneEvery, "prune-every", config.PruneEvery, "how often retention runs; 0 is never")
 	logs = addLogFlags(flags)
 	addStorageFlags(flags, &storage)

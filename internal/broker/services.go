@@ -6,6 +6,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"sverka/internal/broker/admission"
 	"sverka/internal/broker/auth"
 	"sverka/internal/broker/completeness"
 	"sverka/internal/broker/database"
@@ -22,13 +23,17 @@ type Services struct {
 	Replication  *replication.Service
 	Completeness *completeness.Service
 
+	Limits *admission.Limits
+
 	pool    *pgxpool.Pool
+	probe   *database.Probe
 	signals *database.Signals
 }
 
 // New wires the layers to a migrated database. adminToken, unless empty, is an admin's token that is not stored.
 func New(pool *pgxpool.Pool, adminToken string) *Services {
-	s := &Services{pool: pool, signals: database.NewSignals(pool)}
+	s := &Services{pool: pool, probe: database.NewProbe(pool), signals: database.NewSignals(pool)}
+	s.LimitMemory(admission.DefaultMemory)
 	s.Auth = auth.New(pool, adminToken)
 	s.Reconcile = reconcile.New(pool, s.signals)
 	s.Links = links.New(pool, s.Reconcile.ApplySettings)
@@ -37,8 +42,13 @@ func New(pool *pgxpool.Pool, adminToken string) *Services {
 	return s
 }
 
+// LimitMemory sets the bytes that all calls share. Call it before the first of them.
+func (s *Services) LimitMemory(bytes int64) {
+	s.Limits = admission.NewLimits(bytes, int(s.pool.Config().MaxConns))
+}
+
 // Ping checks that the database answers.
-func (s *Services) Ping(ctx context.Context) error { return s.pool.Ping(ctx) }
+func (s *Services) Ping(ctx context.Context) error { return s.probe.Ping(ctx) }
 
 // LongPolls counts the calls that are waiting for news.
 func (s *Services) LongPolls() int { return s.signals.Asleep() }

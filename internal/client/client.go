@@ -26,6 +26,8 @@ const (
 	retryPeriod = 45 * time.Second
 	// firstRetryPeriod is the same for a broker that never has, whose address is more likely wrong.
 	firstRetryPeriod = 2 * time.Second
+	// busyRetryPeriod is the same for a broker that works, but has no room for the call.
+	busyRetryPeriod = 15 * time.Minute
 	// callTimeout ends a call whose connection died without a word.
 	callTimeout = 5 * time.Minute
 )
@@ -94,23 +96,51 @@ func (c *Client) sendWithRetries(ctx context.Context, r request, body []byte) ([
 	pauses := backoff.NewExponentialBackOff()
 	pauses.InitialInterval = 50 * time.Millisecond
 	pauses.MaxInterval = 3 * time.Second
-	var giveUp time.Time // counted from the first failure, since a long poll may have taken its time before
-	return backoff.Retry(ctx, func() ([]byte, error) {
+	var firstFailure time.Time // not the call's start, since a long poll may have taken its time
+	for {
 		data, err := c.send(ctx, r, body)
 		if err == nil {
 			return data, nil
 		}
-		if giveUp.IsZero() {
-			giveUp = time.Now().Add(firstRetryPeriod)
-			if c.answered.Load() {
-				giveUp = time.Now().Add(retryPeriod)
-			}
+		if ctx.Err() != nil {
+			return nil, context.Cause(ctx)
 		}
-		if !transient(err) || time.Now().After(giveUp) {
-			return nil, backoff.Permanent(err)
+		if !transient(err) {
+			return nil, err
 		}
-		return nil, err
-	}, backoff.WithBackOff(pauses), backoff.WithMaxElapsedTime(0))
+		if firstFailure.IsZero() {
+			firstFailure = time.Now()
+		}
+		left := c.retryPeriodFor(err) - time.Since(firstFailure)
+		if left <= 0 {
+			return nil, err
+		}
+		// The random back-off is added so that calls which were refused together do not return together.
+		pause := min(retryAfter(err), left) + pauses.NextBackOff()
+		select {
+		case <-time.After(pause):
+		case <-ctx.Done():
+			return nil, context.Cause(ctx)
+		}
+	}
+}
+
+func (c *Client) retryPeriodFor(err error) time.Duration {
+	if protocol.IsBusy(err) {
+		return busyRetryPeriod
+	}
+	if c.answered.Load() {
+		return retryPeriod
+	}
+	return firstRetryPeriod
+}
+
+// retryAfter is the pause that the broker, or a proxy before it, asked for.
+func retryAfter(err error) time.Duration {
+	if problem, ok := errors.AsType[*protocol.Problem](err); ok && problem.RetryAfter > 0 {
+		return time.Duration(problem.RetryAfter) * time.Second
+	}
+	return 0
 }
 
 func transient(err error) bool {

@@ -75,16 +75,22 @@ type Member struct {
 // IsRequired is Required with its default filled in.
 func (m Member) IsRequired() bool { return m.Required == nil || *m.Required }
 
+// MaxMembers bounds a roster, which every verdict of its days repeats.
+const MaxMembers = 100_000
+
 // Roster is a snapshot of the expected keys. In an answer, no EffectiveFrom means "since ever".
 type Roster struct {
 	EffectiveFrom Date     `json:"effective_from,omitempty" example:"2026-09-15"`
-	Members       []Member `json:"members"`
+	Members       []Member `json:"members" maxItems:"100000"`
 }
 
 // Validate refuses a roster that names a key twice, since the two entries could disagree.
 func (r Roster) Validate() error {
 	if r.Members == nil {
 		return Invalid("members is required")
+	}
+	if len(r.Members) > MaxMembers {
+		return Invalid("%s has %d entries; the limit is %d", "members", len(r.Members), MaxMembers)
 	}
 	if r.EffectiveFrom != "" {
 		if _, err := r.EffectiveFrom.Parse("effective_from"); err != nil {

@@ -168,7 +168,7 @@ type ChangeQuery struct {
 
 // BodyRequest asks both sides for their copies of some discrepancies' objects.
 type BodyRequest struct {
-	IDs []string `json:"ids"`
+	IDs []string `json:"ids" maxItems:"10000"`
 }
 
 // DecisionValue is an operator's word on a discrepancy.
@@ -191,7 +191,7 @@ type Decision struct {
 
 // DecisionRequest names discrepancies by their ids, or by a link, a filter and the number that should match.
 type DecisionRequest struct {
-	IDs []string `json:"ids,omitzero"`
+	IDs []string `json:"ids,omitzero" maxItems:"10000"`
 	LinkKey
 	Filter        *DiscrepancyFilter `json:"filter,omitzero"`
 	ExpectedCount *int64             `json:"expected_count,omitempty" minimum:"0"`

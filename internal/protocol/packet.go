@@ -74,9 +74,9 @@ type PacketCall struct {
 	LinkKey
 	PacketID      string      `json:"packet_id,omitempty" doc:"The packet to add to; absent to start one."`
 	Phase         Phase       `json:"phase,omitempty" enum:"repair,actualization"`
-	Objects       []Object    `json:"objects,omitempty" doc:"The roots of a new packet; under a packet_id, the objects that it misses."`
-	Missing       []Object    `json:"missing,omitempty" doc:"Another name for objects under a packet_id."`
-	Roots         []Object    `json:"roots,omitempty" doc:"Further roots, while more is true."`
+	Objects       []Object    `json:"objects,omitempty" maxItems:"500000" doc:"The roots of a new packet; under a packet_id, the objects that it misses."`
+	Missing       []Object    `json:"missing,omitempty" maxItems:"500000" doc:"Another name for objects under a packet_id."`
+	Roots         []Object    `json:"roots,omitempty" maxItems:"500000" doc:"Further roots, while more is true."`
 	Unavailable   []ObjectKey `json:"unavailable,omitempty" doc:"Missing objects that the source does not have."`
 	More          *bool       `json:"more,omitempty" doc:"True keeps the packet open for further roots, until a call says false."`
 	AssumePresent []string    `json:"assume_present,omitempty" doc:"Entities whose objects count as present unless they are roots."`
@@ -144,7 +144,7 @@ type Inventory struct {
 type HoldsQuery struct {
 	LinkKey
 	Policy  Policy      `json:"policy,omitzero"`
-	Objects []HoldsRoot `json:"objects"`
+	Objects []HoldsRoot `json:"objects" maxItems:"500000"`
 }
 
 // HoldsRoot is a root without its body.

@@ -12,6 +12,8 @@ type Problem struct {
 	Status int    `json:"status" example:"422"`
 	Detail string `json:"detail" example:"count cannot be negative"`
 
+	Busy bool `json:"busy,omitzero" doc:"With 503: the broker works, but has no room for this call now."`
+
 	// RetryAfter, in seconds, travels as the Retry-After header.
 	RetryAfter int `json:"-"`
 }
@@ -46,6 +48,17 @@ func Forbidden(format string, args ...any) error {
 // Messagef formats a reason or a remark that is no error. The console's tests require a translation of its format,
 // as they do of a problem's.
 func Messagef(format string, args ...any) string { return fmt.Sprintf(format, args...) }
+
+// AnswerTooLarge is a read that would take more than so many bytes.
+func AnswerTooLarge(limit int) error {
+	return Invalid("the answer would be over the limit of %d MiB; ask for less, such as with a lower limit", limit>>20)
+}
+
+// IsBusy says that err is the problem of a broker which has no room for the call now.
+func IsBusy(err error) bool {
+	p, ok := errors.AsType[*Problem](err)
+	return ok && p.Busy
+}
 
 // StatusOf is the HTTP status of the problem inside err, or 0 if there is none.
 func StatusOf(err error) int {

@@ -16,6 +16,10 @@ const (
 	MaxNameBytes = 1024
 	DefaultLimit = 100
 	MaxLimit     = 10_000
+
+	// MaxListEntries bounds a list or a map of a body that has no maxItems of its own. MaxCallEntries bounds them all together.
+	MaxListEntries = 1_000_000
+	MaxCallEntries = 2_000_000
 )
 
 // DefaultTarget is the target_id of a link that names none.

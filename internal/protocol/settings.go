@@ -148,6 +148,10 @@ func mergeEntities(old map[string]EntityPolicy, value jsontext.Value) (map[strin
 	if isJSONNull(value) {
 		return old, nil
 	}
+	const maxBytes = 4 << 20
+	if len(value) > maxBytes {
+		return nil, Invalid("%s is %d bytes long; the limit is %d", "entities", len(value), maxBytes)
+	}
 	var patch map[string]map[string]jsontext.Value
 	if json.Unmarshal(value, &patch, jsontext.AllowDuplicateNames(true)) != nil {
 		return nil, Invalid(`entities must map each entity to {"conflict", "extra"} or to null`)

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"sverka/internal/broker/admission"
 	"sverka/internal/broker/api"
 	"sverka/internal/protocol"
 	"sverka/web"
@@ -21,15 +22,17 @@ type Config struct {
 	TLSCert, TLSKey string
 	// ShutdownTimeout is how long running calls may take to finish.
 	ShutdownTimeout time.Duration
-	Retention       protocol.Retention
-	PruneEvery      time.Duration
-	Log             *slog.Logger
+	// CallMemoryMiB is what all running calls share.
+	CallMemoryMiB uint32
+	Retention     protocol.Retention
+	PruneEvery    time.Duration
+	Log           *slog.Logger
 }
 
 // DefaultConfig is what `sverka serve` runs with when given no flags.
 func DefaultConfig() Config {
 	return Config{
-		Listen: "127.0.0.1:8080", ShutdownTimeout: 30 * time.Second,
+		Listen: "127.0.0.1:8080", ShutdownTimeout: 30 * time.Second, CallMemoryMiB: admission.DefaultMemory >> 20,
 		Retention: DefaultRetention(), PruneEvery: 10 * time.Minute, Log: slog.Default(),
 	}
 }
@@ -40,6 +43,7 @@ func (b *Broker) Serve(ctx context.Context, config Config, listening func(url st
 	if err := checkRetention(config.Retention); err != nil {
 		return err
 	}
+	b.LimitMemory(int64(config.CallMemoryMiB) << 20)
 	handler := api.New(b.Services, config.Log)
 	web.Mount(handler, b.Services)
 	server := newHTTPServer(handler, config.Log)

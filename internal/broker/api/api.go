@@ -42,7 +42,7 @@ func sections() []section {
 func New(s *broker.Services, log *slog.Logger) *echo.Echo {
 	e := echo.New()
 	e.HTTPErrorHandler = writeProblem
-	e.Use(observe(log))
+	e.Use(observe(log), withinLimits(s))
 	toEcho := strings.NewReplacer("{", ":", "}", "")
 	for _, section := range sections() {
 		for _, r := range section.routes(s) {
@@ -50,6 +50,18 @@ func New(s *broker.Services, log *slog.Logger) *echo.Echo {
 		}
 	}
 	return e
+}
+
+// withinLimits gives each call, the console's too, its shares of what the process has.
+func withinLimits(s *broker.Services) echo.MiddlewareFunc {
+	return func(next echo.HandlerFunc) echo.HandlerFunc {
+		return func(e echo.Context) error {
+			ctx, end := s.Limits.Begin(e.Request().Context())
+			defer end()
+			e.SetRequest(e.Request().WithContext(ctx))
+			return next(e)
+		}
+	}
 }
 
 type health struct {

@@ -2,6 +2,7 @@ package api
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -38,10 +39,10 @@ func encode(value any) ([]byte, error) {
 
 // decode reads good input in one pass. It looks again only to say what is wrong: 400 for what is not JSON,
 // 422 for JSON of the wrong shape.
-func decode(data []byte, target any) error {
-	err := json.Unmarshal(data, target, decoding)
-	if err == nil {
-		return nil
+func decode(ctx context.Context, data []byte, target any, limits listLimits) error {
+	err := json.Unmarshal(data, target, decoding, limits.enforce(ctx, len(data)))
+	if err == nil || protocol.StatusOf(err) != 0 {
+		return err
 	}
 	if !utf8.Valid(data) {
 		return protocol.NewProblem(http.StatusBadRequest, "the body is not valid UTF-8, from byte %d; convert it before sending", firstInvalid(data))
@@ -54,9 +55,9 @@ func decode(data []byte, target any) error {
 			return protocol.Invalid("%s holds half of a surrogate pair, which is no character", fieldName(surrogate.JSONPointer))
 		}
 		reflect.ValueOf(target).Elem().SetZero()
-		err = json.Unmarshal(data, target, decoding, anyJSON)
-		if err == nil {
-			return nil
+		err = json.Unmarshal(data, target, decoding, anyJSON, limits.enforce(ctx, len(data)))
+		if err == nil || protocol.StatusOf(err) != 0 {
+			return err
 		}
 	}
 	return explainShape(err)

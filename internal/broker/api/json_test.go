@@ -1,9 +1,11 @@
 package api
 
 import (
+	"context"
 	stdjson "encoding/json"
 	"fmt"
 	"net/http"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -19,6 +21,10 @@ type envelope struct {
 	Body    stdjson.RawMessage `json:"body,omitempty"`
 	Digests []byte             `json:"digests,omitempty"`
 	Ratio   float64            `json:"ratio,omitzero"`
+}
+
+func decodeAlone(data []byte, target any) error {
+	return decode(context.Background(), data, target, listLimitsOf(reflect.TypeOf(target)))
 }
 
 var badJSON = []struct {
@@ -51,7 +57,7 @@ var badJSON = []struct {
 
 func TestBadJSONIsExplained(t *testing.T) {
 	for _, c := range badJSON {
-		err := decode([]byte(c.input), new(envelope))
+		err := decodeAlone([]byte(c.input), new(envelope))
 		require.ErrorContains(t, err, c.detail)
 		require.Equal(t, c.status, protocol.StatusOf(err), c.detail)
 	}
@@ -65,7 +71,7 @@ func TestUsersJSONPassesUntouched(t *testing.T) {
 	} {
 		text := `{"body":` + body + `}`
 		var decoded envelope
-		require.NoError(t, decode([]byte(text), &decoded))
+		require.NoError(t, decodeAlone([]byte(text), &decoded))
 		again, err := encode(decoded)
 		require.NoError(t, err)
 		require.Equal(t, text, string(again))
@@ -89,7 +95,7 @@ func FuzzDecode(f *testing.F) {
 		f.Add([]byte(c.input))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		err := decode(data, new(envelope))
+		err := decodeAlone(data, new(envelope))
 		require.Equal(t, !stdjson.Valid(data) || !utf8.Valid(data), protocol.StatusOf(err) == http.StatusBadRequest, err)
 		if err != nil {
 			require.Contains(t, []int{400, 422}, protocol.StatusOf(err))
@@ -109,7 +115,7 @@ func BenchmarkDecode(b *testing.B) {
 	var ours, standard time.Duration
 	for b.Loop() {
 		started := time.Now()
-		require.NoError(b, decode(data, new(protocol.Report)))
+		require.NoError(b, decodeAlone(data, new(protocol.Report)))
 		between := time.Now()
 		require.NoError(b, stdjson.Unmarshal(data, new(protocol.Report)))
 		ours, standard = ours+between.Sub(started), standard+time.Since(between)

@@ -1,7 +1,6 @@
 package api
 
 import (
-	"net/http"
 	"reflect"
 	"strings"
 
@@ -26,7 +25,7 @@ type route struct {
 // newRoute declares an operation. pattern reads "POST /packet/{id}".
 //
 // P takes the parameters: fields tagged query, path or header, those of embedded structs too. B is the JSON
-// body. R is the answer; none, a nil pointer or an empty [encoded] gives 204.
+// body, whose lists are bounded by their maxItems tags. R is the answer; none, a nil pointer or an empty [encoded] gives 204.
 //
 // Before handle runs, the caller is known to hold one of allowed, and to reach the link that P or B names by
 // embedding [protocol.LinkKey]. Any other scope (a side, a dataset, an id) is for handle to check through its call.
@@ -37,12 +36,13 @@ func newRoute[P, B, R any](pattern, summary string, allowed roles, handle func(c
 		params: reflect.TypeFor[P](), body: reflect.TypeFor[B](), answer: answerType[R](),
 	}
 	parameters := r.parameters()
+	limits := listLimitsOf(r.body)
 	r.serve = func(e echo.Context, c call) error {
 		var in input[P, B]
 		if err := bind(e, parameters, reflect.ValueOf(&in).Elem()); err != nil {
 			return err
 		}
-		if err := readBody(e.Request(), &in.Body); err != nil {
+		if err := readBody(e.Request(), &in.Body, limits); err != nil {
 			return err
 		}
 		if err := in.resolveLink(c); err != nil {
@@ -136,47 +136,4 @@ func namesLink(t reflect.Type) bool {
 	}
 	_, embeds := t.FieldByName("LinkKey")
 	return embeds || t == reflect.TypeFor[protocol.LinkKey]()
-}
-
-// encoded is an answer that is already the JSON of a T, and goes out as it is. Empty, it stands for a nil *T.
-type encoded[T any] []byte
-
-func (e encoded[T]) raw() ([]byte, reflect.Type) { return e, reflect.TypeFor[*T]() }
-
-type rawAnswer interface{ raw() ([]byte, reflect.Type) }
-
-// answerType is the type that an R is documented as.
-func answerType[R any]() reflect.Type {
-	var zero R
-	if answer, ok := any(zero).(rawAnswer); ok {
-		_, t := answer.raw()
-		return t
-	}
-	return reflect.TypeFor[R]()
-}
-
-// plainText is an answer that is not JSON.
-type plainText []byte
-
-func writeAnswer(e echo.Context, answer any) error {
-	switch answer := answer.(type) {
-	case none:
-		return e.NoContent(http.StatusNoContent)
-	case plainText:
-		return send(e, http.StatusOK, echo.MIMETextPlainCharsetUTF8, answer)
-	case rawAnswer:
-		data, _ := answer.raw()
-		if len(data) == 0 {
-			return e.NoContent(http.StatusNoContent)
-		}
-		return send(e, http.StatusOK, echo.MIMEApplicationJSON, data)
-	}
-	if value := reflect.ValueOf(answer); value.Kind() == reflect.Pointer && value.IsNil() {
-		return e.NoContent(http.StatusNoContent)
-	}
-	data, err := encode(answer)
-	if err != nil {
-		return err
-	}
-	return send(e, http.StatusOK, echo.MIMEApplicationJSON, data)
 }

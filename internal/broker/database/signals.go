@@ -12,6 +12,8 @@ import (
 	"github.com/cespare/xxhash/v2"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
+
+	"sverka/internal/broker/admission"
 )
 
 const (
@@ -58,7 +60,7 @@ func (s *Signals) Close() {
 }
 
 // Wait calls ready at once, at each signal on topic and about once a second, until it says true or fails, or
-// wait has passed. Running out of time is no error. No connection is held between the calls.
+// wait has passed. Running out of time is no error. No connection and no share of memory is held between the calls.
 func (s *Signals) Wait(ctx context.Context, topic string, wait time.Duration, ready func() (bool, error)) error {
 	if wait <= 0 {
 		_, err := ready()
@@ -81,6 +83,7 @@ func (s *Signals) Wait(ctx context.Context, topic string, wait time.Duration, re
 
 // sleep returns true when it is time to check again, and false when the wait is over.
 func (s *Signals) sleep(ctx context.Context, woken <-chan struct{}, deadline <-chan time.Time) bool {
+	admission.Answer(ctx).Release()
 	s.asleep.Add(1)
 	defer s.asleep.Add(-1)
 	select {

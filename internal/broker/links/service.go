@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"sverka/internal/broker/admission"
 	"sverka/internal/broker/database"
 	"sverka/internal/broker/links/internal/db"
 	"sverka/internal/protocol"
@@ -20,8 +21,9 @@ type SettingsHook func(ctx context.Context, tx pgx.Tx, link Link) error
 
 // Service reads links and changes their settings.
 type Service struct {
-	pool  *pgxpool.Pool
-	hooks []SettingsHook
+	queues admission.Queues
+	pool   *pgxpool.Pool
+	hooks  []SettingsHook
 }
 
 // New makes the service. A hook that fails undoes the change of settings.
@@ -80,6 +82,11 @@ func (s *Service) Entities(ctx context.Context, key protocol.LinkKey) ([]string,
 // Patch merges into the link's settings, creating the link if need be. The change, its entry in the log and
 // its effect on open discrepancies commit together. A patch that changes nothing leaves no entry.
 func (s *Service) Patch(ctx context.Context, actor string, key protocol.LinkKey, patch protocol.SettingsPatch) (protocol.LinkInfo, error) {
+	leave, err := s.queues.Write(ctx, key.Link())
+	if err != nil {
+		return protocol.LinkInfo{}, err
+	}
+	defer leave()
 	link, err := database.InTx(ctx, s.pool, func(tx pgx.Tx) (Link, error) {
 		link, err := Ensure(ctx, tx, key)
 		if err != nil {

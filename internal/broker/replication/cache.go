@@ -7,6 +7,7 @@ import (
 
 	"github.com/klauspost/compress/s2"
 
+	"sverka/internal/broker/admission"
 	"sverka/internal/broker/replication/closure"
 	"sverka/internal/broker/replication/internal/db"
 	"sverka/internal/protocol"
@@ -22,7 +23,7 @@ const (
 // graphCache keeps the graphs of packets in use. A cached graph is always a committed prefix of its journal:
 // it is out of the cache while a transaction changes it, and goes back only after the commit.
 type graphCache struct {
-	turns sync.Map // a link's id to a channel with room for one
+	turns admission.Queues
 
 	mu     sync.Mutex
 	graphs map[packetKey]cachedGraph
@@ -47,14 +48,7 @@ type cachedGraph struct {
 // enter waits for this process's turn at the link's graphs. Waiting here takes no connection, and it keeps
 // the next writer from getting the lane before the last has put its graphs back.
 func (c *graphCache) enter(ctx context.Context, linkID int64) (leave func(), err error) {
-	found, _ := c.turns.LoadOrStore(linkID, make(chan struct{}, 1))
-	turn, _ := found.(chan struct{})
-	select {
-	case turn <- struct{}{}:
-		return func() { <-turn }, nil
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
+	return c.turns.Write(ctx, linkID)
 }
 
 // take gives the packet's graph as of its row, reading only the part of the journal that this process has not seen.

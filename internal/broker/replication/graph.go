@@ -1,6 +1,7 @@
 package replication
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -8,7 +9,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"sverka/internal/broker/database"
+	"sverka/internal/broker/admission"
 	"sverka/internal/broker/ledger"
 	"sverka/internal/broker/links"
 	"sverka/internal/broker/replication/closure"
@@ -24,14 +25,19 @@ func (s *Service) Graph(ctx context.Context, id string) (protocol.Graph, error) 
 	}
 	var row db.Packet
 	var picture protocol.Graph
-	err = s.inspect(ctx, link, n, func(read db.Packet, graph *closure.Graph) {
-		row = read
-		picture = graph.Picture(id)
+	var noRoom error
+	err = s.inspect(ctx, link, n, func(committed db.Packet, graph *closure.Graph) {
+		const nodeWeight = 512 // bytes of a node and its edges
+		row = committed
+		noRoom = admission.Answer(ctx).GrowTo(ctx, nodeWeight*int64(graph.Len()))
+		if noRoom == nil {
+			picture = graph.Picture(id)
+		}
 	})
-	if err != nil {
+	if err := cmp.Or(err, noRoom); err != nil {
 		return protocol.Graph{}, err
 	}
-	return database.InTx(ctx, s.pool, func(tx pgx.Tx) (protocol.Graph, error) {
+	return read(ctx, s, link.Key, func(tx pgx.Tx) (protocol.Graph, error) {
 		if err := addLaterDeliveries(ctx, tx, row, picture.Nodes); err != nil {
 			return protocol.Graph{}, err
 		}

@@ -6,7 +6,6 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"sverka/internal/broker/database"
 	"sverka/internal/broker/ledger"
 	"sverka/internal/broker/links"
 	"sverka/internal/broker/replication/closure"
@@ -64,7 +63,7 @@ func (s *Service) Holds(ctx context.Context, query protocol.HoldsQuery) (protoco
 			return protocol.Holds{}, within("objects", i, err)
 		}
 	}
-	return database.InSnapshot(ctx, s.pool, func(tx pgx.Tx) (protocol.Holds, error) {
+	return read(ctx, s, query.LinkKey, func(tx pgx.Tx) (protocol.Holds, error) {
 		holds := protocol.Holds{Held: []protocol.HeldObject{}}
 		link, err := links.Find(ctx, tx, query.LinkKey)
 		if err != nil {

@@ -46,7 +46,9 @@ func (s *Service) Checkpoint(ctx context.Context, key protocol.LinkKey, name str
 	if err != nil {
 		return protocol.Checkpoint{}, err
 	}
-	value, err := db.New(s.pool).GetCheckpoint(ctx, db.GetCheckpointParams{LinkID: link.ID, Name: name})
+	value, err := read(ctx, s, key, func(tx pgx.Tx) ([]byte, error) {
+		return db.New(tx).GetCheckpoint(ctx, db.GetCheckpointParams{LinkID: link.ID, Name: name})
+	})
 	switch {
 	case errors.Is(err, pgx.ErrNoRows):
 		return protocol.Checkpoint{}, protocol.NotFound("there is no checkpoint named %q", name)
@@ -74,6 +76,11 @@ func (s *Service) PutNote(ctx context.Context, key NoteKey, update protocol.Note
 	if err := cmp.Or(key.validate(), checkValue(update.Value)); err != nil {
 		return protocol.Note{}, err
 	}
+	leave, err := s.queues.Write(ctx, key.Link())
+	if err != nil {
+		return protocol.Note{}, err
+	}
+	defer leave()
 	return database.InTx(ctx, s.pool, func(tx pgx.Tx) (protocol.Note, error) {
 		link, err := links.Ensure(ctx, tx, key.LinkKey)
 		if err != nil {
@@ -106,7 +113,9 @@ func (s *Service) Note(ctx context.Context, key NoteKey, after int64, wait float
 		if err != nil {
 			return false, err
 		}
-		row, err := db.New(s.pool).GetNote(ctx, db.GetNoteParams{LinkID: link.ID, Side: string(key.Side), Name: key.Name, After: after})
+		row, err := read(ctx, s, key.LinkKey, func(tx pgx.Tx) (db.GetNoteRow, error) {
+			return db.New(tx).GetNote(ctx, db.GetNoteParams{LinkID: link.ID, Side: string(key.Side), Name: key.Name, After: after})
+		})
 		switch {
 		case errors.Is(err, pgx.ErrNoRows):
 			return false, nil

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/jackc/pgx/v5"
+
 	"sverka/internal/broker/links"
 	"sverka/internal/broker/replication/closure"
 	"sverka/internal/broker/replication/internal/db"
@@ -23,7 +25,9 @@ func (s *Service) Packet(ctx context.Context, id string, wait float64) (protocol
 		if err := expire(ctx, q, link); err != nil {
 			return false, err
 		}
-		row, err := packetRow(q.GetPacket(ctx, db.GetPacketParams{LinkID: link.ID, ID: n}))
+		row, err := read(ctx, s, link.Key, func(tx pgx.Tx) (db.Packet, error) {
+			return packetRow(db.New(tx).GetPacket(ctx, db.GetPacketParams{LinkID: link.ID, ID: n}))
+		})
 		if err != nil {
 			return false, err
 		}
@@ -48,7 +52,9 @@ func (s *Service) Packets(ctx context.Context, query protocol.PacketsQuery) (pro
 	if err := expire(ctx, q, link); err != nil {
 		return none, err
 	}
-	rows, err := listPackets(ctx, q, link, statuses, query)
+	rows, err := read(ctx, s, link.Key, func(tx pgx.Tx) ([]db.Packet, error) {
+		return listPackets(ctx, db.New(tx), link, statuses, query)
+	})
 	if err != nil {
 		return none, err
 	}
@@ -124,8 +130,8 @@ func (s *Service) Outcomes(ctx context.Context, id string, paging protocol.Pagin
 	return page, err
 }
 
-// inspect shows read a packet as it was last committed.
-func (s *Service) inspect(ctx context.Context, link links.Link, id int64, read func(db.Packet, *closure.Graph)) error {
+// inspect shows visit a packet as it was last committed.
+func (s *Service) inspect(ctx context.Context, link links.Link, id int64, visit func(db.Packet, *closure.Graph)) error {
 	leave, err := s.graphs.enter(ctx, link.ID)
 	if err != nil {
 		return err
@@ -140,7 +146,7 @@ func (s *Service) inspect(ctx context.Context, link links.Link, id int64, read f
 	if err != nil {
 		return err
 	}
-	read(row, graph)
+	visit(row, graph)
 	s.graphs.put(row, graph)
 	return nil
 }

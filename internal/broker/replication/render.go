@@ -9,6 +9,7 @@ import (
 
 	"github.com/klauspost/compress/s2"
 
+	"sverka/internal/broker/admission"
 	"sverka/internal/broker/replication/closure"
 	"sverka/internal/broker/replication/internal/db"
 	"sverka/internal/protocol"
@@ -36,6 +37,10 @@ func (p *packet) render(ctx context.Context, objects []closure.Outgoing) ([]byte
 	size := len(head) + objectOverhead
 	for i := range objects {
 		size += int(objects[i].Length) + objectOverhead
+	}
+
+	if err := admission.Answer(ctx).GrowTo(ctx, int64(size)); err != nil {
+		return nil, err
 	}
 
 	pieces := make([]piece, 0, len(objects)+size/blockSize+1)

@@ -9,8 +9,10 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"sverka/internal/broker/admission"
 	"sverka/internal/broker/database"
 	"sverka/internal/broker/links"
 	"sverka/internal/broker/replication/internal/db"
@@ -25,11 +27,23 @@ type Service struct {
 	pool    *pgxpool.Pool
 	signals *database.Signals
 	graphs  graphCache
+	queues  admission.Queues
 }
 
 // New makes the layer.
 func New(pool *pgxpool.Pool, signals *database.Signals) *Service {
 	return &Service{pool: pool, signals: signals}
+}
+
+// read runs work on one snapshot, in its turn among the link's readers.
+func read[T any](ctx context.Context, s *Service, key protocol.LinkKey, work func(pgx.Tx) (T, error)) (T, error) {
+	leave, err := s.queues.Read(ctx, key.Link())
+	if err != nil {
+		var none T
+		return none, err
+	}
+	defer leave()
+	return database.InSnapshot(ctx, s.pool, work)
 }
 
 // topic is signalled when a packet of the link changes its status or misses something.

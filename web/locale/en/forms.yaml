@@ -21,6 +21,7 @@ refused.409: The present state does not allow this. Nothing was changed.
 refused.422: The input is not valid. Nothing was changed.
 refused.500: The broker could not finish this request; its log says why. Try again in a moment.
 refused.503: The broker cannot reach its database. Try again in a moment.
+refused.busy: The broker is busy with other large requests. Nothing was changed. Try again in a moment.
 refused.unreadable: The form is too large or damaged. Nothing was changed.
 refused.stale_form: This form is out of date, so nothing was decided or changed. Open it anew and send it again.
 refused.sign_in: The name or the password is wrong.
