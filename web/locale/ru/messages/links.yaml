@@ -27,3 +27,19 @@ max_closure_size: Размер замыкания
 target_drain_seconds: Время на порцию, секунд
 lease_seconds: Аренда порции, секунд
 packet_timeout_seconds: Ожидание пакета, секунд
+
+# The log
+"%s: %s → %s": "{1:message}: {2:message} → {3:message}"
+"conflict of %s: %s → %s": "Если копии различаются в {1}: {2:message} → {3:message}"
+"extra of %s: %s → %s": "Лишнее в {1}: {2:message} → {3:message}"
+"partitions: %d": "разделов: {1}"
+"prefix: %s": "путь начинается с {1}"
+"partition: %s": "раздел {1}"
+"entity: %s": "сущность {1}"
+source_wins: прав источник
+target_wins: прав приёмник
+manual: спросить оператора
+keep: оставлять
+delete: удалять
+block: задерживать зависимые
+deliver: всё равно доставлять
