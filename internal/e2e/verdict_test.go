@@ -33,6 +33,37 @@ func (p *pair) once(path, url, script string) {
 	})
 }
 
+func TestANarrowerFilterLeavesTheRestOpen(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		schema, settings string
+		unread           int64
+	}{
+		"keyed":       {twentyRows, "", 3},
+		"partitioned": {twentyRows + "; alter table t add ten int generated always as (id / 11) stored", ", partition: 'tens/{ten}'", 3},
+		"keyless":     {twentyRows + "; alter table t drop constraint t_pkey", "", 4},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := newPair(t, c.schema, "", "update t set v = 'b' where id in (1, 15); delete from t where id = 2; insert into t values (0, 'x')")
+			whole := configFile(t, "tables: {t: {label: '{id}'"+c.settings+"}}")
+			narrow := configFile(t, "tables: {t: {where: id > 10"+c.settings+"}}")
+			p.run(1, "audit", "--config", whole)
+
+			audit := p.run(1, "audit", "--config", narrow).Tables[0]
+			require.Equal(t, c.unread, audit.Unread)
+			require.EqualValues(t, audit.Differences(), len(audit.Rows))
+
+			synced := p.run(0, "sync", "--config", narrow, "--extra", "delete")
+			require.Equal(t, c.unread, synced.DiscrepanciesOpen)
+			require.Equal(t, "0x 1b 15a", value(t, p.target, "select id || v from t where id in (0, 1, 2, 15) order by id"))
+			require.Contains(t, p.text(0, "audit", "--config", narrow), "Left unread")
+
+			require.Zero(t, p.run(0, "sync", "--config", whole, "--extra", "delete").DiscrepanciesOpen)
+			p.requireEqual()
+		})
+	}
+}
+
 func TestAnIgnoredColumnIsNamedAsTheCause(t *testing.T) {
 	t.Parallel()
 	p := newPair(t, twentyRows, "", "update t set v = 'b' where id = 1")
@@ -68,11 +99,12 @@ func TestARowThatGoesAfterItsScanIsNoFailure(t *testing.T) {
 func TestASourceEmptiedInMidRunLosesNoRowOfTheTarget(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct{ when, drift, settings, harm string }{
-		"every row differs": {afterScans, "update t set v = 'b'", "", "delete from t"},
-		"a few rows differ": {afterScans, "update t set v = 'b' where id < 4", "", "delete from t"},
-		"after the recheck": {afterAudit, "insert into t values (0, 'a')", "", "delete from t"},
-		"with no key":       {afterAudit, "insert into t values (0, 'a')", "", "delete from t"},
-		"in one partition":  {afterAudit, "insert into t values (0, 'a')", "partition: 'by/{v}'", "delete from t; insert into t values (30, 'z')"},
+		"every row differs":     {afterScans, "update t set v = 'b'", "", "delete from t"},
+		"a few rows differ":     {afterScans, "update t set v = 'b' where id < 4", "", "delete from t"},
+		"after the recheck":     {afterAudit, "insert into t values (0, 'a')", "", "delete from t"},
+		"with no key":           {afterAudit, "insert into t values (0, 'a')", "", "delete from t"},
+		"as the filter sees it": {afterAudit, "insert into t values (0, 'a')", "where: v = 'a'", "update t set v = 'z'"},
+		"in one partition":      {afterAudit, "insert into t values (0, 'a')", "partition: 'by/{v}'", "delete from t; insert into t values (30, 'z')"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			schema := twentyRows
