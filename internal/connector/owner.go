@@ -5,9 +5,8 @@ import (
 	"encoding/binary"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
-
-	"sverka/internal/row"
 )
 
 // maxOwnerParts bounds the constants for whose every subset a writer takes a lock.
@@ -50,7 +49,10 @@ func (o Owner) folded() []string {
 	parts := make([]string, len(o))
 	for i, part := range o {
 		column, value, _ := strings.Cut(strings.ToLower(part), "=")
-		parts[i] = column + "=" + row.Canonical(row.Type{Kind: row.Number}, row.Value{Text: value}).Text
+		if n, err := strconv.ParseInt(value, 10, 64); err == nil {
+			value = strconv.FormatInt(n, 10)
+		}
+		parts[i] = column + "=" + value
 	}
 	slices.Sort(parts)
 	return slices.Compact(parts)
