@@ -127,6 +127,14 @@ var scopeCases = []scopeCase{
 		query:  "select 'p', shop, id from p union all select 't', shop, id from t order by 1, 2, 3", want: "p|1|1 p|2|2 p|2|7 t|1|1 t|2|1",
 	},
 	{
+		name:   "a shared table whose constants were forgotten is left alone",
+		source: family + "insert into t values (1, 1)",
+		target: "create table p (shop int, id int); create table t (shop int, id int, p int); insert into t values (2, 1, 2), (2, 2, 2)",
+		config: "p: {target: {constants: {shop: 1}}}",
+		status: 2, says: "names the owner in other tables",
+		want: "2|1|2 2|2|2",
+	},
+	{
 		name:   "a variable stays text",
 		source: keyed + "insert into t values (1, 1), (2, 2)",
 		target: "create table t (shop varchar(40), id int, v int, primary key (shop, id)); insert into t values ('x', 1, 7), ('x', 3, 7)",

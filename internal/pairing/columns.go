@@ -63,7 +63,12 @@ func (t *Table) pairColumns(from, to *connector.Table, cfg *config.Config, setti
 		if source.Key = indexes(source, from.Key); len(source.Key) == 0 {
 			source.Key = indexes(target, comparedKey(target))
 		}
-		t.Source, t.Target, target.Key = source, target, source.Key
+		target.Key = source.Key
+		if owner := forgottenOwner(target, cfg); owner != "" {
+			t.Err = fmt.Errorf("the target's %s has the column %s, which names the owner in other tables; give it target.constants too, or a target.where", to.Entity(), owner)
+			break
+		}
+		t.Source, t.Target = source, target
 		t.configure(columns, settings)
 	}
 	return columns.err

@@ -31,3 +31,21 @@ func constantsOf(to *connector.Table, cfg *config.Config, configured []config.Co
 func comparedKey(view *connector.View) []string {
 	return slices.DeleteFunc(slices.Clone(view.Table.Key), view.Adds)
 }
+
+// forgottenOwner finds a column that names the owner in other tables of the config, and that this view neither
+// compares nor filters by, though its key needs it. All owners' rows would then be taken for this source's.
+func forgottenOwner(view *connector.View, cfg *config.Config) string {
+	if view.Scoped() || view.KeyIsUnique() {
+		return ""
+	}
+	for _, table := range cfg.Tables {
+		for _, constant := range table.Target.Constants {
+			for _, column := range view.Table.Columns {
+				if loose(column.Name) == loose(constant.Column.Text) && indexes(view, []string{column.Name}) == nil {
+					return column.Name
+				}
+			}
+		}
+	}
+	return ""
+}
