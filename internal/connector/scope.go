@@ -16,7 +16,7 @@ type Constant struct {
 // its scope.
 func (v *View) Scoped() bool { return v.Where != "" || len(v.Constants) > 0 }
 
-// KeyIsUnique reports whether the schema lets only one row have a given key and the view's constants. If so, a row
+// KeyIsUnique reports whether a schema lets only one row have a given key and the view's constants. If so, a row
 // that fails the filter is still the row of that key. If not, it is another's.
 func (v *View) KeyIsUnique() bool {
 	if len(v.Key) == 0 || len(v.Heirs) > 0 { // no index spans a table and its heirs
@@ -26,7 +26,7 @@ func (v *View) KeyIsUnique() bool {
 	within := func(unique []string) bool {
 		return len(unique) > 0 && !slices.ContainsFunc(unique, func(name string) bool { return !slices.Contains(completed, name) })
 	}
-	return within(v.Table.Key) || slices.ContainsFunc(v.Table.Uniques, within)
+	return v.KeyIsBorrowed || within(v.Table.Key) || slices.ContainsFunc(v.Table.Uniques, within)
 }
 
 // CompletedKey names the key's columns, and then the constants'.

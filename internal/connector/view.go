@@ -14,6 +14,9 @@ type View struct {
 	// Heirs names the entities that inherit from the table, and whose rows count as its own.
 	Heirs []string
 
+	// KeyIsBorrowed says that the table has no key, and goes by one that is unique on the other side.
+	KeyIsBorrowed bool
+
 	// Constants name the owner of the rows in a shared table. They filter it, and are written on insert.
 	Constants []Constant
 }

@@ -84,6 +84,20 @@ var scopeCases = []scopeCase{
 		want:   "1|1 2|8 2|9",
 	},
 	{
+		name:   "a row that leaves the filter of a source with no key is not deleted",
+		source: keyless + "insert into t values (1, 1), (2, 9)",
+		target: keyed + "insert into t values (1, 1), (2, 1)",
+		config: "t: {where: v < 5}",
+		want:   "1|1 2|9",
+	},
+	{
+		name:   "an extra that is only in the way is no rounded copy",
+		source: keyless + "insert into t values (1, 1), (2, null)",
+		target: shopKeyed + "insert into t values (1, 1, 1), (1, 2, 0), (2, 2, 0)",
+		config: ofShopOne,
+		want:   "1|1|1 1|2|NULL 2|2|0",
+	},
+	{
 		name:   "a row that would land in another shop is refused",
 		source: keyed + "insert into t values (1, 1), (2, 2)",
 		target: "create table t (shop int default 9, id int, v int, primary key (shop, id)); insert into t values (1, 1, 1)",

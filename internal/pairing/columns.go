@@ -62,6 +62,7 @@ func (t *Table) pairColumns(from, to *connector.Table, cfg *config.Config, setti
 		// A source with no key borrows the target's, so that a changed row is one change and not two.
 		if source.Key = indexes(source, from.Key); len(source.Key) == 0 {
 			source.Key = indexes(target, comparedKey(target))
+			source.KeyIsBorrowed = len(source.Key) > 0
 		}
 		target.Key = source.Key
 		if owner := forgottenOwner(target, cfg); owner != "" {

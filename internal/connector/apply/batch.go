@@ -111,7 +111,7 @@ func (b *batch) run(ctx context.Context) error {
 			if err := b.verify(ctx); err != nil {
 				return err
 			}
-			return b.keepRoundedCopies()
+			return b.keepRoundedCopies(ctx)
 		})
 		if !errors.Is(err, errReplan) {
 			return err

@@ -30,6 +30,7 @@ type item struct {
 	park    []int
 	replace bool
 
+	fits    bool // it is a refused insert whose identity the columns would have kept
 	altered string
 	failure *connector.Outcome
 }

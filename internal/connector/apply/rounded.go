@@ -1,6 +1,7 @@
 package apply
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"math"
@@ -52,7 +53,7 @@ func (r *RefusedInserts) note(c *connector.Change, refused bool) {
 func (b *batch) noteRefusedInserts() {
 	refused := map[int]bool{}
 	for _, it := range b.items {
-		if it.failure != nil && it.old.Values == nil {
+		if it.failure != nil && it.old.Values == nil && !it.fits {
 			refused[it.change] = true
 		}
 	}
@@ -61,9 +62,32 @@ func (b *batch) noteRefusedInserts() {
 	}
 }
 
+// findFitting marks the inserts that were refused only for the sake of another row, and whose values the columns would
+// have kept. The row in their way is then no rounded copy, and deleting it may be just what they need.
+func (b *batch) findFitting(ctx context.Context, t *table) error {
+	hindered := slices.DeleteFunc(slices.Clone(t.items), func(it *item) bool {
+		return it.op != Insert || it.fits || it.failure == nil || it.failure.Reason == connector.Refused
+	})
+	return b.ask(ctx, hindered, "", func(run []*item) error {
+		coerced, err := b.coerce(ctx, t, run)
+		if err != nil {
+			return err
+		}
+		for _, it := range run {
+			it.fits = identity(t.view, coerced[it]) == it.identity
+		}
+		return nil
+	})
+}
+
 // keepRoundedCopies refuses the deletes of rows that may stand for a refused insert, of this batch or an earlier one.
 // It returns errReplan if there are any, since they have been written already.
-func (b *batch) keepRoundedCopies() error {
+func (b *batch) keepRoundedCopies(ctx context.Context) error {
+	for _, t := range b.tables {
+		if err := b.findFitting(ctx, t); err != nil {
+			return err
+		}
+	}
 	b.noteRefusedInserts()
 	var err error
 	for _, t := range b.tables {

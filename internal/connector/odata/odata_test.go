@@ -2,8 +2,10 @@ package odata_test
 
 import (
 	"fmt"
+	"maps"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -233,6 +235,29 @@ func TestFetchIsSureOfAnAbsence(t *testing.T) {
 	}})
 	_, err = fetch(onec.Orders)
 	require.ErrorContains(t, err, "404", "a web server's 404 is not 1C's word")
+}
+
+func TestALookupTellsWhichRowsFailTheFilter(t *testing.T) {
+	t.Parallel()
+	_, side := setup(t, "")
+	view := *side.Views[onec.Orders]
+	want := map[string]bool{}
+	for uid := range side.Rows(t, onec.Orders) {
+		want[uid] = true
+	}
+	view.Where = "Date lt datetime'2026-09-03T00:00:00'"
+	inScope := enginetest.Read(t, side.Begin(t), &view, nil)
+	require.NotEmpty(t, inScope)
+	require.Less(t, len(inScope), len(want))
+	for uid := range inScope {
+		want[uid] = false
+	}
+	outside := map[string]bool{}
+	require.NoError(t, connector.Lookup(t.Context(), side.Begin(t), &view, slices.Collect(maps.Keys(want)), func(uid string, r connector.Row) error {
+		outside[uid] = r.Outside
+		return nil
+	}))
+	require.Equal(t, want, outside)
 }
 
 func TestWhereIsCheckedBeforeOneCCanMisreadIt(t *testing.T) {
