@@ -76,6 +76,9 @@ type Column struct {
 	// Touched says that an update sets the column to the present time, unless the update names it.
 	Touched bool
 
+	// Incomparable says that the engine lacks the column's collation, so that it can compare its values only strictly.
+	Incomparable bool
+
 	// Details is for the engine's own use.
 	Details any
 }

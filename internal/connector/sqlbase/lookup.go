@@ -84,7 +84,7 @@ func (r *reader) byKey(ctx context.Context, p *plan, l lookup, keys [][]row.Valu
 		seen[id] = statement
 		return visit(stored)
 	}
-	if mustScan {
+	if mustScan || slices.ContainsFunc(p.key, func(f *field) bool { return f.Incomparable }) {
 		return r.query(ctx, concat(l.head, where(l.condition), l.tail), func(stored []driver.Value) error { return ifWanted(1, stored) })
 	}
 	return r.each(ctx, l, probes, ifWanted)

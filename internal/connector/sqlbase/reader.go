@@ -183,6 +183,9 @@ func (fs fields) referredBy(child string, columns fields) string {
 		if columns[i].Operand != f.Operand {
 			column = f.Operand.Of(column)
 		}
+		if f.Incomparable {
+			column = f.Strictly.Of(column)
+		}
 		parts[i] = parentAlias + "." + f.quoted + " = " + column
 	}
 	return strings.Join(parts, " AND ")

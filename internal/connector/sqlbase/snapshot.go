@@ -148,7 +148,7 @@ func (p *plan) narrow(filter connector.Filter) clause {
 	for i, bounds := range filter {
 		var terms []string
 		term := func(f *field, operator string, v row.Value) {
-			if arg, ok := f.probe(v); ok && !v.Null && !f.Spellings {
+			if arg, ok := f.probe(v); ok && !v.Null && !f.Spellings && !f.Incomparable {
 				terms, args = append(terms, f.quoted+operator+f.Operand.Of("?")), append(args, arg)
 			}
 		}

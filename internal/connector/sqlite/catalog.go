@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	codes "modernc.org/sqlite/lib"
+
 	"sverka/internal/connector/apply"
 	"sverka/internal/connector/sqlbase"
 )
@@ -82,6 +84,9 @@ func describe(ctx context.Context, s *sqlbase.Session, table *sqlbase.Table, has
 			key = append(key, column)
 		}
 	}
+	if err := findUnknownCollations(ctx, s, table); err != nil {
+		return err
+	}
 	if err := readIndexes(ctx, s, table); err != nil {
 		return err
 	}
@@ -97,6 +102,22 @@ func describe(ctx context.Context, s *sqlbase.Session, table *sqlbase.Table, has
 		if table.Column(table.Spelling(name)) == nil {
 			table.RowID = name
 			return estimateRows(ctx, s, table)
+		}
+	}
+	return nil
+}
+
+// findUnknownCollations marks the columns whose collation only the file's own application has.
+func findUnknownCollations(ctx context.Context, s *sqlbase.Session, table *sqlbase.Table) error {
+	if !strings.Contains(strings.ToUpper(table.Details.(*details).definition), "COLLATE") {
+		return nil
+	}
+	for _, column := range table.Columns {
+		err := s.Run(ctx, "SELECT "+sqlbase.Quote(column.Name)+" < '' FROM "+sqlbase.Quote(table.Name)+" LIMIT 0")
+		if errorCode(err)&0xff == codes.SQLITE_ERROR {
+			column.Incomparable = true
+		} else if err != nil {
+			return err
 		}
 	}
 	return nil

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"modernc.org/sqlite"
 	codes "modernc.org/sqlite/lib"
@@ -19,16 +20,19 @@ import (
 	"sverka/internal/connector/sqlbase"
 )
 
-// A read takes its snapshot at its first look into the file, not at BEGIN.
-const (
-	patience = "PRAGMA busy_timeout = 10000"
-	look     = "SELECT count(*) FROM sqlite_schema"
-)
+// busyTimeout is how long another program may hold the file.
+const busyTimeout = 10 * time.Second
+
+// look begins a snapshot: a read takes that at its first look into the file, not at BEGIN.
+const look = "SELECT count(*) FROM sqlite_schema"
 
 // Database is an open SQLite file. Each snapshot and writer has a connection of its own.
 type Database struct {
 	engine
 	path string
+
+	// guest is set when this user must not create files beside the database.
+	guest *guest
 }
 
 // engine is a sqlbase.Engine.
@@ -54,7 +58,8 @@ func Open(ctx context.Context, databaseURL string) (*Database, error) {
 	if err != nil {
 		return nil, err
 	}
-	switch info, err := os.Stat(path); {
+	info, err := os.Stat(path)
+	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, fmt.Errorf("the SQLite file %s does not exist", path)
 	case err != nil:
@@ -63,24 +68,33 @@ func Open(ctx context.Context, databaseURL string) (*Database, error) {
 		return nil, fmt.Errorf("%s is not a file", path)
 	}
 	db := &Database{path: path}
-	s, err := db.beginRead(ctx)
+	if isGuest(path, info) {
+		db.guest = &guest{}
+	}
+	snapshot, err := db.Snapshot(ctx)
 	if err != nil {
+		db.Close()
 		return nil, err
 	}
-	s.Close()
+	snapshot.Close()
 	return db, nil
 }
 
-// Close implements connector.Database. No connection outlives a snapshot or writer, so it has nothing to do.
-func (db *Database) Close() {}
+// Close implements connector.Database. No connection outlives a snapshot or writer.
+func (db *Database) Close() {
+	if db.guest != nil {
+		db.guest.close()
+	}
+}
 
-// connect opens the file in the mode "ro" or "rw", neither of which creates it.
-func (db *Database) connect(ctx context.Context, mode string, then ...string) (*sqlbase.Session, error) {
-	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(db.path), "/"), RawQuery: "mode=" + mode}
+// connect opens the file with the parameters of a URI, whose mode is ro or rw: neither creates it.
+func (db *Database) connect(ctx context.Context, parameters string, then ...string) (*sqlbase.Session, error) {
+	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(db.path), "/"), RawQuery: parameters}
 	source, err := sqlite.NewConnector(uri.String())
 	if err != nil {
 		return nil, err
 	}
+	patience := fmt.Sprintf("PRAGMA busy_timeout = %d", busyTimeout.Milliseconds())
 	s, err := sqlbase.Connect(ctx, source, append([]string{patience}, then...)...)
 	if err != nil {
 		return nil, fmt.Errorf("open %s: %w", db.path, err)
@@ -88,24 +102,36 @@ func (db *Database) connect(ctx context.Context, mode string, then ...string) (*
 	return s, nil
 }
 
-func (db *Database) beginRead(ctx context.Context) (*sqlbase.Session, error) {
-	s, err := db.connect(ctx, "ro", "BEGIN", look)
+// beginRead begins a read transaction, and returns what must guard it.
+func (db *Database) beginRead(ctx context.Context) (*sqlbase.Session, sqlbase.SnapshotHooks, error) {
+	if db.guest != nil {
+		return db.beginGuestRead(ctx)
+	}
+	s, err := db.beginPlainRead(ctx)
+	return s, sqlbase.SnapshotHooks{}, err
+}
+
+func (db *Database) beginPlainRead(ctx context.Context) (*sqlbase.Session, error) {
+	s, err := db.connect(ctx, "mode=ro", "BEGIN", look)
 	if errorCode(err) == codes.SQLITE_READONLY_ROLLBACK {
 		// A writer died and left its journal. Undoing that takes the right to write, as it would for any program.
-		return db.connect(ctx, "rw", "PRAGMA query_only = ON", "BEGIN", look)
+		return db.connect(ctx, "mode=rw", "PRAGMA query_only = ON", "BEGIN", look)
 	}
 	return s, err
 }
 
 // Catalog implements connector.Database.
 func (db *Database) Catalog(ctx context.Context) (connector.Catalog, error) {
-	s, err := db.beginRead(ctx)
+	s, hooks, err := db.beginRead(ctx)
 	if err != nil {
 		return connector.Catalog{}, err
 	}
-	defer s.Close()
+	defer sqlbase.NewSnapshot(&db.engine, s, hooks).Close()
 	db.latest.Store(nil) // for fresh counts of rows
 	tables, err := sqlbase.Catalog(ctx, &db.engine, s)
+	if err == nil && hooks.Check != nil {
+		err = hooks.Check("")
+	}
 	host, _ := os.Hostname() // without it the path alone must do
 	return connector.Catalog{Engine: "sqlite", Tables: tables, Instance: connector.InstanceOf(host, db.path)}, err
 }
@@ -113,11 +139,11 @@ func (db *Database) Catalog(ctx context.Context) (connector.Catalog, error) {
 // Snapshot implements connector.Database. The result is also a connector.Pager.
 // Unless the file is in WAL mode, no writer can commit until the snapshot is closed.
 func (db *Database) Snapshot(ctx context.Context, _ ...*connector.Table) (connector.Snapshot, error) {
-	s, err := db.beginRead(ctx)
+	s, hooks, err := db.beginRead(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return sqlbase.NewSnapshot(&db.engine, s, sqlbase.SnapshotHooks{}), nil
+	return sqlbase.NewSnapshot(&db.engine, s, hooks), nil
 }
 
 // Await implements connector.Database. Nothing is known to feed a file.

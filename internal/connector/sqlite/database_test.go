@@ -161,3 +161,13 @@ func TestATriggerThatRollsBackWritesNothing(t *testing.T) {
 	require.ErrorContains(t, err, "not two")
 	require.Empty(t, target.Query(t, "SELECT * FROM t"))
 }
+
+func TestAKeyWithACollationOfTheApplicationIsStillRead(t *testing.T) {
+	t.Parallel()
+	const schema = `CREATE TABLE contact (name text COLLATE NOCASE PRIMARY KEY, n int);
+		CREATE TABLE call (id integer PRIMARY KEY, name text COLLATE NOCASE REFERENCES contact);`
+	source := newDB(t, schema+`INSERT INTO contact VALUES ('ash', 1), ('elm', 2); INSERT INTO call VALUES (1, 'elm');
+		PRAGMA writable_schema = ON; UPDATE sqlite_schema SET sql = replace(sql, 'NOCASE', 'PHONEBOOK')`)
+	conformance.Reading(t, source.Open(t), map[string]int{"contact": 2, "call": 1})
+	enginetest.NewPair(t, source, newDB(t, schema+"INSERT INTO contact VALUES ('ash', 5)")).MustMend(t)
+}

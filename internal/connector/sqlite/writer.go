@@ -43,7 +43,7 @@ func (w *lockedWriter) Close() {
 type target struct{ *Database }
 
 func (t target) Connect(ctx context.Context) (*sqlbase.Session, error) {
-	return t.connect(ctx, "rw", "PRAGMA foreign_keys = ON", "PRAGMA cache_size = -32000", "PRAGMA temp_store = MEMORY")
+	return t.connect(ctx, "mode=rw", "PRAGMA foreign_keys = ON", "PRAGMA cache_size = -32000", "PRAGMA temp_store = MEMORY")
 }
 
 // Begin locks the whole file against other writers, which stands in for every lock on a row.
