@@ -30,12 +30,18 @@ func newCheckCommand() *cobra.Command {
 	}
 	addCheckFlags(cmd.Flags(), &options)
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the verdict as JSON")
+	encoding := addEncodingFlag(cmd, "the parts, the roster and the manifest")
 	broker := addBrokerFlags(cmd)
 	broker.allowOwn(cmd.Flags())
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		options.Dir = args[0]
 		options.Waiting = func(awaited string) { fmt.Fprintln(cmd.ErrOrStderr(), "waiting:", awaited) }
+		decoder, err := encoding.decoder()
+		if err != nil {
+			return err
+		}
+		options.Content.Charset = decoder
 		check, err := daycheck.New(options)
 		if err != nil {
 			return err

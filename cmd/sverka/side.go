@@ -23,6 +23,7 @@ type sideFlags struct {
 	broker     *brokerFlags
 	link       protocol.LinkKey
 	configPath string
+	encoding   *encodingFlag
 	variables  []string
 	triggers   string
 }
@@ -34,6 +35,7 @@ func addSideFlags(cmd *cobra.Command) *sideFlags {
 	flags.StringArrayVar(&f.Selection.Include, "table", nil, "compare only tables that match this `GLOB`; repeats")
 	flags.StringArrayVar(&f.Selection.Exclude, "exclude", nil, "neither read nor write tables that match this `GLOB`; repeats")
 	flags.StringVar(&f.configPath, "config", "", "YAML `FILE` of partitions, filters, renames and references")
+	f.encoding = addEncodingFlag(cmd, "the config")
 	flags.StringArrayVar(&f.variables, "var", nil, "`NAME=VALUE` for ${NAME} in the config's target.constants; repeats")
 	flags.DurationVar(&f.Settle, "settle", 0, "how long to wait before reading a differing row again, on a target that lags")
 	flags.IntVar(&f.Jobs, "jobs", min(max(runtime.NumCPU()/2, 1), 4), "a side reads `N` tables, or ranges of a large one, at once")
@@ -57,7 +59,11 @@ func (f *sideFlags) complete() (err error) {
 		return errors.New("--settle cannot be negative")
 	}
 	f.TriggersOff = f.triggers == "off"
-	f.Config, err = config.Load(f.configPath)
+	decoder, err := f.encoding.decoder()
+	if err != nil {
+		return err
+	}
+	f.Config, err = config.Load(f.configPath, decoder)
 	if err != nil {
 		return err
 	}

@@ -5,9 +5,12 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"io"
 	"os"
 
 	jsonv1 "github.com/go-json-experiment/json/v1"
+
+	"sverka/internal/charset"
 )
 
 // Config is a whole file. The zero Config is the default: one partition a table, paired by name.
@@ -57,11 +60,16 @@ type Name struct {
 }
 
 // Load reads and checks the file at path. No path gives the default.
-func Load(path string) (*Config, error) {
+func Load(path string, decoder charset.Decoder) (*Config, error) {
 	if path == "" {
 		return &Config{}, nil
 	}
-	data, err := os.ReadFile(path)
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, fmt.Errorf("read --config: %w", err)
+	}
+	defer file.Close()
+	data, err := io.ReadAll(decoder.Reader(path, file))
 	if err != nil {
 		return nil, fmt.Errorf("read --config: %w", err)
 	}

@@ -1,6 +1,8 @@
 package config
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -8,6 +10,8 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
+
+	"sverka/internal/charset"
 )
 
 const whole = `tables:
@@ -66,7 +70,11 @@ func TestTheSameFileHoweverItIsSaved(t *testing.T) {
 		"comments":     "# the shop\n---\n" + whole + "\n---\n",
 		"no brackets":  strings.Replace(whole, "[synced_at, note]", "synced_at, note", 1),
 	} {
-		require.Equal(t, want, parse(t, text).Digest(), name)
+		path := filepath.Join(t.TempDir(), "c.yaml")
+		require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
+		loaded, err := Load(path, charset.Decoder{})
+		require.NoError(t, err, name)
+		require.Equal(t, want, loaded.Digest(), name)
 	}
 	require.NotEqual(t, want, parse(t, strings.Replace(whole, ":day", ":month", 1)).Digest())
 	require.Equal(t, (&Config{}).Digest(), parse(t, "# nothing yet\n").Digest())

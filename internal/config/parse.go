@@ -8,18 +8,16 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
-	"golang.org/x/text/encoding/charmap"
 
 	"sverka/internal/suggest"
 )
 
-// Parse reads a file's contents. A mistake names its line and, for an unknown key, the nearest valid one.
+// Parse reads a file's contents, in UTF-8. A mistake names its line and, for an unknown key, the nearest valid one.
 func Parse(path string, data []byte) (*Config, error) {
 	c := &Config{Path: path}
-	decoder := yaml.NewDecoder(bytes.NewReader(asUnicode(data)))
+	decoder := yaml.NewDecoder(bytes.NewReader(data))
 	for read := false; ; {
 		var document yaml.Node
 		switch err := decoder.Decode(&document); {
@@ -56,17 +54,6 @@ func syntaxHint(data []byte) string {
 		}
 	}
 	return ""
-}
-
-// asUnicode takes a file that is neither UTF-8 nor marked as UTF-16, which YAML reads itself, for Windows-1251.
-func asUnicode(data []byte) []byte {
-	if utf8.Valid(data) || bytes.HasPrefix(data, []byte{0xFF, 0xFE}) || bytes.HasPrefix(data, []byte{0xFE, 0xFF}) {
-		return data
-	}
-	if decoded, err := charmap.Windows1251.NewDecoder().Bytes(data); err == nil {
-		return decoded
-	}
-	return data
 }
 
 // readers maps each valid key of a mapping to what reads its value.

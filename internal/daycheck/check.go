@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"sverka/internal/charset"
 	"sverka/internal/client"
 	"sverka/internal/protocol"
 )
@@ -60,7 +61,7 @@ func New(options Options) (*Check, error) {
 	c := &Check{
 		options: options,
 		day:     protocol.DayKey{Dataset: options.Dataset, Date: options.Date},
-		finder:  finder{root: options.Dir, own: []string{options.Roster, options.Manifest}},
+		finder:  finder{root: options.Dir, own: []string{options.Roster, options.Manifest}, charset: options.Content.Charset},
 	}
 	if c.finder.pattern, err = newPattern(cmp.Or(options.Pattern, DefaultPattern), date); err != nil {
 		return nil, err
@@ -69,7 +70,7 @@ func New(options Options) (*Check, error) {
 		return nil, err
 	}
 	if options.Roster != "" {
-		if c.roster, err = readRoster(options.Roster, options.Content.DateOrder); err != nil {
+		if c.roster, err = readRoster(options.Roster, options.Content); err != nil {
 			return nil, err
 		}
 	}
@@ -83,7 +84,7 @@ func New(options Options) (*Check, error) {
 func datasetOf(dir string) (string, error) {
 	path, err := filepath.Abs(dir)
 	sum := sha256.Sum256([]byte(path))
-	return fmt.Sprintf("%s-%x", asUTF8(filepath.Base(path)), sum[:4]), err
+	return fmt.Sprintf("%s-%x", asUTF8(filepath.Base(path), charset.Decoder{}), sum[:4]), err
 }
 
 // Run looks at the day until it is ready or the wait is over, and publishes it if asked. A day that is not ready is a

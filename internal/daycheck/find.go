@@ -13,6 +13,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"sverka/internal/charset"
 	"sverka/internal/tabular"
 )
 
@@ -26,6 +27,7 @@ type file struct {
 
 // finder lists a day's parts.
 type finder struct {
+	charset charset.Decoder
 	root    string
 	pattern pattern
 	roster  keys
@@ -41,7 +43,7 @@ func (f finder) find() (parts []file, ignored []string, err error) {
 		}
 	}
 	for _, relative := range paths {
-		part := file{path: filepath.Join(f.root, relative), location: asUTF8(relative)}
+		part := file{path: filepath.Join(f.root, relative), location: asUTF8(relative, f.charset)}
 		r, ok := f.pattern.match(part.location, f.roster)
 		part.key, part.snapshot = r.key, r.snapshot
 		part.info, err = os.Stat(part.path)
@@ -75,7 +77,7 @@ func (f finder) descend(folders []string, level string) (paths []string, err err
 			return nil, fmt.Errorf("list the day's files: %w", err)
 		}
 		for _, entry := range entries {
-			if f.pattern.admits(level, asUTF8(entry.Name())) {
+			if f.pattern.admits(level, asUTF8(entry.Name(), f.charset)) {
 				paths = append(paths, path.Join(folder, entry.Name()))
 			}
 		}
@@ -121,11 +123,11 @@ func isTemporary(name string) bool {
 }
 
 // asUTF8 reads a name that an archive from Windows left in its own encoding.
-func asUTF8(name string) string {
+func asUTF8(name string, decoder charset.Decoder) string {
 	if utf8.ValidString(name) {
 		return name
 	}
-	decoded, _ := io.ReadAll(tabular.Decode(strings.NewReader(name))) // Reading memory cannot fail.
+	decoded, _ := io.ReadAll(decoder.Reader(fmt.Sprintf("the name %q", name), strings.NewReader(name))) // What cannot be read matches no part.
 	return strings.ToValidUTF8(string(decoded), "\uFFFD")
 }
 

@@ -68,7 +68,7 @@ func (in *inspection) read(ctx context.Context) error {
 	}
 	in.found.checksum = fmt.Sprintf("%s%x", checksumScheme, hash.Sum(nil))
 
-	in.found.layout, err = tabular.Read(in.found.location, whole, tabular.Query{Columns: in.columns}, func(row tabular.Row) error {
+	in.found.layout, err = tabular.Read(in.found.location, whole, tabular.Query{Columns: in.columns, Charset: in.Charset}, func(row tabular.Row) error {
 		in.found.count++
 		in.checkDate(row)
 		if in.checkKey(row) { // Another part's row is this part's fault alone, though it is in both.

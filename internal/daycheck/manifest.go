@@ -15,7 +15,6 @@ import (
 
 	"sverka/internal/protocol"
 	"sverka/internal/spelling"
-	"sverka/internal/tabular"
 )
 
 // readManifest reads the supplier's declaration, and respells its keys and totals as the roster and the command have them.
@@ -26,7 +25,7 @@ func (r *rules) readManifest(path string) (*protocol.Manifest, error) {
 	}
 	defer file.Close()
 	var manifest protocol.Manifest
-	err = explain(json.UnmarshalRead(tabular.Decode(file), &manifest,
+	err = explain(json.UnmarshalRead(r.Charset.Reader(path, file), &manifest,
 		json.RejectUnknownMembers(true), json.MatchCaseInsensitiveNames(true), json.WithUnmarshalers(json.UnmarshalFunc(wholeNumber))))
 	if err == nil {
 		r.respell(&manifest)

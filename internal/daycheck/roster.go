@@ -30,7 +30,7 @@ const (
 	endOfTime   protocol.Date = "9999-12-31"
 )
 
-func readRoster(path string, order spelling.Order) (rosterFile, error) {
+func readRoster(path string, content Content) (rosterFile, error) {
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return nil, fmt.Errorf("read the roster: %w", err)
@@ -40,9 +40,9 @@ func readRoster(path string, order spelling.Order) (rosterFile, error) {
 	}
 	var roster rosterFile
 	byKey := map[protocol.Text][]term{}
-	query := tabular.Query{Columns: []string{"key", "owner", "required", "from", "to"}, Optional: 4, Ragged: true}
+	query := tabular.Query{Columns: []string{"key", "owner", "required", "from", "to"}, Optional: 4, Ragged: true, Charset: content.Charset}
 	_, err = tabular.Read(path, io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), query, func(row tabular.Row) error {
-		t, err := newTerm(row, order)
+		t, err := newTerm(row, content.DateOrder)
 		if err != nil {
 			return fmt.Errorf("line %d: %w", row.Position, err)
 		}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"sverka/internal/charset"
 	"sverka/internal/protocol"
 	"sverka/internal/spelling"
 )
@@ -21,6 +22,7 @@ type Content struct {
 	TotalSkips  []string // COLUMN=GLOB
 	DateOrder   spelling.Order
 	DecimalMark spelling.Mark
+	Charset     charset.Decoder // of the parts, the roster and the manifest
 }
 
 // rules is Content made ready for one day. Its numbers are places in columns, and -1 for a check that was not asked for.

@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 
+	"sverka/internal/charset"
 	"sverka/internal/spelling"
 	"sverka/internal/suggest"
 )
@@ -25,6 +26,8 @@ type Query struct {
 	Optional int
 	// Ragged lets a CSV row stop early, as in a file typed by hand. Otherwise such a row has been cut off.
 	Ragged bool
+	// Charset turns a text file into UTF-8.
+	Charset charset.Decoder
 }
 
 // Cell is one value, without outer spaces. NULL is empty.
@@ -100,18 +103,18 @@ func Read(name string, file *io.SectionReader, query Query, yield func(Row) erro
 	start, _ := stream.Peek(len(parquetMagic)) // A failure comes again with the next read.
 	switch {
 	case zipped || bytes.HasPrefix(start, []byte("\x1f\x8b")):
-		return readGzip(stream, formatOf(plain), query, yield)
+		return readGzip(name, stream, formatOf(plain), query, yield)
 	case string(start) == parquetMagic || formatOf(plain) == parquetFormat:
 		columns, err := readParquet(file, query, yield)
 		return Layout{Unit: "row", Columns: columns}, err
 	}
-	return readText(stream, formatOf(plain), query, yield)
+	return readText(query.Charset.Reader(name, stream), formatOf(plain), query, yield)
 }
 
-func readGzip(zipped io.Reader, named format, query Query, yield func(Row) error) (layout Layout, err error) {
+func readGzip(name string, zipped io.Reader, named format, query Query, yield func(Row) error) (layout Layout, err error) {
 	stream, damage := gzip.NewReader(zipped)
 	if damage == nil {
-		layout, err = readText(stream, named, query, yield)
+		layout, err = readText(query.Charset.Reader(name, stream), named, query, yield)
 		// Damage shows first as a strange row. The rest of the stream tells whether that was the cause.
 		_, damage = io.Copy(io.Discard, stream)
 	}
@@ -122,7 +125,7 @@ func readGzip(zipped io.Reader, named format, query Query, yield func(Row) error
 }
 
 func readText(stream io.Reader, named format, query Query, yield func(Row) error) (Layout, error) {
-	text := bufio.NewReaderSize(Decode(stream), sampleBytes)
+	text := bufio.NewReaderSize(stream, sampleBytes)
 	sample, err := text.Peek(sampleBytes)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return Layout{}, err
