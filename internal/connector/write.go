@@ -7,6 +7,9 @@ import (
 	"sverka/internal/row"
 )
 
+// SampledRows is how many of a server's rows are read to find how a text column spells a boolean, a UUID or the like.
+const SampledRows = 10_000
+
 // WriteOptions hold for all of a writer's batches.
 type WriteOptions struct {
 	// Owner says whose rows the writer changes. Writers with unlike owners may be open at once.

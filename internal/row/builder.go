@@ -96,8 +96,17 @@ func (b *Builder) parse(as Type, text string) bool {
 	case UUID:
 		return b.parseUUID(text)
 	case Bytes:
-		return b.parseBytes(text)
+		if b.parseBytes(text) {
+			return true
+		}
+		if as.Textual {
+			b.sized(tagBytes, text)
+		}
+		return as.Textual
 	case JSON:
+		if len(as.Of) == 1 {
+			return b.parseJSONArray(as.Of[0], text)
+		}
 		return b.parseJSON(text)
 	case Array, Range, Record:
 		return b.parseContainer(as, text)

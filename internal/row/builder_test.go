@@ -67,7 +67,12 @@ var meanings = []struct {
 		{`{"a":2}`, `{"a":1,"a":2}`}, {"{}", "{ }"}, {"[]"}, {`"😀"`, `"\ud83d\uDE00"`}, {`"\ud83d"`, `"\uD83D"`}, {`"\ud83e"`},
 		{"\"\ufffd\""}, {"\"\xff\""}, {"\"\xfe\""}, {`"\u000a\"\\"`, `"\n\u0022\u005c"`}, {`"\u0000"`}, {"[1,]"}, {"[1] x"}, {""},
 	}},
-	{of(Array, of(Number)), [][]string{{"{1.5,2}", `{1.50,"2.0"}`}, {"{2,1.5}"}, {"{{1.5,2}}"}, {"[0:1]={1.5,2}", "[0:1]={1.50,2}"}, {"{}"}, {"{NULL}"}, {"{1"}}},
+	{Type{Kind: Bytes, Textual: true}, [][]string{{`\x`, ""}, {`\x61`, "a"}, {`\x5c7836`, `\x6`}}},
+	{of(JSON, of(Number)), [][]string{{"[1.5,null]", "[ 1.50, null ]"}, {`["1.5",null]`}, {"[]"}, {"{}"}, {"[[1],[2]]"}, {`["NaN"]`}, {"{1}"}}},
+	{of(JSON, of(Date)), [][]string{{`["2026-09-15"]`, `["2026-09-15T00:00:00"]`}, {`["soon"]`}, {"[1]"}}},
+	{of(JSON, of(Bool)), [][]string{{"[true,false]"}, {"[1,0]"}, {`["t","f"]`}}},
+	{of(JSON, of(JSON)), [][]string{{`[{"a":1},[2],"x"]`, `[{"a": 1.0}, [2], "x"]`}}},
+	{of(Array, of(Number)), [][]string{{"{1.5,2}", `{1.50,"2.0"}`, "[1.5, 2]"}, {`["1.5",2]`}, {"{2,1.5}"}, {"{{1.5,2}}"}, {"[0:1]={1.5,2}", "[0:1]={1.50,2}"}, {"{}"}, {"{NULL}"}, {"{1"}}},
 	{of(Array, of(Text)), [][]string{{"{a,b}", `{"a",b}`}, {`{"a,b"}`}, {`{"NULL"}`}, {"{NULL}"}, {`{""}`}, {"{}"}, {`{"\\\""}`}, {`{"(a)"}`, "{(a)}"}}},
 	{of(Range, of(Number)), [][]string{{"[1,2)", "[1.0,2.00)"}, {"[1,2]"}, {"(,2)"}, {"(,)"}, {"empty"}, {"{}"}, {"{[1,2),[3,)}", "{[1.0,2),[3.0,)}"}}},
 	{of(Record, of(JSON), of(Array, of(Bool))), [][]string{
@@ -191,7 +196,7 @@ func TestSumsIgnoreOrderAndCountCopies(t *testing.T) {
 
 func TestCommonIsSymmetricAndLosesNothing(t *testing.T) {
 	for _, a := range meanings {
-		require.Equal(t, a.as, Common(a.as, a.as))
+		require.True(t, a.as.Equal(Common(a.as, a.as)))
 		for _, b := range meanings {
 			require.Equal(t, Common(a.as, b.as), Common(b.as, a.as))
 		}

@@ -18,6 +18,11 @@ func (b *Builder) parseContainer(as Type, text string) bool {
 	if b.container == nil {
 		b.container = new(containerWriter)
 	}
+	if as.Kind == Array && len(as.Of) == 1 {
+		if literal, isJSON := ArrayFromJSON(as.Of[0], text); isJSON { // as a text column often holds an array
+			text = literal
+		}
+	}
 	w := b.container
 	w.rest, w.out = text, w.out[:0]
 	ok := w.literal(as) && w.rest == ""
@@ -83,12 +88,21 @@ func (w *containerWriter) array(of Type, dimension int) bool {
 		if strings.HasPrefix(w.rest, "{") {
 			return w.array(of, dimension+1)
 		}
-		if len(w.rest) > 4 && strings.EqualFold(w.rest[:4], "NULL") && (w.rest[4] == ',' || w.rest[4] == '}') {
-			w.out, w.rest = append(w.out, "NULL"...), w.rest[4:]
+		if w.skipNull() {
+			w.out = append(w.out, "NULL"...)
 			return true
 		}
 		return w.item(of, ",}")
 	})
+}
+
+// skipNull drops an array's NULL, if one comes next.
+func (w *containerWriter) skipNull() bool {
+	isNull := len(w.rest) > 4 && strings.EqualFold(w.rest[:4], "NULL") && (w.rest[4] == ',' || w.rest[4] == '}')
+	if isNull {
+		w.rest = w.rest[4:]
+	}
+	return isNull
 }
 
 func (w *containerWriter) span(of Type) bool {

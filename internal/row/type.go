@@ -21,7 +21,7 @@ const (
 	Instant   Kind = "instant"   // a moment, always in UTC: 2026-09-15 10:00:00.25+00
 	UUID      Kind = "uuid"      // 36 characters
 	Bytes     Kind = "bytes"     // \x00ff
-	JSON      Kind = "json"      // JSON text
+	JSON      Kind = "json"      // JSON text; where it is compared with an array, Of holds the element type
 	Array     Kind = "array"     // PostgreSQL's literal; Of holds the element type
 	Range     Kind = "range"     // PostgreSQL's literal of a range or multirange; Of holds the bound type
 	Record    Kind = "record"    // PostgreSQL's literal; Of holds the field types
@@ -29,6 +29,11 @@ const (
 
 // IsMoment reports whether the kind has a date.
 func (k Kind) IsMoment() bool { return k == Date || k == Timestamp || k == Instant }
+
+// IsText reports whether the kind is text, padded or not.
+func (k Kind) IsText() bool { return k == Text || k == Char }
+
+func (k Kind) isNumeric() bool { return k == Number || k == Float32 || k == Float64 }
 
 // Type is a kind, with the types inside it when it has any.
 type Type struct {
@@ -42,9 +47,17 @@ type Type struct {
 	// between two such columns, whose values then travel as they are stored.
 	Dynamic bool `json:"dynamic,omitempty"`
 
-	// Textual marks a Bytes column that applications also keep text in, as they do MySQL's. Against text or JSON it is
-	// compared as that, and its portable text is then the bytes themselves.
+	// Lax marks a column that may hold a value of any kind, as all of SQLite's may. Common keeps the mark only between
+	// two such columns, where a blob stays a blob.
+	Lax bool `json:"lax,omitempty"`
+
+	// Textual marks a Bytes column that applications also keep text in, as they do MySQL's. Against a kind that is not
+	// binary it is taken for text, and its portable text is then the bytes themselves. Common sets the mark when text is
+	// compared as Bytes: text that is not like \x00ff then stands for its UTF-8.
 	Textual bool `json:"textual,omitempty"`
+
+	// Notation narrows what the column can be compared with, and how. Common keeps Zerofill and Legacy.
+	Notation Notation `json:"notation,omitempty"`
 }
 
 // Value is one field in portable text. The zero Value is the empty string, not NULL.

@@ -80,6 +80,8 @@ func (b *batch) name(it *item) string {
 		return it.table.closed.Message
 	case !deletes && len(it.values) != len(view.Columns):
 		return fmt.Sprintf("it has %d values for %d columns", len(it.values), len(view.Columns))
+	case !deletes && it.table.untransferable(it.values) != "":
+		return it.table.untransferable(it.values)
 	case len(view.Key) == 0:
 		hash, _, ok := row.ParseCopyUID(it.uid)
 		if !ok || !deletes && hash != view.Hash(it.values) {

@@ -2,7 +2,9 @@ package apply
 
 import (
 	"context"
+	"fmt"
 	"slices"
+	"strings"
 
 	"sverka/internal/connector"
 	"sverka/internal/row"
@@ -10,7 +12,21 @@ import (
 
 // storesExactly says that a row is sure to read back as it was written, and in the view's scope.
 func (b *batch) storesExactly(t *table, values []row.Value) bool {
+	if t.untransferable(values) != "" {
+		return false
+	}
 	return t.writesStayInScope && !t.Triggers && !t.exposed && len(t.writable) == len(t.view.Columns) && b.tx.Exact(t.view, values)
+}
+
+// untransferable says why some value of a row must not be written, or returns "".
+func (t *table) untransferable(values []row.Value) string {
+	for _, i := range t.writable {
+		column := &t.view.Columns[i]
+		if reason := row.Untransferable(column.As, values[i]); reason != "" {
+			return "column " + column.Name + ": " + reason
+		}
+	}
+	return ""
 }
 
 // verify reads back what may not have been stored as it was sent. If a row must not stay as it is now, verify refuses
@@ -123,6 +139,35 @@ func (b *batch) rewrittenCopies(ctx context.Context, t *table) (map[*item][]int,
 	return rewritten, nil
 }
 
+// describeCoercion says what the types of some columns would make of a row's values. It blames cutting or rounding
+// only where that is what happens: the target may also read a spelling otherwise than the comparison does.
+func (t *table) describeCoercion(columns []int, sent, coerced []row.Value) string {
+	var cut []int
+	var parts []string
+	for _, i := range columns {
+		if column := &t.view.Columns[i]; isCutOrRounded(column, sent[i].Text, coerced[i].Text) {
+			cut = append(cut, i)
+		} else {
+			parts = append(parts, fmt.Sprintf("column %s (%s) cannot hold %.60q: it would become %.60q", column.Name, column.Native, sent[i].Text, coerced[i].Text))
+		}
+	}
+	if len(cut) > 0 {
+		parts = append(parts, "the target would cut or round its value of "+t.list(cut))
+	}
+	return strings.Join(parts, "; ")
+}
+
+func isCutOrRounded(column *connector.ViewColumn, sent, coerced string) bool {
+	switch column.As.Kind {
+	case row.Text, row.Char:
+		return column.Type.Notation == "" && strings.HasPrefix(sent, coerced)
+	case row.Number, row.Float32, row.Float64, row.Date, row.Time, row.Timestamp, row.Instant:
+		return row.Spells(column.As, sent)
+	default:
+		return false
+	}
+}
+
 // explain says why a row is not as it was sent. Only a trigger's or a generated column's work on a row that is
 // otherwise right may stay.
 func (b *batch) explain(it *item, coerced []row.Value, stored []Row, rewrittenInCopy []int) {
@@ -134,7 +179,7 @@ func (b *batch) explain(it *item, coerced []row.Value, stored []Row, rewrittenIn
 	}
 	generated := func(i int) bool { return t.view.Columns[i].Generated }
 	if cut := slices.DeleteFunc(t.differences(coerced, it.values), generated); len(cut) > 0 {
-		refuse("the target would cut or round its value of " + t.list(cut))
+		refuse(t.describeCoercion(cut, it.values, coerced))
 		return
 	}
 	if len(rewrittenInCopy) > 0 {

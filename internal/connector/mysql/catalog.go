@@ -94,6 +94,7 @@ func (c *catalog) readColumns(ctx context.Context) error {
 		extra := strings.ToLower(r[4])
 		column.Surrogate = strings.Contains(extra, "auto_increment") && strings.Contains(extra, "invisible")
 		column.Type.Textual = column.Type.Kind == row.Bytes
+		column.Type.Notation = native.notation()
 		table.Columns = append(table.Columns, column)
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql/driver"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -57,8 +58,40 @@ func (t *columnType) kind() row.Kind {
 	return row.Text
 }
 
-func (e *engine) Codec(_ context.Context, _ *sqlbase.Session, _ *sqlbase.Table, column *sqlbase.Column, as row.Type) (sqlbase.Codec, error) {
+func (t *columnType) notation() row.Notation {
+	switch {
+	case t.name == "bit":
+		return row.BitField
+	case t.name == "set":
+		return row.Members
+	case t.name == "inet4" || t.name == "inet6":
+		return row.Opaque
+	case t.kind() == row.Bytes && !t.isString():
+		return row.Geometry
+	case t.kind() == row.Number && strings.Contains(t.full, "zerofill"):
+		return row.Zerofill
+	case t.isLegacy():
+		return row.Legacy
+	}
+	return ""
+}
+
+// isString reports whether the type holds any characters or bytes.
+func (t *columnType) isString() bool {
+	return slices.ContainsFunc([]string{"char", "text", "binary", "blob"}, func(end string) bool { return strings.HasSuffix(t.name, end) })
+}
+
+// isLegacy reports whether the character set may have codes that Unicode lacks.
+func (t *columnType) isLegacy() bool {
+	return !strings.HasPrefix(t.charset, "utf") && !slices.Contains([]string{"", "binary", "latin1", "ucs2"}, t.charset)
+}
+
+func (e *engine) Codec(ctx context.Context, s *sqlbase.Session, table *sqlbase.Table, column *sqlbase.Column, as row.Type) (sqlbase.Codec, error) {
 	t, own := column.Details.(*columnType), column.Type.Kind
+	like, err := sample(ctx, s, table, column, as.Kind)
+	if err != nil {
+		return sqlbase.Codec{}, err
+	}
 	var codec sqlbase.Codec
 	switch {
 	case t.name == "bit":
@@ -67,6 +100,8 @@ func (e *engine) Codec(_ context.Context, _ *sqlbase.Session, _ *sqlbase.Table, 
 		codec = jsonCodec()
 	case t.name == "enum" || t.name == "set":
 		codec = memberCodec(t, as)
+	case own == row.Number && as.Notation == row.Zerofill:
+		codec = zerofilled(numberCodec(t, as.Kind), t)
 	case own == row.Number:
 		codec = numberCodec(t, as.Kind)
 	case own == row.Float32 || own == row.Float64:
@@ -76,13 +111,17 @@ func (e *engine) Codec(_ context.Context, _ *sqlbase.Session, _ *sqlbase.Table, 
 	case own == row.Time:
 		codec = timeCodec(t)
 	case own == row.Bytes:
-		codec = binaryCodec(t, as.Kind)
+		codec = binaryCodec(t, as, like)
 	case own == row.UUID:
 		codec.Write = func(text string) (driver.Value, error) { return []byte(sqlbase.Canonical(row.UUID, text)), nil }
 	case as.Kind == row.Bytes:
 		codec = asBinary(textCodec(t, as.Kind))
 	default:
-		codec = textCodec(t, as.Kind)
+		codec = spellingLike(textCodec(t, as.Kind), as, like)
+	}
+	if t.isLegacy() {
+		reason := fmt.Sprintf("a value of %s is too long for the server to convert from %s; raise its max_allowed_packet", column.Name, t.charset)
+		codec.Select = sqlbase.OrFail(undefinedAsBytes, reason)
 	}
 	if as.Kind == row.Text && own != row.Text {
 		codec.Exact = false // the server pads and respells such values, which matters only when they compare as text

@@ -7,22 +7,24 @@ import (
 	"fmt"
 	"math"
 	"strconv"
-	"strings"
 
 	"sverka/internal/connector/sqlbase"
 	"sverka/internal/row"
 )
 
-// binaryCodec gives bytes the form of the column that they are paired with: binary, a UUID, or text.
-func binaryCodec(t *columnType, as row.Kind) sqlbase.Codec {
-	isText := as == row.Text || as == row.Char || as == row.JSON
-	isString := strings.HasSuffix(t.name, "binary") || strings.HasSuffix(t.name, "blob")
-	codec := sqlbase.Codec{Exact: t.bytes > 0, Strictly: asBytes, Spellings: as == row.Char || as == row.JSON}
+// binaryCodec gives bytes the form of the column that they are paired with: binary, a UUID, or text. The sample shows
+// whether the column spells its UUIDs out.
+func binaryCodec(t *columnType, compared row.Type, sample string) sqlbase.Codec {
+	as := compared.Kind
+	isText := as != row.Bytes && as != row.UUID
+	isString := t.isString()
+	speltOut := as == row.UUID && (row.Spells(compared, sample) || t.name == "binary" && t.bytes > 16)
+	codec := sqlbase.Codec{Exact: t.bytes > 0, Strictly: asBytes, Spellings: isText && as != row.Text || as == row.UUID && t.bytes > 16}
 	codec.Read = func(v driver.Value) driver.Value {
 		switch data := v.([]byte); {
 		case as == row.UUID && len(data) == 16:
 			return sqlbase.Canonical(row.UUID, sqlbase.Spell(sqlbase.Blob(data)))
-		case isText && isString:
+		case isText && isString, as == row.UUID && row.Spells(compared, string(data)):
 			return v
 		case isText && isPoint(data):
 			return spellPoint(data)
@@ -33,8 +35,8 @@ func binaryCodec(t *columnType, as row.Kind) sqlbase.Codec {
 	codec.Write = func(text string) (driver.Value, error) {
 		data, ok := sqlbase.ParseBlob(text)
 		switch {
-		case isText && isString:
-			data, ok = []byte(text), true
+		case isText && isString, speltOut:
+			data, ok = []byte(row.Respell(compared, sample, text)), true
 		case !ok && isText:
 			data, ok = parsePoint(text)
 		case !ok && as == row.UUID:

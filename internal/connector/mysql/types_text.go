@@ -19,9 +19,12 @@ import (
 const asBytes = "CAST($ AS BINARY)"
 
 // undefinedAsBytes reads a legacy character set. A code that Unicode lacks would be read as "?", and equal one, so a
-// value with such a code is given as its bytes, after one that no UTF-8 has.
-const undefinedAsBytes = "IF(CHAR_LENGTH(REPLACE(" + asText + ", '?', '')) = CHAR_LENGTH(REPLACE($, '?', '')), " +
-	"CAST(" + asText + " AS BINARY), CONCAT(x'ff', " + asBytes + "))"
+// value with such a code is given as its bytes, after row.UndefinedCode.
+//
+// The text's own question marks are replaced by a letter, which takes linear time and keeps the length. CAST is avoided,
+// as it gives NULL for UTF-8 that is longer than max_allowed_packet.
+const undefinedAsBytes = "CASE SIGN(LOCATE(x'3f', CONVERT(CONVERT(REPLACE($, '?', 'x') USING utf8mb4) USING binary))) " +
+	"WHEN 0 THEN CONVERT(" + asText + " USING binary) WHEN 1 THEN CONCAT(x'ff', " + asBytes + ") END"
 
 func textCodec(t *columnType, as row.Kind) sqlbase.Codec {
 	codec := sqlbase.Codec{
@@ -36,9 +39,6 @@ func textCodec(t *columnType, as row.Kind) sqlbase.Codec {
 			codec.Assign = asText // so that the error names the column
 		}
 	}
-	if !strings.HasPrefix(t.charset, "utf") && !slices.Contains([]string{"", "binary", "latin1", "ucs2"}, t.charset) {
-		codec.Select = undefinedAsBytes
-	}
 	codec.Write = func(text string) (driver.Value, error) {
 		tooLong := func() bool {
 			if strings.HasSuffix(t.name, "text") && codec.Exact { // its limit is in bytes
@@ -48,9 +48,6 @@ func textCodec(t *columnType, as row.Kind) sqlbase.Codec {
 		}
 		if t.name == "char" || as == row.Char && tooLong() {
 			text = strings.TrimRight(text, " ")
-		}
-		if as == row.UUID && tooLong() {
-			text = strings.ReplaceAll(text, "-", "")
 		}
 		switch {
 		case !utf8.ValidString(text):
@@ -67,6 +64,7 @@ func textCodec(t *columnType, as row.Kind) sqlbase.Codec {
 func memberCodec(t *columnType, as row.Type) sqlbase.Codec {
 	codec, members := textCodec(t, as.Kind), parseMembers(t.full)
 	codec.Exact, codec.Order = false, "CONCAT($)" // the column itself sorts by the members' numbers
+	canonical := func(text string) string { return row.Canonical(as, row.Value{Text: text}).Text }
 	isArray := t.name == "set" && as.Kind == row.Array
 	if isArray {
 		codec.Read = func(v driver.Value) driver.Value { return arrayOf(sqlbase.Spell(v)) }
@@ -74,7 +72,7 @@ func memberCodec(t *columnType, as row.Type) sqlbase.Codec {
 	codec.Write = func(text string) (driver.Value, error) {
 		chosen := []string{text}
 		if isArray {
-			chosen = elementsOf(text)
+			chosen = elementsOf(canonical(text))
 		} else if t.name == "set" {
 			chosen = strings.FieldsFunc(text, func(r rune) bool { return r == ',' })
 		}
@@ -83,9 +81,12 @@ func memberCodec(t *columnType, as row.Type) sqlbase.Codec {
 		}
 		kept := slices.DeleteFunc(slices.Clone(members), func(member string) bool {
 			return !slices.ContainsFunc(chosen, func(wanted string) bool {
-				return member == wanted || !isArray && sqlbase.Canonical(as.Kind, member) == sqlbase.Canonical(as.Kind, wanted)
+				return member == wanted || !isArray && canonical(member) == canonical(wanted)
 			})
 		})
+		if t.name == "enum" && len(kept) > 1 { // several members mean the same, as 1 and true do
+			kept = []string{kept[max(0, slices.Index(kept, text))]}
+		}
 		if len(kept) < len(chosen) {
 			return nil, errors.New("it is not among the members")
 		}

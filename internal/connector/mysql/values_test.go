@@ -1,8 +1,15 @@
 package mysql_test
 
 import (
+	"slices"
+	"strconv"
+	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/require"
+
+	"sverka/internal/connector"
+	"sverka/internal/row"
 	"sverka/internal/testkit/enginetest"
 	"sverka/internal/testkit/mysqltest"
 )
@@ -26,6 +33,8 @@ func TestValuesGoingToPostgres(t *testing.T) {
 			Differ: pairs{{"18446744073709551615", "18446744073709551614"}, {"18446744073709551615", "-1"}}},
 		{Source: "int unsigned", Target: "integer", Refused: []string{"4294967295"}},
 		{Source: "int(6) zerofill", Target: "integer", Equal: pairs{{"42", "42"}}},
+		{Source: "int(5) zerofill", Target: "text", Equal: pairs{{"501", "'00501'"}, {"90210", "'90210'"}, {"0", "'00000'"}}, Differ: pairs{{"501", "'501'"}}},
+		{Source: "decimal(5,2) zerofill", Target: "text", Equal: pairs{{"0.5", "'000.50'"}, {"123", "'123.00'"}}},
 		{Source: "decimal(8,2) zerofill", Target: "numeric", Equal: pairs{{"12.5", "12.5"}}},
 		{Source: "decimal(40,4)", Target: "numeric(38,2)", Equal: pairs{{"1.5", "1.50"}},
 			Differ: pairs{{"123456789012345678901234567890.01", "123456789012345678901234567890.02"}}, Refused: []string{"1.005"}},
@@ -83,6 +92,11 @@ func TestValuesComingFromPostgres(t *testing.T) {
 		{Source: "numeric", Target: "bigint unsigned", Equal: pairs{{"18446744073709551615", "~0"}}, Refused: []string{"-1"}},
 		{Source: "numeric", Target: "bit(64)", Equal: pairs{{"18446744073709551615", "~0"}}, Refused: []string{"-1"}},
 		{Source: "text", Target: "int", Equal: pairs{{"'7'", "7"}}, Refused: []string{"'007'", "'7 up'", "''"}},
+		{Source: "text", Target: "int(5) zerofill", Equal: pairs{{"'00501'", "501"}, {"'00000'", "0"}, {"'123456'", "123456"}}, Refused: []string{"'501'", "'0501'"}},
+		{Source: "text[]", Target: "json", Equal: pairs{{`ARRAY['a"b', NULL, 'NULL']`, `'["a\\"b", null, "NULL"]'`}, {"'{{a},{b}}'", `'[["a"],["b"]]'`}},
+			Differ: pairs{{"'{}'", "'{}'"}, {"'{1}'", "'[1]'"}}},
+		{Source: "timestamptz[]", Target: "json", Equal: pairs{{"'{2026-01-01 15:00+03}'", `'["2026-01-01T12:00:00Z"]'`}}},
+		{Source: "boolean", Target: "char(1)", Equal: pairs{{"true", "'1'"}}},
 		{Source: "numeric", Target: "decimal(5,2)", Equal: pairs{{"-0.500", "-0.5"}}, Refused: []string{"1.005", "1000", "'Infinity'"}},
 		{Source: "double precision", Target: "float", Equal: pairs{{"0.1", "0.1"}}, Refused: []string{"0.123456789012", "1e300", "'NaN'"}},
 		{Source: "double precision", Target: "double(6,2)", Equal: pairs{{"0.25", "0.25"}, {"1.14", "1.14"}, {"19.99", "19.99"}, {"-0.07", "-0.07"}}, Refused: []string{"0.125"}},
@@ -140,4 +154,33 @@ func TestValuesBetweenTwoServers(t *testing.T) {
 		same("float", "1.17549435e-38", "16777215"),
 		same("point", "point(1, 2.5)"),
 	})
+}
+
+// In UTF-8 these texts are longer than max_allowed_packet, at which several of the server's functions give NULL.
+func TestALongLegacyTextIsReadOrFailsButIsNeverNull(t *testing.T) {
+	t.Parallel()
+	db := enginetest.MySQL.New(t, `CREATE TABLE t (id int PRIMARY KEY, v longtext CHARACTER SET cp1251);
+		INSERT INTO t VALUES (1, concat(repeat(_cp1251 x'b9', @@max_allowed_packet DIV 3), '?abc')), (2, NULL)`)
+	letters, err := strconv.Atoi(db.Query(t, "SELECT @@max_allowed_packet DIV 3")[0])
+	require.NoError(t, err)
+	side := enginetest.Alone(t, db.Open(t))
+	read := func() (values []row.Value, err error) {
+		snapshot, err := side.Snapshot(t.Context())
+		require.NoError(t, err)
+		defer snapshot.Close()
+		err = snapshot.Stream(t.Context(), side.Views["t"], nil, func(r connector.Row) error {
+			values = append(values, r.Values[1])
+			return nil
+		})
+		return values, err
+	}
+	values, err := read()
+	if err == nil || mysqltest.Shared(t).IsMariaDB(t) { // MySQL converts no text past the limit
+		require.NoError(t, err)
+		require.True(t, slices.Equal(values, []row.Value{{Text: strings.Repeat("№", letters) + "?abc"}, {Null: true}}))
+	}
+
+	db.Exec(t, "UPDATE t SET v = repeat(_cp1251 x'98', @@max_allowed_packet) WHERE id = 1") // a code that Unicode lacks
+	_, err = read()
+	require.ErrorContains(t, err, "max_allowed_packet")
 }

@@ -84,7 +84,7 @@ func (s *rowScanner) build(fields [][]byte) *row.Builder {
 		case pgtype.TimestamptzOID:
 			addTimestamp(b, row.Instant, int64At(f))
 		default:
-			s.text = appendPortable(s.text[:0], s.columns[i].Type.Kind, f)
+			s.text = appendPortable(s.text[:0], s.columns[i], f)
 			b.Portable(s.view.Columns[i].As, s.text)
 		}
 	}

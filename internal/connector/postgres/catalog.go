@@ -209,6 +209,9 @@ func (l *loader) loadColumns() {
 			Column: connector.Column{Name: string(r[2]), Type: l.types.meaning(declared), Native: string(r[4]), Generated: isTrue(r[6])},
 			number: int(integer(r[1])), base: l.types.base(declared), notNull: isTrue(r[5]), collation: string(r[8]),
 		}
+		if c.Native == "bit(1)" {
+			c.Type.Notation = row.OneBit
+		}
 		c.domain = c.base.oid != declared
 		c.loose = l.loose[oid(r[7])] || c.Type.Kind == row.Text && !c.base.plainText()
 		t.columns, t.Columns = append(t.columns, c), append(t.Columns, c.Column)

@@ -33,6 +33,11 @@ func (db *Database) selection(ctx context.Context, view *connector.View) (*selec
 		if s.columns[i], err = t.column(wanted.Name); err != nil {
 			return nil, err
 		}
+		if wanted.As.Kind == row.JSON && s.columns[i].Type.Kind == row.Array {
+			array := *s.columns[i]
+			array.inJSON = true
+			s.columns[i] = &array
+		}
 	}
 	s.constants, err = constantsOf(t, view)
 	return s, err
@@ -70,7 +75,7 @@ func decode(columns []*column, fields [][]byte) []row.Value {
 			continue
 		}
 		start := len(block)
-		block = appendPortable(block, c.Type.Kind, fields[i])
+		block = appendPortable(block, c, fields[i])
 		values[i].Text = unsafe.String(unsafe.SliceData(block[start:]), len(block)-start)
 	}
 	return values
@@ -78,9 +83,14 @@ func decode(columns []*column, fields [][]byte) []row.Value {
 
 // appendPortable respells the server's text where it is not portable: a boolean, and a float, whose digits are not
 // always the shortest (1e23 comes as 9.999999999999999e+22).
-func appendPortable(dst []byte, kind row.Kind, field []byte) []byte {
+func appendPortable(dst []byte, c *column, field []byte) []byte {
+	if c.inJSON {
+		if text, ok := row.ArrayAsJSON(c.Type.Of[0], string(field)); ok {
+			return append(dst, text...)
+		}
+	}
 	bits := 64
-	switch kind {
+	switch c.Type.Kind {
 	case row.Bool:
 		return strconv.AppendBool(dst, isTrue(field))
 	case row.Float32:

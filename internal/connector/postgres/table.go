@@ -56,6 +56,9 @@ type column struct {
 
 	// loose says that = may hold between values that differ, as it does for citext.
 	loose bool
+
+	// inJSON marks a selection's own copy of an array column that is compared with JSON, and so is read as JSON.
+	inJSON bool
 }
 
 // table finds what the latest Catalog saw of a table, and reads the catalog if that saw nothing.

@@ -32,6 +32,16 @@ var kinds = map[uint32]row.Kind{
 	pgtype.JSONBOID:       row.JSON,
 }
 
+// notations are the types, by name, that compare by their text although that is no free text.
+var notations = map[string]row.Notation{
+	"interval": row.Duration, "timetz": row.Duration,
+	"bit": row.Bits, "varbit": row.Bits,
+	"point": row.Geometry, "line": row.Geometry, "lseg": row.Geometry, "box": row.Geometry,
+	"path": row.Geometry, "polygon": row.Geometry, "circle": row.Geometry,
+	"geometry": row.Opaque, "geography": row.Opaque, "hstore": row.Opaque, "tsvector": row.Opaque, "tsquery": row.Opaque,
+	"inet": row.Opaque, "cidr": row.Opaque, "macaddr": row.Opaque, "macaddr8": row.Opaque,
+}
+
 // namedIn gives the catalog of each type whose own text leaves out a schema that is on the search_path.
 var namedIn = map[string]string{
 	"regclass": "pg_class", "regtype": "pg_type", "regcollation": "pg_collation",
@@ -103,6 +113,8 @@ func (types dataTypes) meaning(oid uint32) row.Type {
 		return row.Type{Kind: row.Range, Of: types.inner(t.over)}
 	case len(t.fields) > 0:
 		return row.Type{Kind: row.Record, Of: types.inner(t.fields...)}
+	case t.class == 'b':
+		return row.Type{Kind: row.Text, Notation: notations[t.name]}
 	default:
 		return row.Type{Kind: row.Text}
 	}

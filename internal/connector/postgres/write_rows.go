@@ -18,6 +18,9 @@ func (tx *writeTx) Write(ctx context.Context, steps []apply.Step, _ bool) error 
 		for _, c := range t.pick(step.Columns) {
 			t.written[c.Name] = true
 		}
+		if err := tx.findParentSpellings(ctx, t, step); err != nil {
+			return err
+		}
 	}
 	if len(steps) > 1 {
 		return tx.writeTogether(ctx, steps)

@@ -8,6 +8,7 @@ import (
 
 	"sverka/internal/connector"
 	"sverka/internal/connector/apply"
+	"sverka/internal/row"
 )
 
 // target is a view that a batch writes. What decides safety is read anew in each batch, under a lock that keeps out
@@ -16,7 +17,9 @@ type target struct {
 	*selection
 	rules apply.Rules
 
-	modifiers []int // each column's length, scale or precision, as PostgreSQL packs it; -1 for none
+	modifiers []int                  // each column's length, scale or precision, as PostgreSQL packs it; -1 for none
+	samples   []string               // for each text column, a value that shows its spelling, or ""
+	spellings []map[row.Value]string // for each column, how it must spell some values, by their canonical text
 	nullable  []string
 	indexes   []uniqueIndex
 	sequences []sequence
@@ -120,6 +123,9 @@ func (tx *writeTx) Prepare(ctx context.Context, view *connector.View) (apply.Rul
 	if s.table.inherited {
 		// A row that was deleted and inserted again would leave its heir, and lose the columns that only that has.
 		t.rules.Unpaired = append(t.rules.Unpaired, "tableoid")
+	}
+	if err := tx.takeSamples(ctx, t); err != nil {
+		return apply.Rules{}, err
 	}
 	if err := tx.takeTriggers(ctx, t, triggers); err != nil {
 		return apply.Rules{}, err

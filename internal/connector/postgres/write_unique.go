@@ -49,6 +49,9 @@ type uniqueIndex struct {
 // provesKey says whether the index keeps two rows from having the view's key and constants.
 func (t *target) provesKey(index uniqueIndex) bool {
 	key := columnNames(t.pick(t.view.Key))
+	if slices.ContainsFunc(t.pick(t.view.Key), func(c *column) bool { return c.inJSON }) {
+		return false // such a key, as it is read, cannot single its row out
+	}
 	completed := t.view.CompletedKey()
 	return index.Plain && len(key) > 0 &&
 		!slices.ContainsFunc(t.pick(t.view.Key), func(c *column) bool { return c.unvalidated }) &&

@@ -12,11 +12,17 @@ import (
 	"sverka/internal/row"
 )
 
+// bitStrings is the category of bit and varbit.
+const bitStrings = 'V'
+
+// modifierHeader is what PostgreSQL adds to the modifier of a numeric, a varchar or a char.
+const modifierHeader = 4
+
 // spell answers the rows with each value as its column's type reads it. It changes none of its argument.
 func (t *target) spell(rows [][]row.Value) [][]row.Value {
 	spelt, shared := rows, true
-	for i, c := range t.columns {
-		respell := speller(c, t.view.Columns[i].As)
+	for i := range t.columns {
+		respell := t.speller(i)
 		for n := 0; respell != nil && n < len(rows); n++ {
 			v := rows[n][i]
 			if v.Null {
@@ -37,10 +43,10 @@ func (t *target) spell(rows [][]row.Value) [][]row.Value {
 
 // speller turns a source's spelling into the column's, where a source of another type may have one that the column
 // would refuse or misread. It is nil where none can.
-func speller(c *column, as row.Type) func(row.Value) string {
+func speller(c *column, as row.Type, sample string) func(row.Value) string {
 	canonical := func(v row.Value) string { return row.Canonical(as, v).Text }
 	switch kind := c.Type.Kind; {
-	case as.Kind == row.Bool && (kind == row.Number || kind == row.Float32 || kind == row.Float64):
+	case as.Kind == row.Bool && (kind == row.Number || kind == row.Float32 || kind == row.Float64 || c.base.category == bitStrings):
 		return func(v row.Value) string {
 			switch canonical(v) {
 			case "true":
@@ -57,11 +63,28 @@ func speller(c *column, as row.Type) func(row.Value) string {
 			}
 			return v.Text
 		}
+	case c.Type.Notation.IsStrict() && (as.Kind == row.Char || as.Kind == row.Number):
+		return canonical // it takes no padding, and 1.00 is a bit too
+	case kind.IsText() && as.Kind.HasSpellings():
+		return func(v row.Value) string { return row.Respell(as, sample, v.Text) }
+	case c.inJSON:
+		return func(v row.Value) string {
+			if literal, ok := row.ArrayFromJSON(c.Type.Of[0], v.Text); ok {
+				return row.Canonical(c.Type, row.Value{Text: literal}).Text
+			}
+			return v.Text
+		}
+	case kind == row.Array:
+		return unless(func(text string) bool { return strings.HasPrefix(text, "{") && as.Equal(c.Type) || hasBounds(text) }, canonical)
+	case kind == row.Bytes && as.Textual:
+		return canonical
+	case kind.IsMoment():
+		return unless(hasNoOffset, canonical) // a column with no zone would drop the offset
 	case kind == row.UUID:
 		return unless(isUUID, canonical)
 	case kind == row.Bool:
 		return unless(isBool, canonical)
-	case c.base.oid == pgtype.Int2OID || c.base.oid == pgtype.Int4OID || c.base.oid == pgtype.Int8OID:
+	case c.base.oid == pgtype.Int2OID || c.base.oid == pgtype.Int4OID || c.base.oid == pgtype.Int8OID || c.base.oid == pgtype.OIDOID:
 		return unless(func(text string) bool { return isDecimal(text, 0) }, canonical) // 12.0 is an integer too
 	}
 	return nil
@@ -89,7 +112,6 @@ func (tx *writeTx) Exact(view *connector.View, values []row.Value) bool {
 // keeps says that column i either stores a value with its meaning intact or refuses it. It knows only the common
 // types, and their plainest spellings.
 func (t *target) keeps(i int, v row.Value) bool {
-	const header = 4 // what PostgreSQL adds to a numeric's modifier
 	c, modifier, as := t.columns[i], t.modifiers[i], t.view.Columns[i].As.Kind
 	switch {
 	case v.Null, c.base.oid == pgtype.TextOID, c.base.oid == pgtype.JSONOID, c.base.class == 'e':
@@ -116,7 +138,7 @@ func (t *target) keeps(i int, v row.Value) bool {
 		if modifier < 0 {
 			return isDecimal(v.Text, len(v.Text))
 		}
-		scale := ((modifier-header)&0x7ff ^ 0x400) - 0x400 // eleven bits with a sign
+		scale := ((modifier-modifierHeader)&0x7ff ^ 0x400) - 0x400 // eleven bits with a sign
 		return scale >= 0 && isDecimal(v.Text, scale)
 	case pgtype.DateOID:
 		return hasShape(v.Text, "9999-99-99")
@@ -127,6 +149,17 @@ func (t *target) keeps(i int, v row.Value) bool {
 		return inUTC && isTimestamp(text, modifier)
 	}
 	return false
+}
+
+// hasBounds reports whether text is the literal of an array that does not start at 1.
+func hasBounds(text string) bool {
+	return strings.HasPrefix(strings.TrimLeft(text, "[]:-0123456789"), "={")
+}
+
+// hasNoOffset reports whether a moment's text has no offset, or that of UTC.
+func hasNoOffset(text string) bool {
+	clock := text[min(len(text), len("2006-01-02")):]
+	return !strings.ContainsAny(strings.TrimSuffix(clock, "+00"), "+-")
 }
 
 func isBool(text string) bool { return text == "true" || text == "false" }

@@ -41,6 +41,13 @@ type Codec struct {
 
 	// Spellings says that different stored values may mean the same, so that an index cannot find them all.
 	Spellings bool
+
+	// Stray holds for the stored values that an index cannot find by their meaning, in a column that seldom has any.
+	Stray Template
+
+	// Adopts reports whether the column would store, just as it is, a key that it refers to. It is nil where a
+	// reference need not follow its parent's spelling.
+	Adopts func(stored driver.Value) bool
 }
 
 // Blob is binary data, as opposed to text in a byte slice.
@@ -145,7 +152,11 @@ func (f *field) parameter(v row.Value) (driver.Value, error) {
 		}
 		return nil, nil
 	}
-	stored, err := f.Write(v.Text)
+	text := v.Text
+	if f.as.Padded || f.as.Kind == row.Char && f.Type.Notation.IsStrict() {
+		text = strings.TrimRight(text, " ")
+	}
+	stored, err := f.Write(text)
 	if err == nil {
 		if back := f.value(stored); back != v && row.Canonical(f.as, back) != row.Canonical(f.as, v) {
 			err = fmt.Errorf("it would become %.60q", back.Text)

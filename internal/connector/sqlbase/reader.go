@@ -110,6 +110,9 @@ func (r *reader) plan(ctx context.Context, view *connector.View) (*plan, error) 
 		}
 	}
 	p.key = pick(p.fields, view.Key)
+	if err := r.findStrayKeys(ctx, p); err != nil {
+		return nil, err
+	}
 	p.constants, err = r.constants(ctx, p)
 	return p, err
 }

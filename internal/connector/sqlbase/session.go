@@ -85,6 +85,7 @@ func (s *Session) Query(ctx context.Context, query string, args []driver.Value, 
 	if err != nil {
 		return err
 	}
+	each = failingIfUnreadable(query, each)
 	values := make([]driver.Value, len(rows.Columns()))
 	for {
 		err := rows.Next(values)

@@ -149,7 +149,12 @@ func (p *plan) narrow(filter connector.Filter) clause {
 		var terms []string
 		term := func(f *field, operator string, v row.Value) {
 			if arg, ok := f.probe(v); ok && !v.Null && !f.Spellings && !f.Incomparable {
-				terms, args = append(terms, f.quoted+operator+f.Operand.Of("?")), append(args, arg)
+				comparison := f.quoted + operator + f.Operand.Of("?")
+				if f.Stray != "" {
+					comparison = "(" + comparison + " OR " + f.Stray.Of(f.quoted) + ")"
+				}
+				terms = append(terms, comparison)
+				args = append(args, arg)
 			}
 		}
 		for _, bound := range bounds {

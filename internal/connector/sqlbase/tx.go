@@ -41,6 +41,9 @@ type target struct {
 
 	// addresses holds, by apply.Row.At, the stored address of each row whose portable text does not spell it.
 	addresses map[string][]driver.Value
+
+	// parentSpellings holds the stored keys that the rows of the latest step refer to.
+	parentSpellings map[parentSpelling]driver.Value
 }
 
 func (t *tx) Try(ctx context.Context, fn func() error) error {

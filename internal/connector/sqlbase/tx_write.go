@@ -30,6 +30,9 @@ func (t *tx) Write(ctx context.Context, steps []apply.Step, tied bool) error {
 
 func (t *tx) write(ctx context.Context, step *apply.Step) error {
 	w := t.targets[step.View]
+	if err := t.findParentSpellings(ctx, w, step); err != nil {
+		return err
+	}
 	columns := pick(w.fields, step.Columns)
 	switch {
 	case step.Op == apply.Insert:
@@ -61,7 +64,7 @@ func (w *target) mayBeReferredTo(columns fields) bool {
 // appendParameters appends what to send for some columns of a row.
 func (w *target) appendParameters(args []driver.Value, values []row.Value, columns []int) ([]driver.Value, error) {
 	for _, i := range columns {
-		arg, err := w.fields[i].parameter(values[i])
+		arg, err := w.parameter(i, values[i])
 		if err != nil {
 			return nil, &apply.Fault{Message: err.Error()}
 		}
@@ -127,7 +130,7 @@ func (t *tx) noteNewKey(w *target, values []row.Value) {
 		return
 	}
 	if odd := t.odd[w.keyID()]; odd != nil {
-		if key, err := w.key.parameters(pick(values, w.view.Key)); err == nil {
+		if key, err := w.appendParameters(nil, values, w.view.Key); err == nil {
 			odd.note(w.plan, key)
 		}
 	}

@@ -4,7 +4,7 @@ import (
 	"context"
 	"database/sql/driver"
 	"encoding/hex"
-	"fmt"
+	"errors"
 	"math"
 	"strings"
 	"time"
@@ -13,11 +13,7 @@ import (
 	"sverka/internal/row"
 )
 
-// strayBlob marks a blob in a column that is not compared as bytes. Being invalid UTF-8, it equals no text of another
-// engine, and none will store it.
-const strayBlob = "\xffblob "
-
-func (*engine) Codec(ctx context.Context, s *sqlbase.Session, table *sqlbase.Table, column *sqlbase.Column, as row.Type) (sqlbase.Codec, error) {
+func (e *engine) Codec(ctx context.Context, s *sqlbase.Session, table *sqlbase.Table, column *sqlbase.Column, as row.Type) (sqlbase.Codec, error) {
 	a, own := column.Details.(affinity), column.Type.Kind
 	codec := sqlbase.Codec{Exact: true, Strictly: "$ COLLATE BINARY"}
 	if own.IsMoment() {
@@ -29,30 +25,55 @@ func (*engine) Codec(ctx context.Context, s *sqlbase.Session, table *sqlbase.Tab
 		codec.Spellings = true // 1 and '1' are read alike
 	}
 
-	read, write := readLiteral, writeLiteral
-	if !as.Dynamic {
-		like, err := sample(ctx, s, table, column, as.Kind)
-		if err != nil {
-			return codec, err
-		}
-		read, write = reader(as.Kind, column.Type.Dynamic), writer(as.Kind, a, like)
+	if as.Dynamic {
+		codec.Read = readLiteral
+		codec.Write = func(text string) (driver.Value, error) { return a.convert(writeLiteral(text)), nil }
+		return codec, nil
 	}
-	codec.Read = read
-	codec.Write = func(text string) (driver.Value, error) { return a.convert(write(text)), nil }
+
+	if own == row.Bool && as.Kind == row.JSON {
+		return e.jsonBoolCodec(ctx, s, table, column)
+	}
+	like, err := e.sample(ctx, s, table, column, as)
+	if err != nil {
+		return codec, err
+	}
+	write := writer(as, a, like)
+	codec.Read = reader(as.Kind, column.Type.Dynamic)
+	holdsText := !as.Lax && (own == row.Text || own == row.JSON) || own == row.Bytes
+	if holdsText && as.Kind != row.Bytes {
+		codec.Read = readingBlobsAsText(codec.Read, as.Kind)
+		codec.Stray = "$ >= x''" // blobs sort last, so an index finds them
+	}
+	codec.Write = func(text string) (driver.Value, error) {
+		stored := a.convert(write(text))
+		if as.Kind == row.Text && like != nil && isNumber(stored) != isNumber(like) {
+			return nil, errors.New("the column spells its values in another way, as numbers and not text or the reverse")
+		}
+		return stored, nil
+	}
+	if codec.Spellings || codec.Stray != "" {
+		codec.Adopts = a.keeps
+	}
 	return codec, nil
 }
 
-// sample is a value that the column holds, which shows how its application spells a kind that SQLite lacks.
-func sample(ctx context.Context, s *sqlbase.Session, table *sqlbase.Table, column *sqlbase.Column, as row.Kind) (like driver.Value, err error) {
-	if !as.IsMoment() && as != row.UUID && as != row.Bool {
-		return like, nil
+// jsonBoolCodec serves a boolean that is compared with JSON, which spells it as true or false and not as a number.
+func (e *engine) jsonBoolCodec(ctx context.Context, s *sqlbase.Session, table *sqlbase.Table, column *sqlbase.Column) (sqlbase.Codec, error) {
+	codec, err := e.Codec(ctx, s, table, column, row.Type{Kind: row.Bool})
+	read := codec.Read
+	codec.Read = func(v driver.Value) driver.Value { return sqlbase.Canonical(row.Bool, sqlbase.Spell(read(v))) }
+	return codec, err
+}
+
+// readingBlobsAsText makes a reader take a blob of UTF-8 for its text, as some drivers store all their strings so.
+func readingBlobsAsText(read func(driver.Value) driver.Value, as row.Kind) func(driver.Value) driver.Value {
+	return func(v driver.Value) driver.Value {
+		if data, ok := v.([]byte); ok && row.IsPlainText(data) && (as != row.UUID || len(data) != 16) {
+			v = string(data)
+		}
+		return read(v)
 	}
-	query := fmt.Sprintf("SELECT +%[1]s FROM %[2]s WHERE +%[1]s <> '' COLLATE BINARY LIMIT 1", sqlbase.Quote(column.Name), sqlbase.Quote(table.Name))
-	err = s.Query(ctx, query, nil, func(values []driver.Value) error {
-		like = values[0]
-		return nil
-	})
-	return like, err
 }
 
 // reader gives a stored value the form of the kind that it is compared as.
@@ -67,7 +88,7 @@ func reader(as row.Kind, dynamic bool) func(driver.Value) driver.Value {
 			case as == row.UUID && len(stored) == 16:
 				return sqlbase.Canonical(row.UUID, hex.EncodeToString(stored))
 			}
-			return strayBlob + hex.EncodeToString(stored)
+			return row.StrayBlob + hex.EncodeToString(stored)
 		case string:
 			switch {
 			case as == row.Bytes && dynamic:
@@ -88,35 +109,57 @@ func reader(as row.Kind, dynamic bool) func(driver.Value) driver.Value {
 }
 
 // writer chooses what to store for portable text: for a kind that SQLite lacks, something like a value already there.
-func writer(as row.Kind, a affinity, like driver.Value) func(string) driver.Value {
+func writer(as row.Type, a affinity, like driver.Value) func(string) driver.Value {
+	word, isWord := like.(string)
+	data, isBlob := like.([]byte)
 	return func(text string) driver.Value {
-		if digits, ok := strings.CutPrefix(text, strayBlob); ok {
+		if digits, ok := strings.CutPrefix(text, row.StrayBlob); ok {
 			if data, ok := sqlbase.ParseBlob(`\x` + digits); ok {
 				return data
 			}
 		}
-		switch as {
+		switch as.Kind {
 		case row.Bytes:
-			if data, ok := sqlbase.ParseBlob(text); ok {
+			if a == textAffinity && isWord {
+				return row.Respell(as, word, text)
+			}
+			if data, ok := sqlbase.ParseBlob(row.Canonical(as, row.Value{Text: text}).Text); ok {
+				if isWord && a == noAffinity && row.IsPlainText(data) {
+					return string(data)
+				}
 				return data
 			}
 		case row.UUID:
 			return uuidLike(like, text)
 		case row.Date, row.Timestamp, row.Instant:
-			return momentLike(like, as, text)
+			return momentLike(like, as.Kind, text)
 		case row.Bool:
-			if word, ok := like.(string); ok || a == textAffinity {
-				return boolLike(word, text)
+			if isWord || a == textAffinity {
+				return row.Respell(as, word, text)
 			}
-			return number(sqlbase.Digits(as, text))
+			return number(sqlbase.Digits(as.Kind, text))
 		case row.Number, row.Float32, row.Float64:
 			if a != textAffinity {
 				return number(text)
+			}
+		case row.Array:
+			return row.Respell(as, word+string(data), text)
+		case row.JSON:
+			if isBlob {
+				return []byte(text)
 			}
 		default:
 		}
 		return text
 	}
+}
+
+func isNumber(v driver.Value) bool {
+	switch v.(type) {
+	case int64, float64:
+		return true
+	}
+	return false
 }
 
 // number is the integer or real that some text spells, or else the text. NaN stays text: as a real it would be NULL.
@@ -151,7 +194,7 @@ func readLiteral(v driver.Value) driver.Value {
 		}
 		return text
 	case string:
-		if _, isNumber := parseNumber(stored); isNumber || strings.HasPrefix(stored, `\x`) || strings.HasPrefix(stored, "'") {
+		if _, numeric := parseNumber(stored); numeric || strings.HasPrefix(stored, `\x`) || strings.HasPrefix(stored, "'") {
 			return "'" + stored + "'"
 		}
 	}

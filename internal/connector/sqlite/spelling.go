@@ -1,9 +1,11 @@
 package sqlite
 
 import (
+	"context"
 	"database/sql/driver"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"time"
 
@@ -19,6 +21,74 @@ const (
 	firstJulianDay     = 1_721_425.5
 	lastJulianDay      = 5_373_484.5
 )
+
+// sample returns a value that shows how the application spells a kind that SQLite lacks, or nil. A column that refers to
+// another must spell as that does. For a column with no values, it makes one up if the declared type tells.
+func (e *engine) sample(ctx context.Context, s *sqlbase.Session, table *sqlbase.Table, column *sqlbase.Column, as row.Type) (driver.Value, error) {
+	if !needsSample(column.Type.Kind, as) {
+		return nil, nil //nolint:nilnil // nil is a driver's value
+	}
+	tables, err := e.Tables(ctx, s, "")
+	if err != nil {
+		return nil, err
+	}
+	table, column = origin(tables, table, column)
+	like := declaredSample(column, as.Kind)
+	query := fmt.Sprintf("SELECT +%[1]s FROM %[2]s WHERE +%[1]s <> '' COLLATE BINARY LIMIT 1", sqlbase.Quote(column.Name), sqlbase.Quote(table.Name))
+	err = s.Query(ctx, query, nil, func(values []driver.Value) error {
+		like = values[0]
+		return nil
+	})
+	return like, err
+}
+
+// needsSample reports whether a column of one kind may store values that are compared as another in several ways.
+func needsSample(own row.Kind, as row.Type) bool {
+	switch as.Kind {
+	case row.Bytes, row.Text:
+		return own != as.Kind || as.Textual
+	case row.JSON:
+		return own == row.Bytes
+	default:
+		return as.Kind.HasSpellings()
+	}
+}
+
+// origin follows foreign keys from a column to the one that they all lead to. A circle of them is left after a round.
+func origin(tables []*sqlbase.Table, table *sqlbase.Table, column *sqlbase.Column) (*sqlbase.Table, *sqlbase.Column) {
+	for range tables {
+		i := slices.IndexFunc(table.ForeignKeys, func(fk sqlbase.ForeignKey) bool { return slices.Contains(fk.Columns, column.Name) })
+		if i < 0 {
+			break
+		}
+		fk := table.ForeignKeys[i]
+		at := slices.IndexFunc(tables, func(t *sqlbase.Table) bool { return t.Name == fk.Parent })
+		if at < 0 {
+			break
+		}
+		referred := tables[at].Column(fk.ParentColumns[slices.Index(fk.Columns, column.Name)])
+		if referred == nil {
+			break
+		}
+		table = tables[at]
+		column = referred
+	}
+	return table, column
+}
+
+// declaredSample makes up a sample from a type such as CHAR(32), or BLOB for a UUID. It returns nil for most.
+func declaredSample(column *sqlbase.Column, as row.Kind) driver.Value {
+	if column.Type.Kind == row.Bytes && as == row.UUID {
+		return make([]byte, 16)
+	}
+	var limit int
+	_, size, _ := strings.Cut(column.Native, "(")
+	_, _ = fmt.Sscanf(size, "%d", &limit) // with no length, there is no limit
+	if like := row.SampleFor(as, limit); like != "" && column.Details == textAffinity {
+		return like
+	}
+	return nil
+}
 
 // numberedMoment reads a number as SQLite's date functions do with 'auto': as a Julian day if it is in their range,
 // else as seconds since 1970. It answers false where that would round, or give a date a time of day.
@@ -66,56 +136,16 @@ func momentLike(sample driver.Value, as row.Kind, text string) driver.Value {
 		}
 	}
 	like, _ := sample.(string)
-	day, clock, _ := strings.Cut(plain, " ")
-	if clock == "00:00:00" && (len(like) == len(time.DateOnly) || len(like) < len(time.DateTime) && (as == row.Date || len(text) == len(day))) {
-		return day
-	}
-	if len(like) < len(time.DateTime) || like[10] != 'T' && like[10] != ' ' {
-		return plain
-	}
-	zone := strings.TrimLeft(like[len(time.DateTime):], ".0123456789")
-	if width := len(like) - len(zone) - len("2006-01-02 "); len(clock) < width {
-		clock += ".000000000"[len(clock)-len(time.TimeOnly) : min(width-len(time.TimeOnly), len(".000000000"))]
-	}
-	if zone != "" && zone != "Z" {
-		zone = "+00:00"
-	}
-	return day + like[10:11] + clock + zone
+	return row.MomentLike(like, as, text)
 }
 
 // uuidLike spells a UUID as a sample is spelt: as 16 bytes, without hyphens, in capitals.
 func uuidLike(sample driver.Value, text string) driver.Value {
 	data, ok := sqlbase.ParseUUID(text)
-	if !ok {
-		return text
-	}
-	if _, isBlob := sample.([]byte); isBlob {
+	if blob, _ := sample.([]byte); ok && len(blob) == len(data) {
 		return data
 	}
-	like, _ := sample.(string)
-	if text = sqlbase.Canonical(row.UUID, text); len(like) == 2*len(data) {
-		text = strings.ReplaceAll(text, "-", "")
-	}
-	if strings.ContainsAny(like, "ABCDEF") {
-		return strings.ToUpper(text)
-	}
-	return text
-}
-
-// boolLike spells a boolean in a column of words or of text.
-func boolLike(sample, text string) string {
-	for _, words := range [][2]string{{"f", "t"}, {"false", "true"}, {"False", "True"}, {"FALSE", "TRUE"}, {"0", "1"}} {
-		if sample != words[0] && sample != words[1] {
-			continue
-		}
-		switch sqlbase.Digits(row.Bool, text) {
-		case "0":
-			return words[0]
-		case "1":
-			return words[1]
-		}
-	}
-	return text
+	return row.Respell(row.Type{Kind: row.UUID}, sqlbase.Spell(sample), text)
 }
 
 // chronological orders all spellings of a moment, to the millisecond. It is NULL for what is no moment.

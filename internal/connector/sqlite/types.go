@@ -42,6 +42,15 @@ func affinityOf(declared string, strict bool) affinity {
 // typeOf takes a declared type for what its author meant. Where that does not fix how a value is stored, it is Dynamic.
 func typeOf(declared string, a affinity) row.Type {
 	declared = strings.ToUpper(declared)
+	t := meantBy(declared, a)
+	t.Lax = true
+	if declared == "NUM" || declared == "NUMERIC" {
+		t.Notation = row.Untyped
+	}
+	return t
+}
+
+func meantBy(declared string, a affinity) row.Type {
 	dynamic := func(kind row.Kind) row.Type { return row.Type{Kind: kind, Dynamic: true} }
 	switch {
 	case containsAny(declared, "JSON"):
@@ -92,6 +101,14 @@ func (a affinity) convert(v driver.Value) driver.Value {
 		}
 	}
 	return v
+}
+
+// keeps reports whether a column of this affinity stores a value just as it is.
+func (a affinity) keeps(v driver.Value) bool {
+	if _, isBlob := v.([]byte); isBlob {
+		return true
+	}
+	return a.convert(v) == v && (a != textAffinity || !isNumber(v))
 }
 
 // parseNumber reads what SQLite takes for a number: decimal digits with an optional sign, point and exponent.

@@ -28,8 +28,8 @@ func TestValuesGoingToPostgres(t *testing.T) {
 			Refused: []string{"'seven'", "1.5", "x'37'", "''"}},
 		{Source: "numeric(10,2)", Target: "numeric(10,2)", Equal: pairs{{"1.98", "1.98"}, {"2.00", "2"}}, Refused: []string{"0.1 + 0.2"}},
 		{Source: "real", Target: "double precision", Equal: pairs{{"9e999", "'Infinity'"}, {"1", "1"}}, Differ: pairs{{"0.1 + 0.2", "0.3"}}},
-		{Source: "text", Target: "text", Equal: pairs{{"''", "''"}, {"'007'", "'007'"}}, Differ: pairs{{"'a '", "'a'"}},
-			Refused: []string{"x'61'", "CAST(x'ff' AS text)", "'a' || char(0) || 'b'"}},
+		{Source: "text", Target: "text", Equal: pairs{{"''", "''"}, {"'007'", "'007'"}, {"x'61'", "'a'"}}, Differ: pairs{{"'a '", "'a'"}, {"x'61'", "'b'"}},
+			Refused: []string{"x'ff'", "x'6100'", "CAST(x'ff' AS text)", "'a' || char(0) || 'b'"}},
 		{Source: "datetime", Target: "timestamp", Equal: pairs{
 			{noon, noon}, {"'2026-01-02T12:00'", noon}, {"'2026-01-02T12:00:00.000Z'", noon}, {"'2026-01-02 15:00:00+03:00'", noon},
 			{"'2026-01-02 15:00+03'", noon}, {"unixepoch(" + noon + ")", noon}, {"julianday(" + noon + ")", noon},
