@@ -10,6 +10,9 @@ import (
 
 // Database is an open source or target. It is safe for concurrent use, and its errors never hold a password.
 type Database interface {
+	// Capabilities depend on the engine alone, and never change.
+	Capabilities() Capabilities
+
 	// Catalog reads the tables as they are now.
 	Catalog(ctx context.Context) (Catalog, error)
 
@@ -22,7 +25,7 @@ type Database interface {
 	Await(ctx context.Context, position string) (bool, error)
 
 	// Writer takes the locks that keep out a second writer of the same rows (see Owner), and holds them until Close.
-	// A database that cannot be written refuses here, saying why.
+	// It needs Capabilities.Writing. A server or file that is read-only at present refuses here, saying why.
 	Writer(ctx context.Context, options WriteOptions) (Writer, error)
 
 	Close()
@@ -49,10 +52,13 @@ type Snapshot interface {
 	// Dangling gives the rows whose reference view.Refs[ref] is set and leads nowhere, or only to another's row.
 	Dangling(ctx context.Context, view *View, ref int, yield func(Row) error) error
 
+	// Pager reads this snapshot in pages. It is nil unless Capabilities.Paging is set.
+	Pager() Pager
+
 	Close()
 }
 
-// Pager is a Snapshot that can read a table in the order of a cursor column and the key.
+// Pager reads a table in the order of a cursor column and the key.
 type Pager interface {
 	// Newest answers the greatest (cursor, key…), or nil for an empty table. It refuses a NULL in the cursor by name.
 	Newest(ctx context.Context, view *View, cursor int) ([]row.Value, error)

@@ -84,6 +84,11 @@ func checkVersion(version string, mariaDB bool) error {
 	return nil
 }
 
+// Capabilities implements connector.Database.
+func (*Database) Capabilities() connector.Capabilities {
+	return connector.Capabilities{Writing: true, AtomicBatches: true, Paging: true, Positions: true}
+}
+
 // Close implements connector.Database. No connection outlives a snapshot or writer, so it has nothing to do.
 func (db *Database) Close() {}
 

@@ -113,7 +113,7 @@ func TestPagesFollowAnEnumKeyAndZeroDates(t *testing.T) {
 	t.Parallel()
 	side := enginetest.Alone(t, newDB(t, lax+`CREATE TABLE t (k enum('z','a','m') PRIMARY KEY, changed datetime NOT NULL);
 		INSERT INTO t VALUES ('z', 0), ('a', 0), ('m', 0)`).Open(t))
-	pager := side.Begin(t).(connector.Pager)
+	pager := side.Begin(t).Pager()
 	newest, err := pager.Newest(t.Context(), side.Views["t"], 1)
 	require.NoError(t, err)
 	page, keys := connector.Page{Cursor: 1, Until: newest, Limit: 1}, ""

@@ -5,7 +5,6 @@ package odata
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -60,9 +59,17 @@ func (d *Database) Snapshot(ctx context.Context, _ ...*connector.Table) (connect
 // Await answers false: nothing is known to feed an infobase.
 func (*Database) Await(context.Context, string) (bool, error) { return false, nil }
 
-// Writer always refuses. 1C answers 200 to a write that it has cut short or ignored, and writing a document does not post it.
-func (*Database) Writer(context.Context, connector.WriteOptions) (connector.Writer, error) {
-	return nil, errors.New("Sverka only reads 1C, and has written nothing to it. Make 1C the source of a sync, or use `sverka audit`")
+// Capabilities leave out writing: 1C answers 200 to a write that it has cut short or ignored, and writing a document
+// does not post it.
+func (*Database) Capabilities() connector.Capabilities {
+	return connector.Capabilities{
+		WhyReadOnly: "Sverka only reads 1C, and has written nothing to it. Make 1C the source of a sync, or use `sverka audit`",
+	}
+}
+
+// Writer always refuses.
+func (d *Database) Writer(context.Context, connector.WriteOptions) (connector.Writer, error) {
+	return nil, d.Capabilities().CheckRepair()
 }
 
 // Close drops the idle connections.

@@ -15,6 +15,8 @@ type snapshot struct {
 
 func (*snapshot) Position(context.Context) (string, error) { return "", nil }
 
+func (*snapshot) Pager() connector.Pager { return nil }
+
 func (*snapshot) Close() {}
 
 // Scan reads in one stream, and so uses the first sink alone.

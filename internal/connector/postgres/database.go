@@ -12,6 +12,8 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgconn/ctxwatch"
 	"github.com/jackc/pgx/v5/pgxpool"
+
+	"sverka/internal/connector"
 )
 
 const (
@@ -64,6 +66,11 @@ func (db *Database) inspect(conn *pgxpool.Conn) error {
 	}
 	db.settings = settings(db.version, server.ParameterStatus("server_encoding"))
 	return nil
+}
+
+// Capabilities implements connector.Database.
+func (*Database) Capabilities() connector.Capabilities {
+	return connector.Capabilities{Writing: true, AtomicBatches: true, Paging: true, Positions: true}
 }
 
 // Close ends all connections. Snapshots and writers must be closed first.

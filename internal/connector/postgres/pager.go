@@ -10,6 +10,8 @@ import (
 	"sverka/internal/row"
 )
 
+func (s *snapshot) Pager() connector.Pager { return s }
+
 // order is the columns that a table is paged by: the cursor, then the key.
 func (s *selection) order(cursor int) []*column {
 	return s.pick(append([]int{cursor}, s.view.Key...))

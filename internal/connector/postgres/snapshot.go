@@ -28,8 +28,6 @@ type snapshot struct {
 	full atomic.Bool
 }
 
-var _ connector.Pager = (*snapshot)(nil)
-
 // Snapshot begins a read-only, consistent view that sees everything committed before the call.
 func (db *Database) Snapshot(ctx context.Context, _ ...*connector.Table) (connector.Snapshot, error) {
 	conn, results, err := db.beginSnapshot(ctx, "SELECT pg_catalog.pg_export_snapshot();")

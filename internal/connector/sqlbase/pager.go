@@ -30,6 +30,9 @@ func (s *Snapshot) ordering(p *plan, column int) *ordering {
 	return o
 }
 
+// Pager implements connector.Snapshot.
+func (s *Snapshot) Pager() connector.Pager { return s }
+
 // Newest implements connector.Pager.
 func (s *Snapshot) Newest(ctx context.Context, view *connector.View, cursor int) (newest []row.Value, err error) {
 	err = s.read(ctx, view, func(p *plan) error {

@@ -80,6 +80,11 @@ func Open(ctx context.Context, databaseURL string) (*Database, error) {
 	return db, nil
 }
 
+// Capabilities implements connector.Database.
+func (*Database) Capabilities() connector.Capabilities {
+	return connector.Capabilities{Writing: true, AtomicBatches: true, Paging: true}
+}
+
 // Close implements connector.Database. No connection outlives a snapshot or writer.
 func (db *Database) Close() {
 	if db.guest != nil {
@@ -136,7 +141,7 @@ func (db *Database) Catalog(ctx context.Context) (connector.Catalog, error) {
 	return connector.Catalog{Engine: "sqlite", Tables: tables, Instance: connector.InstanceOf(host, db.path)}, err
 }
 
-// Snapshot implements connector.Database. The result is also a connector.Pager.
+// Snapshot implements connector.Database.
 // Unless the file is in WAL mode, no writer can commit until the snapshot is closed.
 func (db *Database) Snapshot(ctx context.Context, _ ...*connector.Table) (connector.Snapshot, error) {
 	s, hooks, err := db.beginRead(ctx)

@@ -110,7 +110,7 @@ func TestAKeyIsFoundInAnySpelling(t *testing.T) {
 		(`+uuidBlob+`, unixepoch('2026-01-03'), 0), (`+uuidBlob+`, julianday('2026-01-09'), 0)`)
 	source := enginetest.Postgres.New(t, table+"INSERT INTO t SELECT "+uuid+", date '2026-01-01' + n, 7 FROM generate_series(0, 3) n")
 	pair := enginetest.NewPair(t, source, target)
-	_, err := pair.Target.Begin(t).(connector.Pager).Newest(t.Context(), pair.Target.Views["t"], 2)
+	_, err := pair.Target.Begin(t).Pager().Newest(t.Context(), pair.Target.Views["t"], 2)
 	require.ErrorContains(t, err, "spelt in more than one way")
 	pair.MustMend(t)
 	require.Equal(t, []string{"4|28"}, target.Query(t, "SELECT count(*), sum(n) FROM t"))
@@ -120,7 +120,7 @@ func TestPagesAreChronologicalWhateverTheSpelling(t *testing.T) {
 	t.Parallel()
 	side := enginetest.Alone(t, newDB(t, `CREATE TABLE t (id integer PRIMARY KEY, changed datetime); INSERT INTO t VALUES
 		(4, unixepoch('2026-01-01 13:00')), (3, '2026-01-01 12:00:00'), (2, '2026-01-01T11:00:00'), (1, '2026-01-01 15:00:00+05:00')`).Open(t))
-	pager, page, ids := side.Begin(t).(connector.Pager), connector.Page{Cursor: 1, Limit: 1}, ""
+	pager, page, ids := side.Begin(t).Pager(), connector.Page{Cursor: 1, Limit: 1}, ""
 	for range 5 {
 		require.NoError(t, pager.Page(t.Context(), side.Views["t"], page, func(r connector.Row) error {
 			page.After, ids = []row.Value{r.Values[1], r.Values[0]}, ids+r.Values[0].Text

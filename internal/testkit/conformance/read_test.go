@@ -149,7 +149,7 @@ func TestPagesMissNoRowAmongTies(t *testing.T) {
 		db := engine.New(t, "CREATE TABLE event (shop varchar(5), n integer, changed {clock}, PRIMARY KEY (shop, n));"+
 			"INSERT INTO event VALUES "+strings.Join(rows, ", "))
 		side := enginetest.Alone(t, db.Open(t))
-		view, pager := side.Views["event"], side.Begin(t).(connector.Pager)
+		view, pager := side.Views["event"], side.Begin(t).Pager()
 		read := func(page connector.Page) (uids []string, last []row.Value) {
 			require.NoError(t, pager.Page(t.Context(), view, page, func(r connector.Row) error {
 				uids, last = append(uids, view.UID(r.Values)), []row.Value{r.Values[2], r.Values[0], r.Values[1]}
@@ -184,9 +184,9 @@ func TestPagerProposesAnIndexAndRefusesNull(t *testing.T) {
 			snapshot, err := side.Snapshot(t.Context())
 			require.NoError(t, err)
 			defer snapshot.Close()
-			index, err = snapshot.(connector.Pager).MissingIndex(t.Context(), side.Views["event"], 1)
+			index, err = snapshot.Pager().MissingIndex(t.Context(), side.Views["event"], 1)
 			require.NoError(t, err)
-			newest, err = snapshot.(connector.Pager).Newest(t.Context(), side.Views["event"], 1)
+			newest, err = snapshot.Pager().Newest(t.Context(), side.Views["event"], 1)
 			return index, newest, err
 		}
 		index, newest, err := ask()
