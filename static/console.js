@@ -6,6 +6,12 @@ document.addEventListener("change", ({ target }) => {
   for (const box of target.form.querySelectorAll("input[name=id]")) box.checked = target.checked;
 });
 
+// A date typed in a page's heading becomes that of its forms too, whether or not it is shown first.
+document.addEventListener("input", ({ target }) => {
+  if (!target.matches("[data-copy-to]")) return;
+  for (const field of document.getElementsByName(target.dataset.copyTo)) field.value = target.value;
+});
+
 // A page that cannot refresh must not pass for a fresh one.
 document.addEventListener("htmx:error", ({ detail }) => {
   if (detail.error?.name !== "AbortError") document.getElementById("offline").hidden = false;

@@ -15,7 +15,14 @@ import (
 // keyStates are in the order of the day's list: what needs a person comes first.
 var keyStates = []protocol.KeyState{
 	protocol.KeyLate, protocol.KeyDuplicate, protocol.KeyExtra, protocol.KeyStale, protocol.KeyProblem, protocol.KeyMissing,
-	protocol.KeyWaived, protocol.KeyOptionalMissing, protocol.KeyEmpty, protocol.KeyReceived,
+	protocol.KeyUnrecorded, protocol.KeyWaived, protocol.KeyOptionalMissing, protocol.KeyEmpty, protocol.KeyReceived,
+}
+
+// dayStates are in the order of a legend.
+var dayStates = []protocol.DayState{
+	protocol.DayPublished, protocol.DayPublishedWaived, protocol.DayChanged, protocol.DayRosterChanged, protocol.DayCheckFailed,
+	protocol.DayReady, protocol.DayReadyWaived, protocol.DayExpected, protocol.DayBlocked, protocol.DayMixed, protocol.DayLate,
+	protocol.DayAbsent, protocol.DaySilent, protocol.DayPruned, protocol.DayBeforeStart,
 }
 
 type calendarView struct {
@@ -72,25 +79,16 @@ func keyRows(days []protocol.DayOverview, search string) []keyRow {
 	return slices.SortedFunc(maps.Values(rows), func(a, b keyRow) int { return cmp.Compare(a.key, b.key) })
 }
 
-// dayState is the one word for a day on a calendar.
-func dayState(v protocol.Verdict) string {
-	switch {
-	case v.Published != nil && (len(v.Changed) > 0 || !v.Ready):
-		return "changed"
-	case v.Published != nil:
-		return "published"
-	case v.Ready:
-		return "ready"
-	case len(v.Late) > 0 && len(v.Received)+len(v.Stale) == 0:
-		return "absent"
-	case len(v.Late) > 0:
-		return "late"
-	case len(v.Received)+len(v.Missing)+len(v.Stale) == 0:
-		return "silent"
-	case len(v.Received) > 0 && len(v.Problems)+len(v.Extra)+len(v.Duplicates) > 0:
-		return "blocked"
-	}
-	return "expected"
+// statesOf lists the states that the days have.
+func statesOf(days []protocol.DayOverview) []string {
+	return stringsOf(slices.DeleteFunc(slices.Clone(dayStates), func(state protocol.DayState) bool {
+		return !slices.ContainsFunc(days, func(day protocol.DayOverview) bool { return day.Verdict.State == state })
+	}))
+}
+
+// isRecorded says that the broker knows what came on the day, so that its counts mean something.
+func isRecorded(v protocol.Verdict) bool {
+	return v.State != protocol.DayPruned && v.State != protocol.DayBeforeStart
 }
 
 func firstOfMonth(day time.Time) time.Time { return day.AddDate(0, 0, 1-day.Day()) }

@@ -61,6 +61,8 @@ func Mount(e *echo.Echo, services *broker.Services) {
 	private.GET("/day", onDataset(h.day), datasetReader)
 	private.POST("/day/publish", onDataset(h.publish), needs(protocol.RoleOperator, protocol.RoleProducer))
 	private.POST("/day/withdraw", onDataset(h.withdraw), needs(protocol.RoleOperator, protocol.RoleProducer))
+	private.POST("/day/restore", onDataset(h.restore), needs(protocol.RoleOperator, protocol.RoleProducer))
+	private.POST("/day/withdraw-manifest", onDataset(h.withdrawManifest), operator)
 	private.POST("/day/waive", onDataset(h.waive), operator)
 	private.POST("/day/unwaive", onDataset(h.unwaive), operator)
 	private.GET("/roster", onDataset(h.roster), datasetReader)

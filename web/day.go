@@ -2,7 +2,6 @@ package web
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"net/http"
 	"slices"
@@ -22,6 +21,7 @@ type dayView struct {
 	protocol.DayDetail
 	key    protocol.DayKey
 	date   time.Time
+	zone   *time.Location
 	counts map[protocol.KeyState]int
 	rows   protocol.Page[dayRow]
 }
@@ -39,12 +39,31 @@ func (r dayRow) owed() bool {
 	return r.State == protocol.KeyLate || r.State == protocol.KeyMissing || r.State == protocol.KeyStale
 }
 
+// blocksByAbsence says that a waiver would help: the key is owed, or is optional but listed in the manifest.
+func (r dayRow) blocksByAbsence() bool {
+	return r.owed() || r.State == protocol.KeyProblem && r.Count == nil
+}
+
+// delivered is the key's number of rows, unless it has no single part or that part could not be counted.
+func (v dayView) delivered(row dayRow) *int64 {
+	unreadable := func(d protocol.Delivery) bool {
+		return d.HasProblem(protocol.CheckUnreadable) && slices.Contains(v.InSet, d.DeliveryID)
+	}
+	if row.State == protocol.KeyDuplicate || slices.ContainsFunc(row.deliveries, unreadable) {
+		return nil
+	}
+	return row.Count
+}
+
 func (h console) day(c echo.Context, key protocol.DayKey) (err error) {
 	view := dayView{key: key, counts: map[protocol.KeyState]int{}}
 	if view.date, err = key.Date.Parse("date"); err != nil {
 		return err
 	}
 	if view.DayDetail, err = h.Completeness.Detail(contextOf(c), key, setIn(c)); err != nil {
+		return err
+	}
+	if view.zone, err = time.LoadLocation(view.Dataset.Timezone); err != nil {
 		return err
 	}
 	for _, k := range view.Keys {
@@ -91,7 +110,7 @@ func dayRows(d protocol.DayDetail, only protocol.KeyState) []dayRow {
 	return rows
 }
 
-// shownSet adds to a the set that the page judged, so that a newer set is never published in its place.
+// shownSet adds to a the set that the page judged, so that a form never acts on a newer one.
 func (v dayView) shownSet(a address) address {
 	switch {
 	case v.Dataset.SetBy == protocol.BySnapshot:
@@ -102,19 +121,6 @@ func (v dayView) shownSet(a address) address {
 	return a
 }
 
-var brokerChecks = []string{
-	protocol.CheckNoRoster, protocol.CheckNoManifest, protocol.CheckNotInManifest, protocol.CheckNotDelivered,
-	protocol.CheckCount, protocol.CheckChecksum, protocol.CheckTotal,
-}
-
-// checkName translates the broker's own checks. A producer may name any other.
-func checkName(ctx context.Context, check string) string {
-	if slices.Contains(brokerChecks, check) {
-		return word(ctx, "check", check)
-	}
-	return t(ctx, "check.failed", "name", check)
-}
-
 // lateOwner is someone to call, with their late keys.
 type lateOwner struct {
 	owner string
@@ -122,8 +128,13 @@ type lateOwner struct {
 	since time.Time
 }
 
-func lateOwners(late []protocol.LatePart) []lateOwner {
-	byOwner := slices.Clone(late)
+// lateOwners leaves out keys that came in another set, and days of which there is no record.
+func lateOwners(day protocol.DayOverview) []lateOwner {
+	states := make(map[string]protocol.KeyState, len(day.Keys))
+	for _, k := range day.Keys {
+		states[k.Key] = k.State
+	}
+	byOwner := slices.DeleteFunc(slices.Clone(day.Verdict.Late), func(part protocol.LatePart) bool { return states[part.Key] != protocol.KeyLate })
 	slices.SortStableFunc(byOwner, func(a, b protocol.LatePart) int {
 		return cmp.Or(cmp.Compare(valueOf(a.Owner), valueOf(b.Owner)), a.Deadline.Compare(b.Deadline))
 	})
@@ -138,7 +149,8 @@ func lateOwners(late []protocol.LatePart) []lateOwner {
 }
 
 func (h console) publish(c echo.Context, key protocol.DayKey) error {
-	_, err := h.Completeness.Publish(contextOf(c), key, setIn(c), who(c).Name)
+	request := protocol.PublishRequest{SetChoice: setIn(c), SetHash: c.QueryParam("set_hash")}
+	_, err := h.Completeness.Publish(contextOf(c), key, request, who(c).Name)
 	if notReady, ok := errors.AsType[*protocol.NotReady](err); ok {
 		err = &refusal{status: http.StatusConflict, message: "refused.not_ready", detail: notReady.Detail}
 	}
@@ -156,8 +168,18 @@ func (h console) unwaive(c echo.Context, key protocol.DayKey) error {
 }
 
 func (h console) withdraw(c echo.Context, key protocol.DayKey) error {
-	_, err := h.Completeness.Withdraw(contextOf(c), key, c.QueryParam("delivery"))
+	_, err := h.Completeness.Withdraw(contextOf(c), key, c.QueryParam("delivery"), who(c).Name)
 	return h.backToDay(c, key, err, "done.withdrawn")
+}
+
+func (h console) restore(c echo.Context, key protocol.DayKey) error {
+	_, err := h.Completeness.Restore(contextOf(c), key, c.QueryParam("delivery"))
+	return h.backToDay(c, key, err, "done.restored")
+}
+
+func (h console) withdrawManifest(c echo.Context, key protocol.DayKey) error {
+	_, err := h.Completeness.WithdrawManifest(contextOf(c), key, setIn(c))
+	return h.backToDay(c, key, err, "done.manifest_withdrawn")
 }
 
 func (h console) backToDay(c echo.Context, key protocol.DayKey, err error, notice string) error {

@@ -13,39 +13,42 @@ import (
 )
 
 type rosterView struct {
+	protocol.RosterOutlook
 	dataset protocol.Dataset
-	// key has the date whose roster is shown, which is also the date from which a change holds.
+	// key has the date whose roster is shown, which the forms offer as the date of a change.
 	key     protocol.DayKey
-	roster  protocol.Roster
 	members protocol.Page[protocol.Member]
+	ahead   []protocol.RosterChange
 	// edited fills the form. It has no key when the form adds members.
 	edited protocol.Member
 }
 
-func (h console) loadRoster(c echo.Context, key protocol.DayKey) (view rosterView, err error) {
-	if view.dataset, err = h.Completeness.Dataset(contextOf(c), key.Dataset); err != nil {
-		return view, err
-	}
-	view.key = protocol.DayKey{Dataset: key.Dataset, Date: cmp.Or(key.Date, view.dataset.Today)}
-	view.roster, err = h.Completeness.Roster(contextOf(c), view.key)
-	if protocol.StatusOf(err) == http.StatusNotFound {
-		return view, nil
-	}
-	return view, err
-}
+// mostAhead bounds the list of changes ahead. A search, or a later date, shows the rest.
+const mostAhead = 30
 
-func (h console) roster(c echo.Context, key protocol.DayKey) error {
-	view, err := h.loadRoster(c, key)
-	if err != nil {
+func (h console) roster(c echo.Context, key protocol.DayKey) (err error) {
+	var view rosterView
+	if view.dataset, err = h.Completeness.Dataset(contextOf(c), key.Dataset); err != nil {
 		return err
 	}
+	if view.RosterOutlook, err = h.Completeness.Outlook(contextOf(c), key); err != nil {
+		return err
+	}
+	view.key = protocol.DayKey{Dataset: key.Dataset, Date: view.Date}
+	search := c.QueryParam("search")
+	sought := func(m protocol.Member) bool { return mentions(string(m.Key), search) || mentions(m.Owner, search) }
 	var found []protocol.Member
-	for _, m := range view.roster.Members {
+	for _, m := range view.Members {
 		if string(m.Key) == c.QueryParam("key") {
 			view.edited = m
 		}
-		if search := c.QueryParam("search"); mentions(string(m.Key), search) || mentions(m.Owner, search) {
+		if sought(m) {
 			found = append(found, m)
+		}
+	}
+	for _, change := range view.Ahead {
+		if sought(valueOf(change.Was)) || sought(valueOf(change.Now)) {
+			view.ahead = append(view.ahead, change)
 		}
 	}
 	if view.members, err = pageOfSlice(c, found); err != nil {
@@ -54,62 +57,89 @@ func (h console) roster(c echo.Context, key protocol.DayKey) error {
 	return render(c, rosterPage(view))
 }
 
-// saveMembers gives the form's terms to the key in the URL, or else to each key that the form lists.
+// saveMembers gives the form's terms to the key in the URL, or else adds each key that the form lists.
 func (h console) saveMembers(c echo.Context, key protocol.DayKey) error {
-	return h.changeRoster(c, key, func(members []protocol.Member) ([]protocol.Member, error) {
-		terms := protocol.Member{Owner: strings.TrimSpace(c.FormValue("owner")), Required: new(c.FormValue("required") != "false")}
-		if field := c.FormValue("deadline_minutes"); field != "" {
-			minutes, err := strconv.ParseInt(field, 10, 32)
-			if err != nil {
-				return nil, refuse(http.StatusUnprocessableEntity, "refused.minutes")
-			}
-			terms.DeadlineMinutes = new(int32(minutes))
+	edit, err := editIn(c)
+	if err != nil {
+		return h.backToRoster(c, key, err)
+	}
+	return h.editRoster(c, key, edit)
+}
+
+func editIn(c echo.Context) (protocol.RosterEdit, error) {
+	edit := protocol.RosterEdit{Action: protocol.RosterAdd}
+	keys := linesOf(c.FormValue("keys"))
+	if edited := c.QueryParam("key"); edited != "" {
+		was, err := memberIn(c, "was_", edited)
+		if err != nil {
+			return edit, err
 		}
-		keys := linesOf(c.FormValue("keys"))
-		if edited := c.QueryParam("key"); edited != "" {
-			keys = []string{edited}
+		edit = protocol.RosterEdit{Action: protocol.RosterUpdate, Was: &was}
+		keys = []string{edited}
+	}
+	if len(keys) == 0 {
+		return edit, refuse(http.StatusUnprocessableEntity, "refused.no_keys")
+	}
+	for _, key := range keys {
+		member, err := memberIn(c, "", key)
+		if err != nil {
+			return edit, err
 		}
-		if len(keys) == 0 {
-			return nil, refuse(http.StatusUnprocessableEntity, "refused.no_keys")
+		// An owner that was stored with outer spaces, and left alone, is no edit.
+		if edit.Was == nil || member.Owner != edit.Was.Owner {
+			member.Owner = strings.TrimSpace(member.Owner)
 		}
-		members = without(members, keys)
-		for _, key := range keys {
-			terms.Key = protocol.Text(key)
-			members = append(members, terms)
+		edit.Members = append(edit.Members, member)
+	}
+	return edit, nil
+}
+
+// memberIn reads the form's fields whose names have the prefix.
+func memberIn(c echo.Context, prefix, key string) (protocol.Member, error) {
+	member := protocol.Member{
+		Key:      protocol.Text(key),
+		Owner:    c.FormValue(prefix + "owner"),
+		Required: new(c.FormValue(prefix+"required") != "false"),
+	}
+	if field := c.FormValue(prefix + "deadline_minutes"); field != "" {
+		minutes, err := strconv.ParseInt(field, 10, 32)
+		if err != nil {
+			return member, refuse(http.StatusUnprocessableEntity, "refused.minutes")
 		}
-		return members, nil
-	})
+		member.DeadlineMinutes = new(int32(minutes))
+	}
+	return member, nil
 }
 
 func (h console) removeMember(c echo.Context, key protocol.DayKey) error {
-	return h.changeRoster(c, key, func(members []protocol.Member) ([]protocol.Member, error) {
-		return without(members, []string{c.QueryParam("key")}), nil
-	})
+	member := protocol.Member{Key: protocol.Text(c.QueryParam("key"))}
+	return h.editRoster(c, key, protocol.RosterEdit{Action: protocol.RosterRemove, Members: []protocol.Member{member}})
 }
 
-// changeRoster stores a new snapshot that holds from the day shown, so the duties of earlier days stand.
-func (h console) changeRoster(c echo.Context, key protocol.DayKey, change func([]protocol.Member) ([]protocol.Member, error)) error {
-	view, err := h.loadRoster(c, key)
+// editRoster makes the edit from the form's own date, and then shows that day.
+func (h console) editRoster(c echo.Context, key protocol.DayKey, edit protocol.RosterEdit) error {
+	edit.EffectiveFrom = cmp.Or(protocol.Date(c.FormValue("effective_from")), key.Date)
+	outlook, err := h.Completeness.EditRoster(contextOf(c), key.Dataset, edit, who(c).Name)
 	if err != nil {
-		return err
+		return h.backToRoster(c, key, err)
 	}
-	roster := protocol.Roster{EffectiveFrom: view.key.Date}
-	if roster.Members, err = change(view.roster.Members); err == nil {
-		slices.SortFunc(roster.Members, func(a, b protocol.Member) int { return cmp.Compare(a.Key, b.Key) })
-		_, err = h.Completeness.PutRoster(contextOf(c), key.Dataset, roster)
-	}
-	if err != nil {
-		return sendBack(c, err, datasetAt("/roster", key), func() error { return h.roster(c, key) })
-	}
-	return done(c, datasetAt("/roster", key), "done.saved")
+	return done(c, rosterAt(key.Dataset, outlook.Date), "done.saved")
 }
 
-// without drops the members whose keys are among the sorted keys.
-func without(members []protocol.Member, keys []string) []protocol.Member {
-	return slices.DeleteFunc(members, func(m protocol.Member) bool {
-		_, found := slices.BinarySearch(keys, string(m.Key))
-		return found
-	})
+func (h console) backToRoster(c echo.Context, key protocol.DayKey, err error) error {
+	return sendBack(c, err, datasetAt("/roster", key), func() error { return h.roster(c, key) })
+}
+
+func rosterAt(dataset string, date protocol.Date) address {
+	return datasetAt("/roster", protocol.DayKey{Dataset: dataset, Date: date})
+}
+
+// deadlineField is a member's own deadline as a form holds it.
+func deadlineField(m protocol.Member) string {
+	if m.DeadlineMinutes == nil {
+		return ""
+	}
+	return digits(*m.DeadlineMinutes)
 }
 
 // linesOf gives the distinct lines that are not blank, trimmed and sorted.

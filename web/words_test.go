@@ -13,11 +13,11 @@ import (
 
 func TestEveryValueHasItsWords(t *testing.T) {
 	kinds, actions, objects := stringsOf(protocol.Kinds()), stringsOf(protocol.Actions()), stringsOf(closure.States())
-	dayStates := []string{"published", "ready", "changed", "expected", "blocked", "late", "absent", "silent"}
+
 	for group, values := range map[string][]string{
 		"kind": kinds, "kind_about": kinds, "action": actions, "action_about": actions, "object": objects, "object_about": objects,
 		"state": stringsOf(protocol.PartitionStates()), "packet_status": stringsOf(packetStatuses),
-		"key": stringsOf(keyStates), "day_state": dayStates, "day_about": dayStates, "exact": exactFilters, "check": brokerChecks,
+		"key": stringsOf(keyStates), "day_state": stringsOf(dayStates), "day_about": stringsOf(dayStates), "part_check": partChecks, "exact": exactFilters, "check": brokerChecks,
 		"role": stringsOf(protocol.AllRoles()), "role_may": stringsOf(protocol.AllRoles()),
 		"guard":      {protocol.GuardEmptySource, protocol.GuardMaxAutoDelete, protocol.GuardSimilarUID, protocol.GuardLapsed},
 		"log_action": {links.ActionSettings, links.ActionDecision, links.ActionAudit, links.ActionForget, links.ActionCancel},

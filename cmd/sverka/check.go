@@ -42,6 +42,7 @@ func newCheckCommand() *cobra.Command {
 			return err
 		}
 		options.Content.Charset = decoder
+		options.RosterChanged = func(note string) { fmt.Fprintln(cmd.ErrOrStderr(), note) }
 		check, err := daycheck.New(options)
 		if err != nil {
 			return err

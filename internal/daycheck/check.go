@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"sverka/internal/charset"
@@ -35,13 +36,15 @@ type Options struct {
 
 	// Waiting, if set, hears what the day still lacks, each time that changes.
 	Waiting func(awaited string)
+	// RosterChanged, if set, hears each thing that the roster file replaced, at once: the check may yet fail or be stopped.
+	RosterChanged func(note string)
 }
 
 // Check is one check of one day.
 type Check struct {
 	options Options
 	day     protocol.DayKey
-	roster  rosterFile
+	roster  []protocol.RosterPeriod
 	finder  finder
 	reader  reader
 }
@@ -119,8 +122,14 @@ func (c *Check) register(ctx context.Context, broker *client.Client) error {
 		return err
 	}
 	if c.roster != nil {
-		if err := r.enrol(ctx, c.roster); err != nil {
+		replaced, err := r.enrol(ctx, c.roster)
+		if err != nil {
 			return err
+		}
+		if c.options.RosterChanged != nil {
+			for _, note := range rosterNotes(replaced) {
+				c.options.RosterChanged(printable(note))
+			}
 		}
 	}
 	members, err := r.members(ctx, c.day.Date)
@@ -154,7 +163,13 @@ func (c *Check) look(ctx context.Context, broker *client.Client, last bool) (Res
 	if err != nil {
 		return Result{}, err
 	}
-	listing := c.reader.listing(found, manifest, c.finder.pattern.hasSnapshot())
+	before, err := broker.Detail(ctx, c.day)
+	if err != nil {
+		return Result{}, err
+	}
+	c.reader.compare(found, before.Withdrawals)
+	stored := storedManifest(before)
+	listing := c.reader.listing(found, manifest, stored, c.finder.pattern.hasSnapshot())
 	for i := range listing.Parts {
 		part := &listing.Parts[i]
 		if awaited != nil {
@@ -168,24 +183,30 @@ func (c *Check) look(ctx context.Context, broker *client.Client, last bool) (Res
 	if err != nil {
 		return Result{}, err
 	}
-	result := newResult(c.day.Dataset, verdict, listing.Parts, ignored)
+	result := newResult(c.day.Dataset, c.reader.rules.zone, verdict, listing.Parts, ignored)
+	result.Remarks = slices.Concat(withdrawalNotes(found, before.Withdrawals), waiverNotes(verdict, before.Waivers))
+	if c.options.Manifest == "" && stored != nil {
+		result.Remarks = append(result.Remarks, manifestNote(*stored, verdict, c.reader.bySnapshot))
+	}
 	if c.options.Publish && result.Passed() {
 		err = c.publish(ctx, broker, &result)
 	}
 	return result, err
 }
 
-// publish names the set that was judged, so that another producer's newer one is not published in its place.
+// publish names the deliveries that were judged, so that another producer's newer ones are not published in their place.
 func (c *Check) publish(ctx context.Context, broker *client.Client, result *Result) error {
 	choice := protocol.SetChoice{CloseVersion: result.Verdict.CloseVersion}
 	if c.reader.bySnapshot {
 		choice = protocol.SetChoice{SnapshotID: protocol.Text(*result.Verdict.SnapshotID)}
 	}
-	publication, err := broker.Publish(ctx, c.day, choice)
+	publication, err := broker.Publish(ctx, c.day, protocol.PublishRequest{SetChoice: choice, SetHash: result.Verdict.SetHash})
 	if refused, ok := errors.AsType[*protocol.NotReady](err); ok {
-		result.Verdict, result.Refused = refused.Verdict, refused.Detail
+		result.Verdict = refused.Verdict
+		result.Refused = refused.Detail
 		return nil
 	}
 	result.Verdict.Published = &publication
+	result.Verdict.State = publication.State()
 	return err
 }

@@ -1,11 +1,9 @@
 package daycheck
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"net/http"
-	"slices"
 
 	"sverka/internal/client"
 	"sverka/internal/protocol"
@@ -43,69 +41,26 @@ func (r registrar) members(ctx context.Context, date protocol.Date) ([]protocol.
 	return roster.Members, err
 }
 
-// enrol makes the file the roster from the checked day on. Earlier days keep the roster that they had, if they had one,
-// and a backfill behind the published day changes its own day alone.
-func (r registrar) enrol(ctx context.Context, file rosterFile) error {
-	latest, err := r.members(ctx, endOfTime)
-	if err != nil {
-		return err
-	}
-	from := r.day.Date
-	if latest == nil {
-		from = ""
-	}
+// enrol makes the file the roster from the checked day on, and returns what it replaced. Earlier days keep the roster
+// that they had, if they had one, and a backfill behind the published day changes its own day alone.
+func (r registrar) enrol(ctx context.Context, periods []protocol.RosterPeriod) ([]protocol.RosterChange, error) {
 	current, err := r.broker.Current(ctx, r.day.Dataset)
 	if err != nil && !isNotFound(err) {
-		return err
+		return nil, err
 	}
+	plan := protocol.RosterPlan{EffectiveFrom: r.day.Date, Periods: periods}
 	if current.Date > r.day.Date {
-		return r.backfill(ctx, file.on(from))
+		plan.EffectiveTo = r.day.Date
 	}
-	for _, date := range append([]protocol.Date{from}, file.changesAfter(from)...) {
-		if err := r.put(ctx, date, file.on(date)); err != nil {
-			return err
-		}
+	outcome, err := r.broker.PreviewPlan(ctx, r.day.Dataset, plan)
+	if err != nil || !outcome.Differs {
+		return nil, err
 	}
-	return nil
-}
-
-func (r registrar) backfill(ctx context.Context, members []protocol.Member) error {
-	following := nextDay(r.day.Date)
-	before, err := r.members(ctx, following)
+	outcome, err = r.broker.PutPlan(ctx, r.day.Dataset, plan)
 	if err != nil {
-		return err
+		return nil, fmt.Errorf("the roster file differs from the dataset's, and could not be stored: %w", err)
 	}
-	if err := r.put(ctx, r.day.Date, members); err != nil || before == nil {
-		return err
-	}
-	return r.put(ctx, following, before)
-}
-
-// put stores members from date on, unless they are in force already. Deadlines, which a file cannot give, carry over.
-func (r registrar) put(ctx context.Context, date protocol.Date, members []protocol.Member) error {
-	date = cmp.Or(date, startOfTime)
-	inForce, err := r.members(ctx, date)
-	if err != nil {
-		return err
-	}
-	known := make(map[protocol.Text]protocol.Member, len(inForce))
-	for _, member := range inForce {
-		known[member.Key] = member
-	}
-	members = slices.Clone(members)
-	same := inForce != nil && len(inForce) == len(members)
-	for i, member := range members {
-		old, ok := known[member.Key]
-		members[i].DeadlineMinutes = cmp.Or(member.DeadlineMinutes, old.DeadlineMinutes)
-		same = same && ok && old.Owner == member.Owner && old.IsRequired() == member.IsRequired()
-	}
-	if same {
-		return nil
-	}
-	if err := r.broker.PutRoster(ctx, r.day.Dataset, protocol.Roster{EffectiveFrom: date, Members: members}); err != nil {
-		return fmt.Errorf("the roster file differs from the dataset's, and could not be stored: %w", err)
-	}
-	return nil
+	return outcome.Replaced, nil
 }
 
 func isNotFound(err error) bool { return protocol.StatusOf(err) == http.StatusNotFound }

@@ -39,17 +39,21 @@ func (f *findings) add(check string, position int64, describe func() string) {
 func (f findings) problems(location, unit string) []protocol.PartProblem {
 	var problems []protocol.PartProblem
 	for _, found := range f {
-		message := location
-		if found.position > 0 {
-			message += fmt.Sprintf(", %s %d", unit, found.position)
-		}
-		message += ": " + found.message
+		message := place(location, unit, found.position) + ": " + found.message
 		if found.more > 0 {
 			message += fmt.Sprintf(" (and %d more)", found.more)
 		}
 		problems = append(problems, protocol.PartProblem{Check: found.check, Message: printable(message)})
 	}
 	return problems
+}
+
+// place names a line or a row of a file or, at position 0, the file.
+func place(location, unit string, position int64) string {
+	if position == 0 {
+		return location
+	}
+	return fmt.Sprintf("%s, %s %d", location, unit, position)
 }
 
 // quote shows a value from a file, cut short if it is long.

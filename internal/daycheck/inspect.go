@@ -101,9 +101,9 @@ func (in *inspection) checkDate(row tabular.Row) {
 		case err != nil:
 			return fmt.Sprintf("%s %s %v", in.DateColumn, quote(text), err)
 		case day != text:
-			return fmt.Sprintf("%s %s is %s in %s, not %s", in.DateColumn, quote(text), day, in.zone, in.day)
+			return protocol.Messagef("%s %s is %s in %s, not %s", in.DateColumn, quote(text), day, in.zone, in.day)
 		}
-		return fmt.Sprintf("%s is %s, not %s", in.DateColumn, day, in.day)
+		return protocol.Messagef("%s is %s, not %s", in.DateColumn, day, in.day)
 	})
 }
 
@@ -117,7 +117,7 @@ func (in *inspection) checkKey(row tabular.Row) (own bool) {
 		return true
 	}
 	in.found.faults.add(checkKey, row.Position, func() string {
-		return fmt.Sprintf("%s is %s, not %s", in.KeyColumn, quote(text), quote(in.found.key))
+		return protocol.Messagef("%s is %s, not %s", in.KeyColumn, quote(text), quote(in.found.key))
 	})
 	return false
 }
@@ -138,7 +138,7 @@ func (in *inspection) noteBusinessKey(row tabular.Row) {
 		in.parts = append(in.parts, text)
 	}
 	if !slices.ContainsFunc(in.parts, func(part string) bool { return part != "" }) {
-		in.found.faults.add(checkUnique, row.Position, func() string { return in.businessKeyName() + " is empty" })
+		in.found.faults.add(checkUnique, row.Position, func() string { return protocol.Messagef("%s is empty", in.businessKeyName()) })
 		return
 	}
 	in.found.keys.add(row.Position, in.parts)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -25,40 +26,86 @@ type reader struct {
 	rules      *rules
 	bySnapshot bool
 
-	known   map[string]*contents // by location
-	repeats map[*contents]findings
+	known map[string]*contents // by location
+	// compared are the files that were last compared with each other, and faults is what that found.
+	compared []*contents
+	faults   map[*contents]findings
 }
 
-// read inspects the files, several at a time, and looks for business keys that they repeat.
+// read inspects the files, several at a time.
 func (r *reader) read(ctx context.Context, files []file) ([]*contents, error) {
 	found := make([]*contents, len(files))
-	changed := len(files) != len(r.known)
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, f := range files {
 		if found[i] = r.known[f.location]; found[i] == nil || found[i].moving || !unchanged(found[i].info, f.info) {
-			changed = true
 			group.Go(func() error {
 				found[i] = r.rules.inspect(ctx, f)
 				return ctx.Err()
 			})
 		}
 	}
-	if err := group.Wait(); err != nil || !changed {
-		return found, err
+	if err := group.Wait(); err != nil {
+		return nil, err
 	}
-	r.known, r.repeats = map[string]*contents{}, map[*contents]findings{}
-	for _, set := range sets(found, r.bySnapshot) {
-		for i, faults := range r.rules.repeats(set) {
-			r.known[set[i].location], r.repeats[set[i]] = set[i], faults
-		}
+	r.known = make(map[string]*contents, len(found))
+	for _, c := range found {
+		r.known[c.location] = c
 	}
 	return found, nil
 }
 
-// listing is what the broker is told: a delivery for each file, and the set to judge.
-func (r *reader) listing(found []*contents, manifest *protocol.Manifest, pathsNameSnapshots bool) protocol.PartListing {
-	declared := cmp.Or(manifest, &protocol.Manifest{SnapshotID: plainSnapshot})
+// compare looks for business keys that the files repeat, and for headers that differ. A withdrawn file faults no other.
+func (r *reader) compare(found []*contents, withdrawals []protocol.Withdrawal) {
+	counted := slices.DeleteFunc(slices.Clone(found), func(c *contents) bool { return withdrawalOf(c, withdrawals) != nil })
+	if slices.Equal(counted, r.compared) {
+		return
+	}
+	r.compared = counted
+	r.faults = map[*contents]findings{}
+	for _, set := range sets(counted, r.bySnapshot) {
+		faults := r.rules.repeats(set)
+		r.rules.checkHeaders(set, faults)
+		for i, c := range set {
+			r.faults[c] = faults[i]
+		}
+	}
+}
+
+func withdrawalOf(c *contents, withdrawals []protocol.Withdrawal) *protocol.Withdrawal {
+	for i, w := range withdrawals {
+		if w.Delivery.Checksum == c.checksum && string(w.Delivery.Key) == c.key && w.Delivery.DeliveryID == deliveryID(c.location) {
+			return &withdrawals[i]
+		}
+	}
+	return nil
+}
+
+func deliveryID(location string) protocol.Text {
+	sum := sha256.Sum256([]byte(location))
+	return protocol.Text(fmt.Sprintf("%s%x", idPrefix, sum[:16]))
+}
+
+func isFileDelivery(id protocol.Text) bool { return strings.HasPrefix(string(id), idPrefix) }
+
+// storedManifest returns the day's latest manifest, passing over those of other producers' snapshots.
+func storedManifest(detail protocol.DayDetail) *protocol.Manifest {
+	hasFiles := map[protocol.Text]bool{} // by snapshot
+	for _, d := range detail.Deliveries {
+		hasFiles[d.SnapshotID] = hasFiles[d.SnapshotID] || isFileDelivery(d.DeliveryID)
+	}
+	for i, manifest := range slices.Backward(detail.Manifests) {
+		if own, delivered := hasFiles[manifest.SnapshotID]; own || !delivered {
+			return &detail.Manifests[i]
+		}
+	}
+	return nil
+}
+
+// listing is what the broker is told: a delivery for each file, and the set to judge. Without a manifest, files stay
+// in the snapshot that a stored one declares, so that leaving out a flag never escapes it.
+func (r *reader) listing(found []*contents, manifest, stored *protocol.Manifest, pathsNameSnapshots bool) protocol.PartListing {
+	declared := cmp.Or(manifest, stored, &protocol.Manifest{SnapshotID: plainSnapshot})
 	listing := protocol.PartListing{Prefix: idPrefix, Parts: make([]protocol.Part, len(found)), Manifest: manifest}
 	switch {
 	case !r.bySnapshot:
@@ -67,12 +114,11 @@ func (r *reader) listing(found []*contents, manifest *protocol.Manifest, pathsNa
 		listing.Judge.SnapshotID = declared.SnapshotID
 	}
 	for i, c := range found {
-		id := sha256.Sum256([]byte(c.location))
 		part := protocol.Part{
-			DeliveryID: protocol.Text(fmt.Sprintf("%s%x", idPrefix, id[:16])), Location: c.location,
+			DeliveryID: deliveryID(c.location), Location: c.location,
 			Key: protocol.Text(c.key), SnapshotID: cmp.Or(protocol.Text(c.snapshot), declared.SnapshotID),
 			Count: &c.count, Checksum: c.checksum, Totals: c.totals,
-			Problems: slices.Concat(c.faults, r.repeats[c]).problems(c.location, c.layout.Unit),
+			Problems: slices.Concat(c.faults, r.faults[c]).problems(c.location, c.layout.Unit),
 		}
 		if part.SnapshotID == declared.SnapshotID {
 			part.CloseVersion = declared.CloseVersion

@@ -1,11 +1,13 @@
 package daycheck
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
 	"text/tabwriter"
+	"time"
 
 	"sverka/internal/protocol"
 )
@@ -17,31 +19,21 @@ type Result struct {
 	Verdict protocol.Verdict
 	// Refused says why a publish was refused.
 	Refused string
-	// Changed has a sentence for each file that is not as the day's publication had it.
+	// Changed has a sentence for each part that is not as the day's publication had it.
 	Changed []string
 	// Growing and Ignored are the locations of files that are still being written, and of those that are not parts.
 	Growing, Ignored []string
+	// Remarks say what else the verdict rests on: withdrawals, waivers, an earlier manifest.
+	Remarks []string
+
+	zone *time.Location // the dataset's
 }
 
-func newResult(dataset string, verdict protocol.Verdict, parts []protocol.Part, ignored []string) Result {
-	r := Result{Dataset: dataset, Verdict: verdict, Ignored: ignored}
-	checksums := map[string]string{}
+func newResult(dataset string, zone *time.Location, verdict protocol.Verdict, parts []protocol.Part, ignored []string) Result {
+	r := Result{Dataset: dataset, Verdict: verdict, Changed: publicationNotes(verdict, parts), Ignored: ignored, zone: zone}
 	for _, part := range parts {
-		checksums[part.Location] = part.Checksum
 		if part.Status == protocol.DeliveryWriting {
 			r.Growing = append(r.Growing, part.Location)
-		}
-	}
-	if verdict.Published == nil {
-		return r
-	}
-	for _, published := range verdict.Published.Parts {
-		switch checksum, there := checksums[published.Location]; {
-		case !strings.HasPrefix(string(published.DeliveryID), idPrefix):
-		case !there:
-			r.Changed = append(r.Changed, fmt.Sprintf("%s has gone since revision %d was published", published.Location, verdict.Published.Revision))
-		case checksum != published.Checksum:
-			r.Changed = append(r.Changed, fmt.Sprintf("%s has changed since revision %d was published", published.Location, verdict.Published.Revision))
 		}
 	}
 	return r
@@ -71,11 +63,11 @@ func (r Result) Print(out io.Writer) error {
 		}
 	}
 	for _, late := range v.Late {
-		owner := "no owner"
-		if late.Owner != nil {
-			owner = "owner " + *late.Owner
+		if slices.Contains(v.Stale, late.Key) { // It has come, though in another set.
+			continue
 		}
-		line("late", fmt.Sprintf("%s (%s), due %s", late.Key, owner, late.Deadline.UTC().Format("2006-01-02 15:04 MST")))
+		owner := ownerName(*cmp.Or(late.Owner, new("")))
+		line("late", fmt.Sprintf("%s (%s), due %s %s", late.Key, owner, late.Deadline.In(r.zone).Format("2006-01-02 15:04"), r.zone))
 	}
 	for _, problem := range v.Problems {
 		line("problem", describe(problem))
@@ -91,7 +83,7 @@ func (r Result) Print(out io.Writer) error {
 
 // Notes are what a person should hear beyond the verdict.
 func (r Result) Notes() []string {
-	notes := slices.Clone(r.Changed)
+	notes := slices.Concat(r.Changed, r.Remarks)
 	for _, location := range r.Growing {
 		notes = append(notes, location+" is still being written")
 	}

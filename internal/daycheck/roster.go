@@ -2,12 +2,10 @@ package daycheck
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"time"
 
 	"sverka/internal/protocol"
@@ -15,22 +13,13 @@ import (
 	"sverka/internal/tabular"
 )
 
-// term is one line of a roster file: a member, and the first and last day that it owes. Either day may be empty.
+// term is one line of a roster file.
 type term struct {
-	member   protocol.Member
-	from, to protocol.Date
-	line     int64
+	period protocol.RosterPeriod
+	line   int64
 }
 
-// rosterFile is a roster with its history.
-type rosterFile []term
-
-const (
-	startOfTime protocol.Date = "0001-01-01"
-	endOfTime   protocol.Date = "9999-12-31"
-)
-
-func readRoster(path string, content Content) (rosterFile, error) {
+func readRoster(path string, content Content) ([]protocol.RosterPeriod, error) {
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return nil, fmt.Errorf("read the roster: %w", err)
@@ -38,20 +27,22 @@ func readRoster(path string, content Content) (rosterFile, error) {
 	if len(bytes.TrimSpace(data)) == 0 {
 		return nil, fmt.Errorf("the roster %s is empty; it needs a column named key, and a line for each expected part", path)
 	}
-	var roster rosterFile
+	var roster []protocol.RosterPeriod
 	byKey := map[protocol.Text][]term{}
 	query := tabular.Query{Columns: []string{"key", "owner", "required", "from", "to"}, Optional: 4, Ragged: true, Charset: content.Charset}
 	_, err = tabular.Read(path, io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), query, func(row tabular.Row) error {
-		t, err := newTerm(row, content.DateOrder)
+		period, err := newPeriod(row, content.DateOrder)
 		if err != nil {
 			return fmt.Errorf("line %d: %w", row.Position, err)
 		}
-		for _, other := range byKey[t.member.Key] {
-			if t.from <= other.to && other.from <= t.to {
-				return fmt.Errorf("lines %d and %d both list %q for the same days", other.line, t.line, t.member.Key)
+		key := period.Member.Key
+		for _, other := range byKey[key] {
+			if period.Overlaps(other.period) {
+				return fmt.Errorf("lines %d and %d both list %q for the same days", other.line, row.Position, key)
 			}
 		}
-		roster, byKey[t.member.Key] = append(roster, t), append(byKey[t.member.Key], t)
+		roster = append(roster, period)
+		byKey[key] = append(byKey[key], term{period: period, line: row.Position})
 		return nil
 	})
 	if err == nil && len(roster) == 0 {
@@ -63,55 +54,34 @@ func readRoster(path string, content Content) (rosterFile, error) {
 	return roster, nil
 }
 
-func newTerm(row tabular.Row, order spelling.Order) (term, error) {
-	key, owner, required, from, to := row.Cells[0].Text, row.Cells[1].Text, row.Cells[2].Text, row.Cells[3].Text, row.Cells[4].Text
-	t := term{member: protocol.Member{Key: protocol.Text(key), Owner: owner}, line: row.Position}
+func newPeriod(row tabular.Row, order spelling.Order) (protocol.RosterPeriod, error) {
+	period := protocol.RosterPeriod{Member: protocol.Member{Key: protocol.Text(row.Cells[0].Text), Owner: row.Cells[1].Text}}
+	required := row.Cells[2].Text
 	if value, ok := spelling.Bool(required); ok {
-		t.member.Required = &value
+		period.Member.Required = &value
 	} else if required != "" {
-		return t, fmt.Errorf("required is %s, not true or false", quote(required))
+		return period, fmt.Errorf("required is %s, not true or false", quote(required))
 	}
-	date := func(column, text string) (protocol.Date, error) {
-		day, err := spelling.Date(text, order, time.UTC)
-		if err != nil && text != "" {
-			return "", fmt.Errorf("%s %s %w", column, quote(text), err)
-		}
-		return protocol.Date(day), nil
+	var err error
+	if period.From, err = optionalDate("from", row.Cells[3].Text, order); err != nil {
+		return period, err
 	}
-	var badFrom, badTo error
-	t.from, badFrom = date("from", from)
-	t.to, badTo = date("to", to)
-	if t.to = cmp.Or(t.to, endOfTime); t.to < t.from {
-		return t, fmt.Errorf("to, %s, is before from, %s", t.to, t.from)
+	if period.To, err = optionalDate("to", row.Cells[4].Text, order); err != nil {
+		return period, err
 	}
-	return t, cmp.Or(protocol.CheckName("key", key), protocol.CheckText("owner", owner), badFrom, badTo)
+	if period.To != "" && period.To < period.From {
+		return period, fmt.Errorf("to, %s, is before from, %s", period.To, period.From)
+	}
+	return period, period.Member.Validate()
 }
 
-// on lists who owes a part on a day. The empty day comes before all others.
-func (r rosterFile) on(day protocol.Date) []protocol.Member {
-	members := []protocol.Member{}
-	for _, t := range r {
-		if t.from <= day && day <= t.to {
-			members = append(members, t.member)
-		}
+func optionalDate(column, text string, order spelling.Order) (protocol.Date, error) {
+	if text == "" {
+		return "", nil
 	}
-	return members
-}
-
-// changesAfter lists the later days on which someone joins or has left, in order.
-func (r rosterFile) changesAfter(day protocol.Date) []protocol.Date {
-	var days []protocol.Date
-	for _, t := range r {
-		if days = append(days, t.from); t.to != endOfTime {
-			days = append(days, nextDay(t.to))
-		}
+	day, err := spelling.Date(text, order, time.UTC)
+	if err != nil {
+		return "", fmt.Errorf("%s %s %w", column, quote(text), err)
 	}
-	days = slices.DeleteFunc(days, func(change protocol.Date) bool { return change <= day })
-	slices.Sort(days)
-	return slices.Compact(days)
-}
-
-func nextDay(day protocol.Date) protocol.Date {
-	date, _ := day.Parse("date") // Every date here has been parsed before.
-	return protocol.DateOf(date.AddDate(0, 0, 1))
+	return protocol.Date(day), nil
 }

@@ -2,11 +2,12 @@ package daycheck
 
 import (
 	"encoding/binary"
-	"fmt"
 	"iter"
 	"maps"
 	"slices"
 	"strings"
+
+	"sverka/internal/protocol"
 )
 
 // businessKeys packs a file's keys end to end: for each, its position, its length and its text. They are kept whole, not
@@ -62,8 +63,8 @@ func (r *rules) repeats(set []*contents) []findings {
 	blame := func(key string, here, there sighting) {
 		faults[here.file].add(checkUnique, int64(here.position), func() string {
 			other := set[there.file]
-			return fmt.Sprintf("%s %s is also in %s, %s %d",
-				r.businessKeyName(), quote(strings.ReplaceAll(key, keyJoint, ", ")), other.location, other.layout.Unit, there.position)
+			return protocol.Messagef("%s %s is also in %s",
+				r.businessKeyName(), quote(strings.ReplaceAll(key, keyJoint, ", ")), place(other.location, other.layout.Unit, int64(there.position)))
 		})
 	}
 	for i, c := range set {

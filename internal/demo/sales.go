@@ -98,7 +98,7 @@ func (s *story) deliverDay(ctx context.Context, exporter *client.Client, sales [
 func publishIfReady(ctx context.Context, exporter *client.Client, day protocol.DayKey, listing protocol.PartListing) error {
 	verdict, err := exporter.ReplaceParts(ctx, day, listing)
 	if err == nil && verdict.Ready {
-		_, err = exporter.Publish(ctx, day, protocol.SetChoice{})
+		_, err = exporter.Publish(ctx, day, protocol.PublishRequest{})
 	}
 	return err
 }

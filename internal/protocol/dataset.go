@@ -1,12 +1,15 @@
 package protocol
 
-import (
-	"cmp"
-	"time"
-)
+import "time"
 
 // Date is a calendar day, spelled YYYY-MM-DD. Dates sort as their text does.
 type Date string
+
+// The ends of the calendar.
+const (
+	FirstDate Date = "0001-01-01"
+	LastDate  Date = "9999-12-31"
+)
 
 // DateOf is the day that t's own clock shows.
 func DateOf(t time.Time) Date { return Date(t.Format(time.DateOnly)) }
@@ -18,6 +21,20 @@ func (d Date) Parse(field string) (time.Time, error) {
 		return time.Time{}, Invalid("%s must be a day such as 2026-09-15", field)
 	}
 	return t, nil
+}
+
+func (d Date) checkOptional(field string) error {
+	if d == "" {
+		return nil
+	}
+	_, err := d.Parse(field)
+	return err
+}
+
+// AddDays returns the day that is n days after one that has been checked.
+func (d Date) AddDays(n int) Date {
+	day, _ := d.Parse("date")
+	return DateOf(day.AddDate(0, 0, n))
 }
 
 // SetBy says which deliveries of a day belong together.
@@ -62,53 +79,6 @@ type Dataset struct {
 	RequireManifest bool   `json:"require_manifest"`
 	DeadlineMinutes int32  `json:"deadline_minutes" example:"360"`
 	Today           Date   `json:"today" example:"2026-09-16" doc:"The present day in the dataset's time zone."`
-}
-
-// Member is one key that a roster expects.
-type Member struct {
-	Key             Text   `json:"key" example:"store_001"`
-	Owner           string `json:"owner,omitempty" example:"north-team"`
-	Required        *bool  `json:"required,omitempty" doc:"True by default."`
-	DeadlineMinutes *int32 `json:"deadline_minutes,omitempty" doc:"In place of the dataset's."`
-}
-
-// IsRequired is Required with its default filled in.
-func (m Member) IsRequired() bool { return m.Required == nil || *m.Required }
-
-// MaxMembers bounds a roster, which every verdict of its days repeats.
-const MaxMembers = 100_000
-
-// Roster is a snapshot of the expected keys. In an answer, no EffectiveFrom means "since ever".
-type Roster struct {
-	EffectiveFrom Date     `json:"effective_from,omitempty" example:"2026-09-15"`
-	Members       []Member `json:"members" maxItems:"100000"`
-}
-
-// Validate refuses a roster that names a key twice, since the two entries could disagree.
-func (r Roster) Validate() error {
-	if r.Members == nil {
-		return Invalid("members is required")
-	}
-	if len(r.Members) > MaxMembers {
-		return Invalid("%s has %d entries; the limit is %d", "members", len(r.Members), MaxMembers)
-	}
-	if r.EffectiveFrom != "" {
-		if _, err := r.EffectiveFrom.Parse("effective_from"); err != nil {
-			return err
-		}
-	}
-	seen := make(map[Text]bool, len(r.Members))
-	for i, m := range r.Members {
-		err := cmp.Or(CheckName("key", m.Key), CheckText("owner", m.Owner), checkDeadline("deadline_minutes", m.DeadlineMinutes))
-		if err != nil {
-			return Invalid("members[%d].%v", i, err)
-		}
-		if seen[m.Key] {
-			return Invalid("members[%d].key %q is listed twice", i, m.Key)
-		}
-		seen[m.Key] = true
-	}
-	return nil
 }
 
 func checkDeadline(field string, minutes *int32) error {

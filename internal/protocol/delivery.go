@@ -85,10 +85,22 @@ func (p Part) Validate() error {
 	)
 }
 
+// HasProblem says that the producer reported a fault of this check.
+func (p Part) HasProblem(check string) bool {
+	return slices.ContainsFunc(p.Problems, func(own PartProblem) bool { return own.Check == check })
+}
+
 // Delivery is a recorded part. Its Status and DeliveryID are always set.
 type Delivery struct {
 	Part
 	ReceivedAt time.Time `json:"received_at" doc:"When it last changed."`
+}
+
+// Withdrawal records who took a delivery back.
+type Withdrawal struct {
+	Delivery Delivery  `json:"delivery"`
+	By       string    `json:"by" example:"operator"`
+	At       time.Time `json:"at"`
 }
 
 // Receipt answers POST …/parts.
@@ -105,6 +117,11 @@ type PartListing struct {
 	Judge    SetChoice `json:"judge,omitzero" doc:"The set that the answer judges; the candidate by default."`
 }
 
+// Owns says that a delivery is the listing producer's.
+func (l PartListing) Owns(deliveryID Text) bool {
+	return strings.HasPrefix(string(deliveryID), l.Prefix)
+}
+
 // Validate checks the parts, and that each has an id of its own under the prefix.
 func (l PartListing) Validate() error {
 	if l.Parts == nil {
@@ -115,7 +132,7 @@ func (l PartListing) Validate() error {
 		if err := p.Validate(); err != nil {
 			return Invalid("parts[%d].%v", i, err)
 		}
-		if !strings.HasPrefix(string(p.DeliveryID), l.Prefix) || seen[p.DeliveryID] {
+		if !l.Owns(p.DeliveryID) || seen[p.DeliveryID] {
 			return Invalid("parts[%d].delivery_id must start with the prefix and be listed once", i)
 		}
 		seen[p.DeliveryID] = true

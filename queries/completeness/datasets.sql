@@ -17,19 +17,9 @@ LIMIT @size;
 -- name: LockDataset :exec
 SELECT FROM datasets WHERE id = @id FOR NO KEY UPDATE;
 
--- name: HasRoster :one
-SELECT EXISTS (SELECT FROM rosters WHERE dataset_id = @dataset_id);
-
--- name: PutRoster :exec
-INSERT INTO rosters (dataset_id, effective_from, members)
-VALUES (@dataset_id, @effective_from, @members)
-ON CONFLICT (dataset_id, effective_from) DO UPDATE SET members = excluded.members;
-
--- name: RostersBetween :many
--- The one in force on the first day, and those that follow it up to the last.
-SELECT r.effective_from, r.members FROM rosters r
-WHERE r.dataset_id = @dataset_id AND r.effective_from <= @last_day
-  AND r.effective_from >= coalesce(
-      (SELECT max(e.effective_from) FROM rosters e WHERE e.dataset_id = @dataset_id AND e.effective_from <= @first_day),
-      @first_day)
-ORDER BY r.effective_from;
+-- name: FirstUsedDay :one
+-- A roster that holds for all past days does not count: it names no day.
+SELECT least(
+    (SELECT min(d.day) FROM dataset_days d WHERE d.dataset_id = @dataset_id),
+    (SELECT nullif(min(r.effective_from), '0001-01-01') FROM rosters r WHERE r.dataset_id = @dataset_id),
+    '9999-12-31')::date;

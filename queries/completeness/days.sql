@@ -21,6 +21,18 @@ SET done_order = excluded.done_order, delivery = excluded.delivery;
 -- name: DeleteDeliveries :exec
 DELETE FROM deliveries WHERE dataset_id = @dataset_id AND day = @day AND delivery_id = ANY(@ids::text[]);
 
+-- name: WithdrawalsBetween :many
+SELECT day, done_order, delivery, withdrawn_by, withdrawn_at FROM withdrawals
+WHERE dataset_id = @dataset_id AND day BETWEEN @first_day AND @last_day;
+
+-- name: AddWithdrawal :exec
+INSERT INTO withdrawals (dataset_id, day, delivery_id, done_order, delivery, withdrawn_by)
+SELECT d.dataset_id, d.day, d.delivery_id, d.done_order, d.delivery, @withdrawn_by FROM deliveries d
+WHERE d.dataset_id = @dataset_id AND d.day = @day AND d.delivery_id = @delivery_id;
+
+-- name: DeleteWithdrawals :exec
+DELETE FROM withdrawals WHERE dataset_id = @dataset_id AND day = @day AND delivery_id = ANY(@ids::text[]);
+
 -- name: ManifestsBetween :many
 SELECT day, manifest FROM manifests
 WHERE dataset_id = @dataset_id AND day BETWEEN @first_day AND @last_day
@@ -32,6 +44,11 @@ VALUES (@dataset_id, @day, @snapshot_id, coalesce(sqlc.narg(close_version)::bigi
         (SELECT coalesce(max(m.stored_order), 0) + 1 FROM manifests m WHERE m.dataset_id = @dataset_id AND m.day = @day))
 ON CONFLICT (dataset_id, day, snapshot_id, close_version) DO UPDATE
 SET manifest = excluded.manifest, stored_order = excluded.stored_order;
+
+-- name: DeleteManifest :exec
+DELETE FROM manifests
+WHERE dataset_id = @dataset_id AND day = @day AND snapshot_id = @snapshot_id
+  AND close_version = coalesce(sqlc.narg(close_version)::bigint, -1);
 
 -- name: WaiversBetween :many
 SELECT day, key, reason, waived_by, waived_at FROM waivers
@@ -45,6 +62,9 @@ SET reason = excluded.reason, waived_by = excluded.waived_by, waived_at = now();
 
 -- name: DeleteWaiver :exec
 DELETE FROM waivers WHERE dataset_id = @dataset_id AND day = @day AND key = @key;
+
+-- name: PrunedDaysBetween :many
+SELECT day FROM dataset_days WHERE dataset_id = @dataset_id AND day BETWEEN @first_day AND @last_day AND lost_deliveries;
 
 -- name: PruneDays :execrows
 -- A day keeps the deliveries of its latest publication and, if it has one, its manifests, so that it still reads as whole.
@@ -63,9 +83,13 @@ WITH quiet AS (
     DELETE FROM deliveries d USING quiet
     WHERE (d.dataset_id, d.day) = (quiet.dataset_id, quiet.day)
       AND NOT EXISTS (SELECT FROM published p WHERE (p.dataset_id, p.day, p.delivery_id) = (d.dataset_id, d.day, d.delivery_id))
+    RETURNING d.dataset_id, d.day
 ), gone_manifests AS (
     DELETE FROM manifests m USING quiet
     WHERE (m.dataset_id, m.day) = (quiet.dataset_id, quiet.day)
       AND NOT EXISTS (SELECT FROM latest l WHERE (l.dataset_id, l.day) = (m.dataset_id, m.day))
 )
-UPDATE dataset_days d SET pruned = true FROM quiet WHERE (d.dataset_id, d.day) = (quiet.dataset_id, quiet.day);
+UPDATE dataset_days d
+SET pruned = true,
+    lost_deliveries = d.lost_deliveries OR EXISTS (SELECT FROM gone_deliveries g WHERE (g.dataset_id, g.day) = (d.dataset_id, d.day))
+FROM quiet WHERE (d.dataset_id, d.day) = (quiet.dataset_id, quiet.day);

@@ -108,7 +108,7 @@ func TestOnlyTheWholeReadsAHundredPercent(t *testing.T) {
 }
 
 func TestValueThatLooksLikeAPlaceholderStays(t *testing.T) {
-	require.Equal(t, "Stop expecting {day} from today?", Match("en").Text("roster.remove_question", "key", "{day}", "day", "today"))
+	require.Equal(t, "Not as in revision {keys}: A", Match("en").Text("day.changed_keys", "n", "{keys}", "keys", "A"))
 }
 
 func TestRelative(t *testing.T) {

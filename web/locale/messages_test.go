@@ -20,7 +20,9 @@ import (
 // messageSources are the folders of internal whose messages can reach a page.
 var messageSources = []string{
 	"protocol",
+	"daycheck",
 	"broker/auth",
+	"broker/completeness",
 	"broker/ledger",
 	"broker/links",
 	"broker/replication",

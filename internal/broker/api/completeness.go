@@ -31,6 +31,10 @@ type (
 		datasetPath
 		protocol.DayRange
 	}
+	outlookQuery struct {
+		datasetPath
+		Date protocol.Date `query:"date" example:"2026-09-15" doc:"Today by default."`
+	}
 	publicationPath struct {
 		datasetPath
 		ID string `path:"id"`
@@ -64,7 +68,7 @@ func datasetRoute[P interface{ dataset() string }, B, R any](pattern, summary st
 }
 
 func completenessRoutes(s *broker.Services) []route {
-	return slices.Concat(datasetRoutes(s.Completeness), deliveryRoutes(s.Completeness), verdictRoutes(s.Completeness))
+	return slices.Concat(datasetRoutes(s.Completeness), rosterRoutes(s.Completeness), deliveryRoutes(s.Completeness), verdictRoutes(s.Completeness))
 }
 
 func datasetRoutes(s *completeness.Service) []route {
@@ -85,6 +89,30 @@ func datasetRoutes(s *completeness.Service) []route {
 
 		datasetRoute("GET /datasets/{name}", "Read a dataset", datasetReaders,
 			func(c call, p datasetPath, _ none) (protocol.Dataset, error) { return s.Dataset(c, p.Name) }),
+	}
+}
+
+func rosterRoutes(s *completeness.Service) []route {
+	return []route{
+		datasetRoute("GET /datasets/{name}/roster", "Read a day's roster with the changes that lie ahead", datasetReaders,
+			func(c call, p outlookQuery, _ none) (protocol.RosterOutlook, error) {
+				return s.Outlook(c, protocol.DayKey{Dataset: p.Name, Date: p.Date})
+			}),
+
+		datasetRoute("POST /datasets/{name}/roster/edits", "Add, update or remove keys from a date on", operators,
+			func(c call, p datasetPath, edit protocol.RosterEdit) (protocol.RosterOutlook, error) {
+				return s.EditRoster(c, p.Name, edit, c.Name)
+			}).withExample(`{"action": "add", "effective_from": "2026-09-28", "members": [{"key": "store_004", "owner": "north-team"}]}`),
+
+		datasetRoute("PUT /datasets/{name}/roster/plan", "Replace the rosters of all days from a date on", operators,
+			func(c call, p datasetPath, plan protocol.RosterPlan) (protocol.PlanOutcome, error) {
+				return s.PutPlan(c, p.Name, plan)
+			}),
+
+		datasetRoute("POST /datasets/{name}/roster/plan/preview", "Say what a plan would replace", datasetReaders,
+			func(c call, p datasetPath, plan protocol.RosterPlan) (protocol.PlanOutcome, error) {
+				return s.PreviewPlan(c, p.Name, plan)
+			}),
 
 		datasetRoute("PUT /datasets/{name}/roster", "Store a snapshot of the roster", operators,
 			func(c call, p datasetPath, roster protocol.Roster) (protocol.Roster, error) {
@@ -115,12 +143,22 @@ func deliveryRoutes(s *completeness.Service) []route {
 
 		datasetRoute("DELETE /datasets/{name}/days/{date}/parts/{delivery_id}", "Withdraw a delivery", publishers,
 			func(c call, p deliveryPath, _ none) (protocol.Verdict, error) {
-				return s.Withdraw(c, p.day(), p.DeliveryID)
+				return s.Withdraw(c, p.day(), p.DeliveryID, c.Name)
+			}),
+
+		datasetRoute("POST /datasets/{name}/days/{date}/parts/{delivery_id}/restore", "Make a withdrawn delivery count again", publishers,
+			func(c call, p deliveryPath, _ none) (protocol.Verdict, error) {
+				return s.Restore(c, p.day(), p.DeliveryID)
 			}),
 
 		datasetRoute("PUT /datasets/{name}/days/{date}/manifest", "Declare what a set should hold", producers,
 			func(c call, p dayPath, manifest protocol.Manifest) (protocol.Verdict, error) {
 				return s.PutManifest(c, p.day(), manifest)
+			}),
+
+		datasetRoute("DELETE /datasets/{name}/days/{date}/manifest", "Withdraw a set's manifest", operators,
+			func(c call, p setQuery, _ none) (protocol.Verdict, error) {
+				return s.WithdrawManifest(c, p.day(), p.SetChoice)
 			}),
 
 		datasetRoute("PUT /datasets/{name}/days/{date}/waivers/{key}", "Make a key optional for one day", operators,
@@ -147,8 +185,8 @@ func verdictRoutes(s *completeness.Service) []route {
 			func(c call, p setQuery, _ none) (protocol.DayDetail, error) { return s.Detail(c, p.day(), p.SetChoice) }),
 
 		datasetRoute("POST /datasets/{name}/days/{date}/publish", "Publish a day, if it is ready", publishers,
-			func(c call, p dayPath, choice protocol.SetChoice) (protocol.Publication, error) {
-				return s.Publish(c, p.day(), choice, c.Name)
+			func(c call, p dayPath, request protocol.PublishRequest) (protocol.Publication, error) {
+				return s.Publish(c, p.day(), request, c.Name)
 			}),
 
 		datasetRoute("GET /datasets/{name}/publications/{id}", "Read a publication", datasetReaders,

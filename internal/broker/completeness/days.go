@@ -36,7 +36,12 @@ func (s *Service) Detail(ctx context.Context, key protocol.DayKey, choice protoc
 			DayOverview: judged.DayOverview, Dataset: d.dataset.Dataset, Roster: d.roster,
 			Deliveries: byKey(slices.Collect(maps.Values(d.deliveries))), InSet: []protocol.Text{},
 			Manifest: judged.set.manifest, Totals: checkTotals(judged.set), Waivers: append([]protocol.Waiver{}, d.waivers...),
+			Manifests: d.manifests,
 		}
+		for _, w := range d.withdrawals {
+			detail.Withdrawals = append(detail.Withdrawals, w.Withdrawal)
+		}
+		slices.SortFunc(detail.Withdrawals, func(a, b protocol.Withdrawal) int { return compareDeliveries(a.Delivery, b.Delivery) })
 		for _, p := range judged.set.parts {
 			detail.InSet = append(detail.InSet, p.DeliveryID)
 		}

@@ -15,6 +15,9 @@ func manifestProblems(s set) []protocol.DayProblem {
 	var problems []protocol.DayProblem
 	unlisted := groupByKey(s.parts)
 	for _, declared := range s.manifest.Parts {
+		if s.isWaived(declared.Key) {
+			continue
+		}
 		problems = append(problems, partProblems(declared, unlisted[string(declared.Key)])...)
 		delete(unlisted, string(declared.Key))
 	}
@@ -24,7 +27,7 @@ func manifestProblems(s set) []protocol.DayProblem {
 	for _, total := range checkTotals(s) {
 		if total.Differs {
 			problems = append(problems, newProblem("", protocol.CheckTotal, "%s: the manifest declares %s, and the parts give %s",
-				total.Name, total.Declared, cmp.Or(total.Delivered, "no such total")))
+				total.Name, total.Declared, cmp.Or(total.Delivered, protocol.Messagef("no such total"))))
 		}
 	}
 	return problems
@@ -36,13 +39,13 @@ func partProblems(declared protocol.ManifestPart, parts []protocol.Delivery) []p
 	}
 	var problems []protocol.DayProblem
 	for _, p := range parts {
-		if declared.Count != nil && *declared.Count != *p.Count && !unreadable(p) {
+		if declared.Count != nil && *declared.Count != *p.Count && !p.HasProblem(protocol.CheckUnreadable) {
 			problems = append(problems, newProblem(p.Key, protocol.CheckCount,
 				"the manifest declares a count of %d, and the part has %d", *declared.Count, *p.Count))
 		}
 		if declared.Checksum != "" && !sameChecksum(declared.Checksum, p.Checksum) {
 			problems = append(problems, newProblem(p.Key, protocol.CheckChecksum,
-				"the manifest declares the checksum %s, and the part has %s", declared.Checksum, cmp.Or(p.Checksum, "none")))
+				"the manifest declares the checksum %s, and the part has %s", declared.Checksum, cmp.Or(p.Checksum, protocol.Messagef("no checksum"))))
 		}
 	}
 	return problems
@@ -66,6 +69,7 @@ func checkTotals(s set) []protocol.TotalCheck {
 	names := slices.AppendSeq(slices.Collect(maps.Keys(sums)), maps.Keys(declared))
 	slices.Sort(names)
 
+	waivedRows, waivedKnown := waivedCount(s)
 	var checks []protocol.TotalCheck
 	for _, name := range slices.Compact(names) {
 		check := protocol.TotalCheck{Name: name, Declared: string(declared[name])}
@@ -73,13 +77,55 @@ func checkTotals(s set) []protocol.TotalCheck {
 		if reported {
 			check.Delivered = sum.StringFixed(max(0, -sum.Exponent()))
 		}
-		if check.Declared != "" {
+		switch {
+		case check.Declared == "":
+		case !reported && !sums[protocol.CountTotal].IsZero():
 			// Rows whose total nobody reported were not checked, even against a declared zero.
-			check.Differs = !sum.Equal(exact(declared[name])) || !reported && !sums[protocol.CountTotal].IsZero()
+			check.Differs = true
+		case name == protocol.CountTotal && waivedKnown:
+			check.Differs = !sum.Add(waivedRows).Equal(exact(declared[name]))
+		case name == protocol.CountTotal:
+			check.Differs = sum.Add(waivedRows).GreaterThan(exact(declared[name]))
+			check.Unchecked = !check.Differs
+		case waivedKnown && waivedRows.IsZero():
+			check.Differs = !sum.Equal(exact(declared[name]))
+		default:
+			check.Unchecked = true
 		}
 		checks = append(checks, check)
 	}
 	return checks
+}
+
+// waivedCount adds up the rows that the manifest declares for waived keys. known says that it gives a count for each.
+func waivedCount(s set) (rows decimal.Decimal, known bool) {
+	known = true
+	if s.manifest == nil {
+		return rows, known
+	}
+	for _, declared := range s.manifest.Parts {
+		switch {
+		case !s.isWaived(declared.Key):
+		case declared.Count == nil:
+			known = false
+		default:
+			rows = rows.Add(decimal.NewFromInt(*declared.Count))
+		}
+	}
+	return rows, known
+}
+
+func uncheckedTotals(s set) []string {
+	names := []string{}
+	if s.manifest == nil || len(s.waivers) == 0 {
+		return names
+	}
+	for _, total := range checkTotals(s) {
+		if total.Unchecked {
+			names = append(names, total.Name)
+		}
+	}
+	return names
 }
 
 // exact reads a total that Totals.Validate has accepted.

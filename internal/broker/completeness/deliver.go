@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
-	"slices"
 	"strings"
 
 	jsonv1 "github.com/go-json-experiment/json/v1"
@@ -14,13 +13,16 @@ import (
 	"sverka/internal/protocol"
 )
 
-// Deliver records one part. The same delivery_id again is a retry or an update.
+// Deliver records one part. The same delivery_id again is a retry or an update, and ends a withdrawal of it.
 func (s *Service) Deliver(ctx context.Context, key protocol.DayKey, part protocol.Part) (protocol.Receipt, error) {
 	if err := part.Validate(); err != nil {
 		return protocol.Receipt{}, err
 	}
 	part.DeliveryID = cmp.Or(part.DeliveryID, protocol.Text(newID("dlv")))
 	return writeDay(ctx, s, key, func(q *db.Queries, d *day) (protocol.Receipt, error) {
+		if err := deleteWithdrawals(ctx, q, d, []string{string(part.DeliveryID)}); err != nil {
+			return protocol.Receipt{}, err
+		}
 		if err := saveParts(ctx, q, d, []protocol.Part{part}); err != nil {
 			return protocol.Receipt{}, err
 		}
@@ -29,16 +31,21 @@ func (s *Service) Deliver(ctx context.Context, key protocol.DayKey, part protoco
 }
 
 // ReplaceParts makes one producer's deliveries exactly those of its listing, in one step: a racing publish sees the
-// old listing or the new, never half of each. The verdict is that of the chosen set.
+// old listing or the new, never half of each. A withdrawn part that is listed unchanged stays out.
+// The verdict is that of the chosen set.
 func (s *Service) ReplaceParts(ctx context.Context, key protocol.DayKey, listing protocol.PartListing) (protocol.Verdict, error) {
 	if err := listing.Validate(); err != nil {
 		return protocol.Verdict{}, err
 	}
 	return writeDay(ctx, s, key, func(q *db.Queries, d *day) (none protocol.Verdict, err error) {
-		if err := withdraw(ctx, q, d, d.unlisted(listing)); err != nil {
+		counted, ended := d.applyWithdrawals(listing)
+		if err := deleteWithdrawals(ctx, q, d, ended); err != nil {
 			return none, err
 		}
-		if err := saveParts(ctx, q, d, listing.Parts); err != nil {
+		if err := deleteDeliveries(ctx, q, d, d.unlisted(listing)); err != nil {
+			return none, err
+		}
+		if err := saveParts(ctx, q, d, counted); err != nil {
 			return none, err
 		}
 		if listing.Manifest != nil {
@@ -47,19 +54,6 @@ func (s *Service) ReplaceParts(ctx context.Context, key protocol.DayKey, listing
 			}
 		}
 		return d.judge(listing.Judge).Verdict, nil
-	})
-}
-
-// Withdraw takes a delivery back. Publications keep their copy of it.
-func (s *Service) Withdraw(ctx context.Context, key protocol.DayKey, id string) (protocol.Verdict, error) {
-	return writeDay(ctx, s, key, func(q *db.Queries, d *day) (none protocol.Verdict, err error) {
-		if _, known := d.deliveries[protocol.Text(id)]; !known {
-			return none, protocol.NotFound("%s has no delivery %q", key.Date, id)
-		}
-		if err := withdraw(ctx, q, d, []string{id}); err != nil {
-			return none, err
-		}
-		return d.verdict(), nil
 	})
 }
 
@@ -98,8 +92,12 @@ func saveParts(ctx context.Context, q *db.Queries, d *day, parts []protocol.Part
 	if err != nil || len(changed) == 0 {
 		return err
 	}
+	return saveDeliveries(ctx, q, d, changed)
+}
+
+func saveDeliveries(ctx context.Context, q *db.Queries, d *day, deliveries []delivery) error {
 	params := db.PutDeliveriesParams{DatasetID: d.dataset.id, Day: d.date}
-	for _, p := range changed {
+	for _, p := range deliveries {
 		stored, err := jsonv1.Marshal(p.Delivery)
 		if err != nil {
 			return err
@@ -114,12 +112,12 @@ func saveParts(ctx context.Context, q *db.Queries, d *day, parts []protocol.Part
 	return nil
 }
 
-func withdraw(ctx context.Context, q *db.Queries, d *day, ids []string) error {
+func deleteDeliveries(ctx context.Context, q *db.Queries, d *day, ids []string) error {
 	for _, id := range ids {
 		delete(d.deliveries, protocol.Text(id))
 	}
 	if err := q.DeleteDeliveries(ctx, db.DeleteDeliveriesParams{DatasetID: d.dataset.id, Day: d.date, Ids: ids}); err != nil {
-		return fmt.Errorf("withdraw deliveries: %w", err)
+		return fmt.Errorf("delete deliveries: %w", err)
 	}
 	return nil
 }
@@ -129,9 +127,8 @@ func saveManifest(ctx context.Context, q *db.Queries, d *day, manifest protocol.
 	if err != nil {
 		return err
 	}
-	d.manifests = append(slices.DeleteFunc(d.manifests, func(m protocol.Manifest) bool {
-		return m.SnapshotID == manifest.SnapshotID && sameVersion(m.CloseVersion, manifest.CloseVersion)
-	}), manifest)
+	d.dropManifest(manifest)
+	d.manifests = append(d.manifests, manifest)
 	err = q.PutManifest(ctx, db.PutManifestParams{
 		DatasetID: d.dataset.id, Day: d.date, SnapshotID: string(manifest.SnapshotID), CloseVersion: manifest.CloseVersion, Manifest: stored,
 	})

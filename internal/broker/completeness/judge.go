@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"time"
 
 	"sverka/internal/protocol"
 )
@@ -33,27 +32,31 @@ func (d *day) judge(choice protocol.SetChoice) judgement {
 		Expected: []string{}, Received: []string{}, Empty: []string{}, Missing: []string{}, Stale: []string{},
 		Extra: []string{}, Duplicates: []string{}, OptionalMissing: []string{}, Late: []protocol.LatePart{},
 		Problems: d.problems(s), Published: d.published, Changed: changedKeys(d.published, s),
+		SetHash: s.hash(), UncheckedTotals: uncheckedTotals(s),
 	}
 	standings := d.standings(s, v.Problems)
-	end := endOfDay(d.dataset.zone, d.date)
 	keys := make([]protocol.KeyStatus, 0, len(standings))
 	for _, key := range slices.Sorted(maps.Keys(standings)) {
 		st := standings[key]
-		status := protocol.KeyStatus{Key: key}
+		_, changed := slices.BinarySearch(v.Changed, key)
+		status := protocol.KeyStatus{Key: key, Changed: changed}
 		if st.member != nil {
 			minutes := *cmp.Or(st.member.DeadlineMinutes, &d.dataset.DeadlineMinutes)
-			status.Owner, status.Deadline = st.member.Owner, new(end.Add(time.Duration(minutes)*time.Minute))
+			status.Owner = st.member.Owner
+			status.Deadline = new(d.dataset.deadline(d.date, minutes))
 			v.Expected = append(v.Expected, key)
 		}
 		if len(st.parts) > 0 {
-			status.Count, status.State = st.parts[0].Count, notePresent(&v, key, st)
+			status.Count = st.parts[0].Count
+			status.State = notePresent(&v, key, st)
 		} else {
-			status.State = noteAbsent(&v, status, st, d.dataset.now)
+			status.State = d.noteAbsent(&v, status, st)
 		}
 		keys = append(keys, status)
 	}
 	v.Coverage = protocol.Coverage{Expected: len(v.Expected), Received: len(v.Received) - len(v.Extra)}
 	v.Ready = len(s.parts) > 0 && len(v.Missing)+len(v.Stale)+len(v.Extra)+len(v.Duplicates)+len(v.Problems) == 0
+	v.State = d.state(v, keys)
 	return judgement{DayOverview: protocol.DayOverview{Verdict: v, Keys: keys}, set: s}
 }
 
@@ -93,7 +96,7 @@ func (d *day) standings(s set, problems []protocol.DayProblem) map[string]*stand
 func notePresent(v *protocol.Verdict, key string, st *standing) protocol.KeyState {
 	state := protocol.KeyReceived
 	v.Received = append(v.Received, key)
-	if !slices.ContainsFunc(st.parts, func(p protocol.Delivery) bool { return *p.Count > 0 || unreadable(p) }) {
+	if !slices.ContainsFunc(st.parts, mayHaveRows) {
 		v.Empty, state = append(v.Empty, key), protocol.KeyEmpty
 	}
 	if st.troubled {
@@ -108,12 +111,12 @@ func notePresent(v *protocol.Verdict, key string, st *standing) protocol.KeyStat
 	return state
 }
 
-func unreadable(p protocol.Delivery) bool {
-	return slices.ContainsFunc(p.Problems, func(own protocol.PartProblem) bool { return own.Check == protocol.CheckUnreadable })
+func mayHaveRows(p protocol.Delivery) bool {
+	return *p.Count > 0 || p.HasProblem(protocol.CheckUnreadable) || p.HasProblem(protocol.CheckHeader)
 }
 
 // noteAbsent does the same for a key of the roster that the set lacks.
-func noteAbsent(v *protocol.Verdict, status protocol.KeyStatus, st *standing, now time.Time) protocol.KeyState {
+func (d *day) noteAbsent(v *protocol.Verdict, status protocol.KeyStatus, st *standing) protocol.KeyState {
 	if st.waived || !st.member.IsRequired() {
 		v.OptionalMissing = append(v.OptionalMissing, status.Key)
 		switch {
@@ -121,23 +124,31 @@ func noteAbsent(v *protocol.Verdict, status protocol.KeyStatus, st *standing, no
 			return protocol.KeyProblem
 		case st.waived:
 			return protocol.KeyWaived
+		case d.isPruned() || d.isBeforeStart():
+			return protocol.KeyUnrecorded
 		}
 		return protocol.KeyOptionalMissing
 	}
-	state, list := protocol.KeyMissing, &v.Missing
+	overdue := d.dataset.now.After(*status.Deadline) && !d.isPruned() // A part that was pruned may have come in time.
+	if overdue {
+		late := protocol.LatePart{Key: status.Key, Deadline: *status.Deadline}
+		if status.Owner != "" {
+			late.Owner = &status.Owner
+		}
+		v.Late = append(v.Late, late)
+	}
 	if st.elsewhere {
-		state, list = protocol.KeyStale, &v.Stale
+		v.Stale = append(v.Stale, status.Key)
+		return protocol.KeyStale
 	}
-	*list = append(*list, status.Key)
-	if !now.After(*status.Deadline) {
-		return state
+	v.Missing = append(v.Missing, status.Key)
+	switch {
+	case d.isPruned() || d.isBeforeStart():
+		return protocol.KeyUnrecorded
+	case overdue:
+		return protocol.KeyLate
 	}
-	late := protocol.LatePart{Key: status.Key, Deadline: *status.Deadline}
-	if status.Owner != "" {
-		late.Owner = &status.Owner
-	}
-	v.Late = append(v.Late, late)
-	return protocol.KeyLate
+	return protocol.KeyMissing
 }
 
 // problems lists those of the whole day first, then the rest by key.
@@ -148,7 +159,9 @@ func (d *day) problems(s set) []protocol.DayProblem {
 	}
 	for _, p := range s.parts {
 		for _, own := range p.Problems {
-			problems = append(problems, newProblem(p.Key, own.Check, "%s", own.Message))
+			problem := newProblem(p.Key, own.Check, "%s", own.Message)
+			problem.FromProducer = true
+			problems = append(problems, problem)
 		}
 	}
 	switch {

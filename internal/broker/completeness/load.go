@@ -11,13 +11,17 @@ import (
 
 // day is everything that a verdict depends on.
 type day struct {
-	dataset    dataset
-	date       time.Time
-	roster     *protocol.Roster
-	deliveries map[protocol.Text]delivery // by id
-	manifests  []protocol.Manifest        // in the order stored
-	waivers    []protocol.Waiver
-	published  *protocol.Publication
+	dataset     dataset
+	date        time.Time
+	roster      *protocol.Roster
+	deliveries  map[protocol.Text]delivery   // by id
+	withdrawals map[protocol.Text]withdrawal // by id
+	manifests   []protocol.Manifest          // in the order stored
+	waivers     []protocol.Waiver
+	published   *protocol.Publication
+
+	start          time.Time // of the dataset
+	lostDeliveries bool      // to retention
 }
 
 // delivery adds to a recorded part its place in the order in which the day's deliveries were first done.
@@ -42,11 +46,22 @@ func loadDay(ctx context.Context, q *db.Queries, ds dataset, date time.Time) (*d
 
 // loadDays reads every day from first to last, silent ones too, in a fixed number of queries.
 func loadDays(ctx context.Context, q *db.Queries, ds dataset, first, last time.Time) ([]*day, error) {
+	firstUsed, err := q.FirstUsedDay(ctx, ds.id)
+	if err != nil {
+		return nil, fmt.Errorf("find the first day of %q: %w", ds.Name, err)
+	}
+	start := ds.startDate(firstUsed)
 	s := span{params: db.DeliveriesBetweenParams{DatasetID: ds.id, FirstDay: first, LastDay: last}}
 	for date := first; !date.After(last); date = date.AddDate(0, 0, 1) {
-		s.days = append(s.days, &day{dataset: ds, date: date, deliveries: map[protocol.Text]delivery{}})
+		s.days = append(s.days, &day{
+			dataset: ds, date: date, start: start,
+			deliveries: map[protocol.Text]delivery{}, withdrawals: map[protocol.Text]withdrawal{},
+		})
 	}
-	for _, load := range []func(context.Context, *db.Queries) error{s.rosters, s.deliveries, s.manifests, s.waivers, s.publications} {
+	loaders := []func(context.Context, *db.Queries) error{
+		s.rosters, s.deliveries, s.withdrawals, s.manifests, s.waivers, s.publications, s.pruned,
+	}
+	for _, load := range loaders {
 		if err := load(ctx, q); err != nil {
 			return nil, fmt.Errorf("load the days of %q: %w", ds.Name, err)
 		}
@@ -67,7 +82,7 @@ func (s span) rosters(ctx context.Context, q *db.Queries) error {
 		if err != nil {
 			return err
 		}
-		history[i] = newRoster(row.EffectiveFrom, members)
+		history[i] = newRoster(protocol.DateOf(row.EffectiveFrom), members)
 	}
 	for _, d := range s.days {
 		d.roster = rosterOn(history, protocol.DateOf(d.date))
@@ -88,6 +103,30 @@ func (s span) deliveries(ctx context.Context, q *db.Queries) error {
 		s.on(row.Day).deliveries[stored.DeliveryID] = delivery{Delivery: stored, doneOrder: row.DoneOrder}
 	}
 	return nil
+}
+
+func (s span) withdrawals(ctx context.Context, q *db.Queries) error {
+	rows, err := q.WithdrawalsBetween(ctx, db.WithdrawalsBetweenParams(s.params))
+	if err != nil {
+		return err
+	}
+	for _, row := range rows {
+		stored, err := decode[protocol.Delivery](row.Delivery)
+		if err != nil {
+			return err
+		}
+		record := protocol.Withdrawal{Delivery: stored, By: row.WithdrawnBy, At: row.WithdrawnAt.UTC()}
+		s.on(row.Day).withdrawals[stored.DeliveryID] = withdrawal{Withdrawal: record, doneOrder: row.DoneOrder}
+	}
+	return nil
+}
+
+func (s span) pruned(ctx context.Context, q *db.Queries) error {
+	dates, err := q.PrunedDaysBetween(ctx, db.PrunedDaysBetweenParams(s.params))
+	for _, date := range dates {
+		s.on(date).lostDeliveries = true
+	}
+	return err
 }
 
 func (s span) manifests(ctx context.Context, q *db.Queries) error {

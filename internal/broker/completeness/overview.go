@@ -67,7 +67,7 @@ func overdueParts(ctx context.Context, q *db.Queries, ds dataset) ([]protocol.Ov
 	firstOwed := dateIn(ds.zone, ds.created).AddDate(0, 0, -1)
 	var overdue []protocol.OverduePart
 	for _, d := range days {
-		if d.date.Before(firstOwed) && len(d.deliveries) == 0 {
+		if d.date.Before(firstOwed) && len(d.deliveries) == 0 || d.isBeforeStart() {
 			continue
 		}
 		verdict := d.verdict()

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	jsonv1 "github.com/go-json-experiment/json/v1"
 	"github.com/jackc/pgx/v5"
@@ -16,21 +15,23 @@ import (
 
 // Publish judges the chosen set and publishes it in one step, or refuses with a *protocol.NotReady.
 // The set of the day's latest revision returns that revision; any other set is the next one.
-func (s *Service) Publish(ctx context.Context, key protocol.DayKey, choice protocol.SetChoice, by string) (protocol.Publication, error) {
-	if err := choice.Validate(); err != nil {
+func (s *Service) Publish(ctx context.Context, key protocol.DayKey, request protocol.PublishRequest, by string) (protocol.Publication, error) {
+	if err := request.Validate(); err != nil {
 		return protocol.Publication{}, err
 	}
 	return writeDay(ctx, s, key, func(q *db.Queries, d *day) (none protocol.Publication, err error) {
-		judged := d.judge(choice)
+		judged := d.judge(request.SetChoice)
 		switch verdict := judged.Verdict; {
 		case d.date.After(d.dataset.today()):
-			return none, protocol.NewNotReady(verdict, "it is still "+string(d.dataset.Today)+" in "+d.dataset.Timezone)
+			return none, protocol.NewNotReady(verdict, protocol.Messagef("it is still %s in %s", d.dataset.Today, d.dataset.Timezone))
 		case !verdict.Ready:
 			return none, protocol.NewNotReady(verdict, obstacles(verdict))
+		case request.SetHash != "" && request.SetHash != verdict.SetHash:
+			return none, protocol.NewNotReady(verdict, protocol.Messagef("its deliveries have changed since they were shown; look at them again"))
 		}
 		next := protocol.Publication{
 			PublicationID: newID("pub"), Date: key.Date, Revision: 1,
-			SnapshotID: judged.set.snapshotID, CloseVersion: judged.set.closeVersion, Parts: judged.set.parts,
+			SnapshotID: judged.set.snapshotID, CloseVersion: judged.set.closeVersion, Parts: judged.set.parts, Waivers: judged.set.waivers,
 			Coverage: judged.Verdict.Coverage, PublishedAt: d.dataset.now, PublishedBy: by,
 		}
 		if latest := d.published; latest != nil {
@@ -88,17 +89,9 @@ func savePublication(ctx context.Context, q *db.Queries, d *day, publication pro
 
 // obstacles counts what blocks a verdict, in the words of its fields.
 func obstacles(v protocol.Verdict) string {
-	var found []string
-	for _, list := range []struct {
-		name string
-		size int
-	}{{"missing", len(v.Missing)}, {"stale", len(v.Stale)}, {"extra", len(v.Extra)}, {"duplicates", len(v.Duplicates)}, {"problems", len(v.Problems)}} {
-		if list.size > 0 {
-			found = append(found, fmt.Sprintf("%s: %d", list.name, list.size))
-		}
+	if len(v.Missing)+len(v.Stale)+len(v.Extra)+len(v.Duplicates)+len(v.Problems) == 0 {
+		return protocol.Messagef("nothing has been delivered")
 	}
-	if len(found) == 0 {
-		return "nothing has been delivered"
-	}
-	return "it is not ready (" + strings.Join(found, ", ") + ")"
+	return protocol.Messagef("it is not ready (missing: %d, stale: %d, extra: %d, duplicates: %d, problems: %d)",
+		len(v.Missing), len(v.Stale), len(v.Extra), len(v.Duplicates), len(v.Problems))
 }

@@ -72,7 +72,7 @@ func TestCurrentIsAlwaysAWholeSet(t *testing.T) {
 	var writers, watchers errgroup.Group
 	var finished atomic.Bool
 	publish := func(choice protocol.SetChoice) error {
-		if _, err := layer.Publish(ctx, day, choice, "test"); protocol.StatusOf(err) != http.StatusConflict {
+		if _, err := layer.Publish(ctx, day, protocol.PublishRequest{SetChoice: choice}, "test"); protocol.StatusOf(err) != http.StatusConflict {
 			return err
 		}
 		return nil
@@ -88,7 +88,7 @@ func TestCurrentIsAlwaysAWholeSet(t *testing.T) {
 						return err
 					}
 				}
-				_, err := layer.Withdraw(ctx, day, string(last.DeliveryID))
+				_, err := layer.Withdraw(ctx, day, string(last.DeliveryID), "test")
 				if err = errors.Join(err, publish(protocol.SetChoice{SnapshotID: snapshot})); err != nil {
 					return err
 				}
@@ -165,7 +165,7 @@ func TestMonitoringSeesRecentLateParts(t *testing.T) {
 	require.NoError(t, err)
 	days := datasets.Items[0].Days
 	require.Equal(t, datasets.Items[0].Dataset.Today, days[3].Verdict.Date)
-	require.Equal(t, protocol.KeyLate, days[0].Keys[0].State)
+	require.Equal(t, protocol.KeyUnrecorded, days[0].Keys[0].State)
 	s.on(string(days[0].Verdict.Date)).deliver("A", "s1", nil)
 	s.on(string(days[2].Verdict.Date)).deliver("AB", "s1", nil)
 

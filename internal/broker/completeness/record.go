@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
 	"sverka/internal/protocol"
 )
@@ -16,9 +15,12 @@ func (d *day) record(parts []protocol.Part) ([]delivery, error) {
 	for _, p := range d.deliveries {
 		lastDone = max(lastDone, p.doneOrder)
 	}
+	for _, w := range d.withdrawals { // Each may be restored to its place.
+		lastDone = max(lastDone, w.doneOrder)
+	}
 	var changed []delivery
 	for _, part := range parts {
-		part.Status = cmp.Or(part.Status, protocol.DeliveryDone)
+		part = withStatus(part)
 		old, known := d.deliveries[part.DeliveryID]
 		if known && old.Key != part.Key {
 			return nil, protocol.Conflict("delivery_id %q already belongs to the key %q", part.DeliveryID, old.Key)
@@ -27,7 +29,7 @@ func (d *day) record(parts []protocol.Part) ([]delivery, error) {
 			continue
 		}
 		next := delivery{Delivery: protocol.Delivery{Part: part, ReceivedAt: d.dataset.now}}
-		if old.SnapshotID == part.SnapshotID && sameVersion(old.CloseVersion, part.CloseVersion) {
+		if old.SnapshotID == part.SnapshotID && sameNumber(old.CloseVersion, part.CloseVersion) {
 			next.doneOrder = old.doneOrder
 		}
 		if next.doneOrder == 0 && part.Status == protocol.DeliveryDone {
@@ -40,6 +42,18 @@ func (d *day) record(parts []protocol.Part) ([]delivery, error) {
 	return changed, nil
 }
 
+func withStatus(part protocol.Part) protocol.Part {
+	part.Status = cmp.Or(part.Status, protocol.DeliveryDone)
+	return part
+}
+
+// dropManifest forgets the manifest of the set that this one declares.
+func (d *day) dropManifest(manifest protocol.Manifest) {
+	d.manifests = slices.DeleteFunc(d.manifests, func(m protocol.Manifest) bool {
+		return m.SnapshotID == manifest.SnapshotID && sameNumber(m.CloseVersion, manifest.CloseVersion)
+	})
+}
+
 // unlisted names the deliveries under the listing's prefix that it no longer has, or now has under another key.
 func (d *day) unlisted(listing protocol.PartListing) []string {
 	listed := make(map[protocol.Text]protocol.Text, len(listing.Parts))
@@ -48,7 +62,7 @@ func (d *day) unlisted(listing protocol.PartListing) []string {
 	}
 	var ids []string
 	for id, p := range d.deliveries {
-		if strings.HasPrefix(string(id), listing.Prefix) && listed[id] != p.Key {
+		if listing.Owns(id) && listed[id] != p.Key {
 			ids = append(ids, string(id))
 		}
 	}
@@ -57,23 +71,26 @@ func (d *day) unlisted(listing protocol.PartListing) []string {
 
 func samePart(a, b protocol.Part) bool {
 	return a.DeliveryID == b.DeliveryID && a.Key == b.Key && a.SnapshotID == b.SnapshotID && *a.Count == *b.Count &&
-		a.Status == b.Status && sameVersion(a.CloseVersion, b.CloseVersion) && a.Location == b.Location &&
+		a.Status == b.Status && sameNumber(a.CloseVersion, b.CloseVersion) && a.Location == b.Location &&
 		sameChecksum(a.Checksum, b.Checksum) && slices.Equal(a.Problems, b.Problems) &&
 		maps.EqualFunc(a.Totals, b.Totals, func(x, y protocol.Text) bool { return exact(x).Equal(exact(y)) })
 }
 
-// changedKeys names the keys whose content in the set is not what was published. Checksums decide where there are any.
+// sameContent lets checksums decide where there are any.
+func sameContent(a, b protocol.Part) bool {
+	return a.Checksum != "" && sameChecksum(a.Checksum, b.Checksum) || samePart(a, b)
+}
+
+// changedKeys names the keys whose content in the set is not what was published.
 func changedKeys(published *protocol.Publication, s set) []string {
 	changed := []string{}
 	if published == nil {
 		return changed
 	}
-	sameContent := func(a, b protocol.Delivery) bool {
-		return a.Checksum != "" && sameChecksum(a.Checksum, b.Checksum) || samePart(a.Part, b.Part)
-	}
+	same := func(a, b protocol.Delivery) bool { return sameContent(a.Part, b.Part) }
 	before := groupByKey(published.Parts)
 	for key, parts := range groupByKey(s.parts) {
-		if !slices.EqualFunc(before[key], parts, sameContent) {
+		if !slices.EqualFunc(before[key], parts, same) {
 			changed = append(changed, key)
 		}
 		delete(before, key)

@@ -22,8 +22,8 @@ type Service struct {
 // New makes the layer on a migrated database.
 func New(pool *pgxpool.Pool) *Service { return &Service{pool: pool} }
 
-// Prune forgets the deliveries and manifests of days that nobody has touched for keep.History. Publications and waivers
-// stay, and so does what a published day needs to still read as whole.
+// Prune forgets the deliveries and manifests of days that nobody has touched for keep.History. Publications, waivers and
+// withdrawals stay, and so does what a published day needs to still read as whole.
 func (s *Service) Prune(ctx context.Context, keep protocol.Retention) error {
 	for {
 		days, err := db.New(s.pool).PruneDays(ctx, keep.History.Seconds())

@@ -2,7 +2,11 @@ package completeness
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
 	"slices"
+
+	jsonv1 "github.com/go-json-experiment/json/v1"
 
 	"sverka/internal/protocol"
 )
@@ -13,6 +17,20 @@ type set struct {
 	snapshotID   *string             // nil unless all parts share one
 	closeVersion *int64              // likewise
 	manifest     *protocol.Manifest
+	waivers      []protocol.Waiver // of the keys that it lacks
+}
+
+// hash identifies the set's deliveries by all that their producers said of them.
+func (s set) hash() string {
+	digest := sha256.New()
+	for _, p := range s.parts {
+		_ = jsonv1.NewEncoder(digest).Encode(p.Part) // A part that has passed Validate always encodes.
+	}
+	return hex.EncodeToString(digest.Sum(nil)[:16])
+}
+
+func (s set) isWaived(key protocol.Text) bool {
+	return slices.ContainsFunc(s.waivers, func(w protocol.Waiver) bool { return w.Key == string(key) })
 }
 
 // candidate picks the set to judge: the dataset's own rule, applied to the done deliveries that fit the choice.
@@ -44,11 +62,13 @@ func (d *day) candidate(choice protocol.SetChoice) set {
 		if p.SnapshotID != done[0].SnapshotID {
 			s.snapshotID = nil
 		}
-		if !sameVersion(p.CloseVersion, done[0].CloseVersion) {
+		if !sameNumber(p.CloseVersion, done[0].CloseVersion) {
 			s.closeVersion = nil
 		}
 	}
 	s.manifest = d.manifestFor(s, choice)
+	delivered := groupByKey(s.parts)
+	s.waivers = slices.DeleteFunc(slices.Clone(d.waivers), func(w protocol.Waiver) bool { return delivered[w.Key] != nil })
 	return s
 }
 
@@ -75,7 +95,7 @@ func highestVersion(done []delivery) []delivery {
 			highest = max(highest, *p.CloseVersion)
 		}
 	}
-	return slices.DeleteFunc(done, func(p delivery) bool { return !sameVersion(p.CloseVersion, &highest) })
+	return slices.DeleteFunc(done, func(p delivery) bool { return !sameNumber(p.CloseVersion, &highest) })
 }
 
 // manifestFor finds the latest manifest that speaks of the set.
@@ -86,7 +106,7 @@ func (d *day) manifestFor(s set, choice protocol.SetChoice) *protocol.Manifest {
 		case len(s.parts) == 0 || d.dataset.SetBy == protocol.ByLatest:
 			applies = fits(choice, m.SnapshotID, m.CloseVersion)
 		case d.dataset.SetBy == protocol.ByCloseVersion && m.CloseVersion != nil:
-			applies = sameVersion(m.CloseVersion, s.closeVersion)
+			applies = sameNumber(m.CloseVersion, s.closeVersion)
 		}
 		if applies {
 			return &d.manifests[i]
@@ -97,10 +117,10 @@ func (d *day) manifestFor(s set, choice protocol.SetChoice) *protocol.Manifest {
 
 func fits(choice protocol.SetChoice, snapshotID protocol.Text, closeVersion *int64) bool {
 	return (choice.SnapshotID == "" || choice.SnapshotID == snapshotID) &&
-		(choice.CloseVersion == nil || sameVersion(choice.CloseVersion, closeVersion))
+		(choice.CloseVersion == nil || sameNumber(choice.CloseVersion, closeVersion))
 }
 
-func sameVersion(a, b *int64) bool {
+func sameNumber[N int32 | int64](a, b *N) bool {
 	return a == b || a != nil && b != nil && *a == *b
 }
 
@@ -109,10 +129,12 @@ func byKey(deliveries []delivery) []protocol.Delivery {
 	for i, p := range deliveries {
 		sorted[i] = p.Delivery
 	}
-	slices.SortFunc(sorted, func(a, b protocol.Delivery) int {
-		return cmp.Or(cmp.Compare(a.Key, b.Key), cmp.Compare(a.DeliveryID, b.DeliveryID))
-	})
+	slices.SortFunc(sorted, compareDeliveries)
 	return sorted
+}
+
+func compareDeliveries(a, b protocol.Delivery) int {
+	return cmp.Or(cmp.Compare(a.Key, b.Key), cmp.Compare(a.DeliveryID, b.DeliveryID))
 }
 
 func groupByKey(parts []protocol.Delivery) map[string][]protocol.Delivery {

@@ -32,6 +32,7 @@ counted.key.stale: {one: in another set, other: in another set}
 counted.key.duplicate: {one: with duplicates, other: with duplicates}
 counted.key.extra: {one: not on the roster, other: not on the roster}
 counted.key.problem: {one: with a fault, other: with a fault}
+counted.key.unrecorded: {one: with no record, other: with no record}
 counted.key.waived: {one: waived, other: waived}
 counted.key.optional_missing: {one: optional and absent, other: optional and absent}
 counted.all: {one: in all, other: in all}

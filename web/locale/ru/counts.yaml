@@ -28,10 +28,11 @@ counted.key.received: {one: получен, few: получены, many: пол�
 counted.key.empty: {one: пустой, few: пустых, many: пустых}
 counted.key.missing: {one: ожидается, few: ожидаются, many: ожидаются}
 counted.key.late: {one: опаздывает, few: опаздывают, many: опаздывают}
-counted.key.stale: {one: в другом наборе, few: в другом наборе, many: в другом наборе}
+counted.key.stale: {one: в другом комплекте, few: в другом комплекте, many: в другом комплекте}
 counted.key.duplicate: {one: с дублями, few: с дублями, many: с дублями}
 counted.key.extra: {one: вне реестра, few: вне реестра, many: вне реестра}
 counted.key.problem: {one: с ошибкой, few: с ошибкой, many: с ошибкой}
+counted.key.unrecorded: {one: без сведений, few: без сведений, many: без сведений}
 counted.key.waived: {one: освобождён, few: освобождены, many: освобождено}
 counted.key.optional_missing: {one: необязательный не пришёл, few: необязательных не пришли, many: необязательных не пришло}
 counted.all: {one: всего, few: всего, many: всего}

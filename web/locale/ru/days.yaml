@@ -23,14 +23,28 @@ day_state.blocked: Есть ошибки
 day_state.late: Опоздание
 day_state.absent: Не пришло
 day_state.silent: Не ожидается
+day_state.published_waived: Опубликован не весь
+day_state.roster_changed: Реестр изменился
+day_state.check_failed: Ошибка после публикации
+day_state.ready_waived: Готов не весь
+day_state.mixed: Разные комплекты
+day_state.pruned: Не хранится
+day_state.before_start: До начала учёта
 day_about.published: Потребители получают этот комплект.
 day_about.changed: После публикации поставки изменились; потребители получают прежний комплект.
 day_about.ready: Все обязательные части на месте, все проверки пройдены.
 day_about.expected: Пришли не все части, но срок ещё не вышел.
-day_about.blocked: Исправьте или отзовите поставки, отмеченные ниже.
+day_about.blocked: Не пройдена проверка, есть дубль или часть не из реестра. Ошибки отмечены ниже.
 day_about.late: Срок обязательных частей вышел. Свяжитесь с ответственными или освободите ключи.
 day_about.absent: Срок вышел, но ни одна часть не пришла.
 day_about.silent: Ничего не требуется, и ничего не пришло.
+day_about.published_waived: Потребители получают этот комплект. В нём нет освобождённых ключей.
+day_about.roster_changed: Поставки те же, что опубликованы, и потребители по-прежнему получают их. Но реестр или освобождение с тех пор изменились, и комплект им больше не отвечает.
+day_about.check_failed: Части те же, что опубликованы, и потребители по-прежнему получают их. Но одна из проверок теперь не проходит.
+day_about.ready_waived: Все обязательные части на месте, кроме освобождённых.
+day_about.mixed: Некоторые обязательные части пришли только в другом комплекте, а комплекты не смешиваются.
+day_about.pruned: Поставки этого дня удалены по сроку хранения. День не публиковался.
+day_about.before_start: В этот день набор данных ещё не вёлся.
 key.received: Получен
 key.empty: Получен, пуст
 key.missing: Ожидается
@@ -40,6 +54,7 @@ key.duplicate: Дубль
 key.extra: Нет в реестре
 key.problem: С ошибкой
 key.waived: Освобождён
+key.unrecorded: Нет сведений
 key.optional_missing: Не обязателен, нет
 delivery.writing: Записывается
 delivery.failed: Ошибка
@@ -51,6 +66,13 @@ check.count: Число строк не совпадает с манифесто
 check.checksum: Контрольная сумма не совпадает с манифестом
 check.total: Итог не совпадает с манифестом
 check.failed: Не пройдена проверка «{name}»
+part_check.unreadable: Часть не читается
+part_check.header: Неверный заголовок
+part_check.total: Не пройдена проверка итога внутри части
+part_check.no_manifest: Не пришёл манифест
+part_check.date: Не пройдена проверка дат
+part_check.key: Не пройдена проверка ключа
+part_check.unique: Не пройдена проверка уникальности
 day.previous: Предыдущий день
 day.next: Следующий день
 day.keys: Ожидаемые и полученные ключи
@@ -62,7 +84,7 @@ day.close_version: версия закрытия
 day.declared: В манифесте
 day.delivered: Поставлено
 day.deliveries: Поставки
-day.deadline: срок
+day.deadline: срок {day}, {time} {zone}
 day.other_set: из другого комплекта
 day.whole: Весь день
 day.publish: Опубликовать
@@ -70,12 +92,27 @@ day.waive: Освободить
 day.waive_reason: Почему он не нужен в этот день?
 day.unwaive: Снова требовать
 day.withdraw: Отозвать
-day.withdraw_question: Эта поставка перестанет учитываться. Публикации не изменятся.
+day.withdraw_question: Поставка не будет учитываться, пока не изменится или пока её не вернут. Публикации не изменятся.
+day.withdrawals: Отозваны
+day.restore: Вернуть
+day.withdraw_manifest: Отозвать манифест
+day.withdraw_manifest_question: Комплект будет проверяться без манифеста, пока его не пришлют снова.
+day.changed_keys: "Отличаются от редакции {n}: {keys}"
+day.not_as_published: не как в публикации
+day.published_without: "Без ключа {key}; освобождение ({name}): {reason}"
+day.count_total: Строк
+day.unchecked: не проверен
+day.unchecked_about: В итоги манифеста входит освобождённая часть, доля которой неизвестна.
+day.waived_rows: Остальные заявленные строки приходятся на освобождённые части.
+day.rows:
+  one: "{n} строка"
+  few: "{n} строки"
+  many: "{n} строк"
 day.late_owners: Кто опаздывает
 day.no_owner: Без ответственного
 day.totals: Итоги
 day.total: Итог
-day.no_manifest: Поставщик не прислал манифест для этого комплекта.
+day.no_manifest: У этого комплекта нет манифеста.
 day.publications: Публикации
 day.not_published: Пока нет. День можно опубликовать, когда он готов.
 day.revision: Редакция {n}
@@ -94,18 +131,28 @@ roster.none.next: "Оператор может добавить здесь кл�
 roster.owner: Ответственный
 roster.duty: Обязательность
 roster.deadline: Срок, минут
-roster.deadline_about: Считается от конца дня. Пустое поле означает срок набора данных.
+roster.deadline_about: Считается от конца дня по поясу {zone}. Пустое поле означает срок набора данных.
 roster.add: Добавить ключи
 roster.keys: Ключи, по одному в строке
 roster.edit: Изменить
-roster.effective: Действует с {day}. Реестр прошлых дней не меняется.
-roster.remove_question: Не ждать {key} начиная с {day}?
+roster.effective: Действует до следующего запланированного изменения этого ключа. Реестр прошлых дней не меняется.
+roster.remove_question: Больше не ждать {key}?
+roster.key_and_owner: Ключ и ответственный
+roster.from: С какого дня
+roster.ahead: Предстоящие изменения
+roster.nothing_ahead: После {day} реестр не меняется.
+roster.no_match_ahead: Среди предстоящих изменений таких нет.
+roster.joins: включается в реестр
+roster.leaves: исключается из реестра
+roster.edited_by: "правка: {name}"
 
 # What the forms of these pages did, or why they did nothing
 done.published: День опубликован.
 done.waived: Ключ освобождён от поставки за этот день.
-done.unwaived: Ключ снова обязателен.
+done.unwaived: Освобождение отменено.
 done.withdrawn: Поставка отозвана.
+done.restored: Поставка снова учитывается.
+done.manifest_withdrawn: Манифест отозван.
 refused.not_ready: День нельзя опубликовать.
 refused.minutes: Срок должен быть целым числом минут.
 refused.no_keys: Укажите хотя бы один ключ.

@@ -35,15 +35,19 @@ func (q *Queries) FindDataset(ctx context.Context, name string) (FindDatasetRow,
 	return i, err
 }
 
-const hasRoster = `-- name: HasRoster :one
-SELECT EXISTS (SELECT FROM rosters WHERE dataset_id = $1)
+const firstUsedDay = `-- name: FirstUsedDay :one
+SELECT least(
+    (SELECT min(d.day) FROM dataset_days d WHERE d.dataset_id = $1),
+    (SELECT nullif(min(r.effective_from), '0001-01-01') FROM rosters r WHERE r.dataset_id = $1),
+    '9999-12-31')::date
 `
 
-func (q *Queries) HasRoster(ctx context.Context, datasetID int64) (bool, error) {
-	row := q.db.QueryRow(ctx, hasRoster, datasetID)
-	var exists bool
-	err := row.Scan(&exists)
-	return exists, err
+// A roster that holds for all past days does not count: it names no day.
+func (q *Queries) FirstUsedDay(ctx context.Context, datasetID int64) (time.Time, error) {
+	row := q.db.QueryRow(ctx, firstUsedDay, datasetID)
+	var column_1 time.Time
+	err := row.Scan(&column_1)
+	return column_1, err
 }
 
 const listDatasets = `-- name: ListDatasets :many
@@ -127,62 +131,4 @@ func (q *Queries) PutDataset(ctx context.Context, arg PutDatasetParams) error {
 		arg.DeadlineMinutes,
 	)
 	return err
-}
-
-const putRoster = `-- name: PutRoster :exec
-INSERT INTO rosters (dataset_id, effective_from, members)
-VALUES ($1, $2, $3)
-ON CONFLICT (dataset_id, effective_from) DO UPDATE SET members = excluded.members
-`
-
-type PutRosterParams struct {
-	DatasetID     int64
-	EffectiveFrom time.Time
-	Members       []byte
-}
-
-func (q *Queries) PutRoster(ctx context.Context, arg PutRosterParams) error {
-	_, err := q.db.Exec(ctx, putRoster, arg.DatasetID, arg.EffectiveFrom, arg.Members)
-	return err
-}
-
-const rostersBetween = `-- name: RostersBetween :many
-SELECT r.effective_from, r.members FROM rosters r
-WHERE r.dataset_id = $1 AND r.effective_from <= $2
-  AND r.effective_from >= coalesce(
-      (SELECT max(e.effective_from) FROM rosters e WHERE e.dataset_id = $1 AND e.effective_from <= $3),
-      $3)
-ORDER BY r.effective_from
-`
-
-type RostersBetweenParams struct {
-	DatasetID int64
-	LastDay   time.Time
-	FirstDay  time.Time
-}
-
-type RostersBetweenRow struct {
-	EffectiveFrom time.Time
-	Members       []byte
-}
-
-// The one in force on the first day, and those that follow it up to the last.
-func (q *Queries) RostersBetween(ctx context.Context, arg RostersBetweenParams) ([]RostersBetweenRow, error) {
-	rows, err := q.db.Query(ctx, rostersBetween, arg.DatasetID, arg.LastDay, arg.FirstDay)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []RostersBetweenRow
-	for rows.Next() {
-		var i RostersBetweenRow
-		if err := rows.Scan(&i.EffectiveFrom, &i.Members); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
 }

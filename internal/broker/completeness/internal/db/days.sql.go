@@ -10,6 +10,29 @@ import (
 	"time"
 )
 
+const addWithdrawal = `-- name: AddWithdrawal :exec
+INSERT INTO withdrawals (dataset_id, day, delivery_id, done_order, delivery, withdrawn_by)
+SELECT d.dataset_id, d.day, d.delivery_id, d.done_order, d.delivery, $1 FROM deliveries d
+WHERE d.dataset_id = $2 AND d.day = $3 AND d.delivery_id = $4
+`
+
+type AddWithdrawalParams struct {
+	WithdrawnBy string
+	DatasetID   int64
+	Day         time.Time
+	DeliveryID  string
+}
+
+func (q *Queries) AddWithdrawal(ctx context.Context, arg AddWithdrawalParams) error {
+	_, err := q.db.Exec(ctx, addWithdrawal,
+		arg.WithdrawnBy,
+		arg.DatasetID,
+		arg.Day,
+		arg.DeliveryID,
+	)
+	return err
+}
+
 const deleteDeliveries = `-- name: DeleteDeliveries :exec
 DELETE FROM deliveries WHERE dataset_id = $1 AND day = $2 AND delivery_id = ANY($3::text[])
 `
@@ -25,6 +48,29 @@ func (q *Queries) DeleteDeliveries(ctx context.Context, arg DeleteDeliveriesPara
 	return err
 }
 
+const deleteManifest = `-- name: DeleteManifest :exec
+DELETE FROM manifests
+WHERE dataset_id = $1 AND day = $2 AND snapshot_id = $3
+  AND close_version = coalesce($4::bigint, -1)
+`
+
+type DeleteManifestParams struct {
+	DatasetID    int64
+	Day          time.Time
+	SnapshotID   string
+	CloseVersion *int64
+}
+
+func (q *Queries) DeleteManifest(ctx context.Context, arg DeleteManifestParams) error {
+	_, err := q.db.Exec(ctx, deleteManifest,
+		arg.DatasetID,
+		arg.Day,
+		arg.SnapshotID,
+		arg.CloseVersion,
+	)
+	return err
+}
+
 const deleteWaiver = `-- name: DeleteWaiver :exec
 DELETE FROM waivers WHERE dataset_id = $1 AND day = $2 AND key = $3
 `
@@ -37,6 +83,21 @@ type DeleteWaiverParams struct {
 
 func (q *Queries) DeleteWaiver(ctx context.Context, arg DeleteWaiverParams) error {
 	_, err := q.db.Exec(ctx, deleteWaiver, arg.DatasetID, arg.Day, arg.Key)
+	return err
+}
+
+const deleteWithdrawals = `-- name: DeleteWithdrawals :exec
+DELETE FROM withdrawals WHERE dataset_id = $1 AND day = $2 AND delivery_id = ANY($3::text[])
+`
+
+type DeleteWithdrawalsParams struct {
+	DatasetID int64
+	Day       time.Time
+	Ids       []string
+}
+
+func (q *Queries) DeleteWithdrawals(ctx context.Context, arg DeleteWithdrawalsParams) error {
+	_, err := q.db.Exec(ctx, deleteWithdrawals, arg.DatasetID, arg.Day, arg.Ids)
 	return err
 }
 
@@ -184,12 +245,16 @@ WITH quiet AS (
     DELETE FROM deliveries d USING quiet
     WHERE (d.dataset_id, d.day) = (quiet.dataset_id, quiet.day)
       AND NOT EXISTS (SELECT FROM published p WHERE (p.dataset_id, p.day, p.delivery_id) = (d.dataset_id, d.day, d.delivery_id))
+    RETURNING d.dataset_id, d.day
 ), gone_manifests AS (
     DELETE FROM manifests m USING quiet
     WHERE (m.dataset_id, m.day) = (quiet.dataset_id, quiet.day)
       AND NOT EXISTS (SELECT FROM latest l WHERE (l.dataset_id, l.day) = (m.dataset_id, m.day))
 )
-UPDATE dataset_days d SET pruned = true FROM quiet WHERE (d.dataset_id, d.day) = (quiet.dataset_id, quiet.day)
+UPDATE dataset_days d
+SET pruned = true,
+    lost_deliveries = d.lost_deliveries OR EXISTS (SELECT FROM gone_deliveries g WHERE (g.dataset_id, g.day) = (d.dataset_id, d.day))
+FROM quiet WHERE (d.dataset_id, d.day) = (quiet.dataset_id, quiet.day)
 `
 
 // A day keeps the deliveries of its latest publication and, if it has one, its manifests, so that it still reads as whole.
@@ -199,6 +264,36 @@ func (q *Queries) PruneDays(ctx context.Context, keepSeconds float64) (int64, er
 		return 0, err
 	}
 	return result.RowsAffected(), nil
+}
+
+const prunedDaysBetween = `-- name: PrunedDaysBetween :many
+SELECT day FROM dataset_days WHERE dataset_id = $1 AND day BETWEEN $2 AND $3 AND lost_deliveries
+`
+
+type PrunedDaysBetweenParams struct {
+	DatasetID int64
+	FirstDay  time.Time
+	LastDay   time.Time
+}
+
+func (q *Queries) PrunedDaysBetween(ctx context.Context, arg PrunedDaysBetweenParams) ([]time.Time, error) {
+	rows, err := q.db.Query(ctx, prunedDaysBetween, arg.DatasetID, arg.FirstDay, arg.LastDay)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []time.Time
+	for rows.Next() {
+		var day time.Time
+		if err := rows.Scan(&day); err != nil {
+			return nil, err
+		}
+		items = append(items, day)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const putDeliveries = `-- name: PutDeliveries :exec
@@ -314,6 +409,51 @@ func (q *Queries) WaiversBetween(ctx context.Context, arg WaiversBetweenParams) 
 			&i.Reason,
 			&i.WaivedBy,
 			&i.WaivedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const withdrawalsBetween = `-- name: WithdrawalsBetween :many
+SELECT day, done_order, delivery, withdrawn_by, withdrawn_at FROM withdrawals
+WHERE dataset_id = $1 AND day BETWEEN $2 AND $3
+`
+
+type WithdrawalsBetweenParams struct {
+	DatasetID int64
+	FirstDay  time.Time
+	LastDay   time.Time
+}
+
+type WithdrawalsBetweenRow struct {
+	Day         time.Time
+	DoneOrder   int64
+	Delivery    []byte
+	WithdrawnBy string
+	WithdrawnAt time.Time
+}
+
+func (q *Queries) WithdrawalsBetween(ctx context.Context, arg WithdrawalsBetweenParams) ([]WithdrawalsBetweenRow, error) {
+	rows, err := q.db.Query(ctx, withdrawalsBetween, arg.DatasetID, arg.FirstDay, arg.LastDay)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []WithdrawalsBetweenRow
+	for rows.Next() {
+		var i WithdrawalsBetweenRow
+		if err := rows.Scan(
+			&i.Day,
+			&i.DoneOrder,
+			&i.Delivery,
+			&i.WithdrawnBy,
+			&i.WithdrawnAt,
 		); err != nil {
 			return nil, err
 		}
