@@ -7,11 +7,12 @@ import (
 	"github.com/spf13/pflag"
 
 	"sverka/internal/agent"
+	"sverka/internal/agent/load"
 )
 
 // incrementalFlags are those of the loader, which sync and a source's agent share.
 type incrementalFlags struct {
-	agent.Incremental
+	load.Options
 
 	on bool
 }
@@ -30,7 +31,7 @@ func (f *incrementalFlags) into(options *agent.Options) error {
 		return errors.New("--page-size must be at least 1, and --overlap cannot be negative")
 	}
 	if f.on {
-		options.Incremental = &f.Incremental
+		options.Incremental = &f.Options
 	}
 	return nil
 }

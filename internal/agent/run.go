@@ -3,14 +3,15 @@ package agent
 import (
 	"context"
 	"errors"
-	"maps"
-	"slices"
 	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
+	"sverka/internal/agent/explain"
+	"sverka/internal/agent/session"
 	"sverka/internal/client"
+	"sverka/internal/pairing"
 	"sverka/internal/protocol"
 )
 
@@ -18,132 +19,156 @@ import (
 // The Result is never nil: after an error it still says what was written.
 func Run(ctx context.Context, link *client.Link, openSource, openTarget Opener, options Options) (*Result, error) {
 	options.Repair = options.Repair && !options.DryRun
-	r := &run{session: newSession(), result: &Result{LinkKey: link.Key}}
+	r := &run{link: link, options: options, sessionID: session.NewID(), result: &Result{LinkKey: link.Key}}
 	defer r.close()
 
 	var connecting sync.WaitGroup
 	var sourceErr, targetErr error
-	connecting.Go(func() { sourceErr = r.connectSource(ctx, link, openSource, options) })
-	connecting.Go(func() { targetErr = r.connectTarget(ctx, link, openTarget, options) })
+	connecting.Go(func() { sourceErr = r.connectSource(ctx, openSource) })
+	connecting.Go(func() { targetErr = r.connectTarget(ctx, openTarget) })
 	connecting.Wait()
 	if err := errors.Join(sourceErr, targetErr); err != nil {
 		return r.result, err
 	}
 
-	err := r.play(ctx)
-	r.countWritten()
+	err := r.playBothHalves(ctx)
+	// The target's own count is right even when the run broke off before an acknowledgement.
+	r.result.addWritten(r.worker.writer.Written)
+	r.result.InDoubt = r.worker.writer.InDoubt
 	if err != nil {
-		r.withdraw(ctx, err)
+		r.cancelPackets(ctx, err)
 		return r.result, err
 	}
-	if !options.NoBodies {
-		if err := r.source.nameColumns(ctx, r.result); err != nil {
-			return r.result, err
-		}
+	if err := r.addSample(ctx); err != nil {
+		return r.result, err
 	}
 	r.result.Status, err = link.Status(ctx)
 	return r.result, err
 }
 
-// run holds the two halves of one process. All they are told of each other is the session's id.
+// run holds the two halves of one process. All that they are told of each other is the session's id.
 type run struct {
-	session string
-	source  *source
-	target  *target
-	stale   int64 // the revision of the order that an earlier run left
-	result  *Result
+	link      *client.Link
+	options   Options
+	sessionID string
+
+	source   *session.Half
+	target   *session.Half
+	worker   *targetHalf
+	follower *session.Target
+
+	result *Result
+	sample *explain.Sample // nil for an incremental load
 }
 
-func (r *run) connectSource(ctx context.Context, link *client.Link, open Opener, options Options) error {
-	s, err := connect(ctx, protocol.Source, open, link, onceNotes, options)
+func (r *run) connectSource(ctx context.Context, open Opener) (err error) {
+	r.source, err = connect(ctx, protocol.Source, open, r.link, r.options)
 	if err != nil {
 		return err
 	}
-	r.source = newSource(s, r.session, true)
-	return s.readCatalog(ctx)
+	r.source.OneOff = true
+	return r.source.ReadCatalog(ctx)
 }
 
-func (r *run) connectTarget(ctx context.Context, link *client.Link, open Opener, options Options) error {
-	options.Selection.Include, options.Selection.Exclude = nil, nil // they name the source's tables
-	s, err := connect(ctx, protocol.Target, open, link, onceNotes, options)
+func (r *run) connectTarget(ctx context.Context, open Opener) (err error) {
+	options := r.options
+	options.Selection = pairing.Selection{} // it names the source's tables
+	r.target, err = connect(ctx, protocol.Target, open, r.link, options)
 	if err != nil {
 		return err
 	}
-	r.target = newTarget(s)
-	r.target.only = r.session
+	r.target.OneOff = true
+	r.worker = newTargetHalf(r.target, options)
 	// The lock comes first, so that a twin is turned away before it disturbs the running sync's packets and notes.
 	if options.Repair {
-		if err := r.target.openWriter(ctx); err != nil {
+		if err := r.worker.writer.Lock(ctx); err != nil {
 			return err
 		}
 	}
-	if _, r.stale, err = latest[order](ctx, s, protocol.Source); err != nil {
+	r.follower, err = session.NewOneOffTarget(ctx, r.target, r.worker, r.sessionID)
+	if err != nil {
 		return err
 	}
-	return s.readCatalog(ctx)
+	return r.target.ReadCatalog(ctx)
 }
 
-func (r *run) play(ctx context.Context) error {
+func (r *run) playBothHalves(ctx context.Context) error {
 	halves, ctx := errgroup.WithContext(ctx)
-	halves.Go(func() error { return r.target.follow(ctx, r.stale) })
-	halves.Go(func() error { return r.source.lead(ctx, r.work) })
+	halves.Go(func() error { return r.follower.Follow(ctx) })
+	halves.Go(func() error { return session.Lead(ctx, r.source, r.sessionID, r.lead) })
 	return halves.Wait()
 }
 
-func (r *run) work(ctx context.Context) error {
-	s := r.source
-	if s.Incremental != nil {
-		if err := s.load(ctx); err != nil {
+// lead is the source's work. It sets the run's result and sample.
+func (r *run) lead(ctx context.Context, s *session.Source) error {
+	source := &sourceHalf{session: s, options: r.options}
+	if r.options.Incremental != nil {
+		result, err := source.load(ctx, true)
+		if err != nil {
 			return err
 		}
-		r.result = s.result()
+		r.result = result
 		return nil
 	}
-	if err := s.reconcile(ctx, nil); err != nil {
-		return err
-	}
-	r.result = s.result()
-	describe := s.sample
-	if s.DryRun {
-		describe = s.rehearse
-	}
-	if err := describe(ctx, r.result); err != nil || s.NoBodies {
-		return err
-	}
-	return s.uploadBodies(ctx, r.result)
-}
 
-// countWritten takes the target's own count, which is right even when the run broke off before an acknowledgement.
-func (r *run) countWritten() {
-	r.result.InDoubt = r.target.inDoubt
-	places := map[string]int{}
-	for i, t := range r.result.Tables {
-		places[t.Entity] = i
+	found, err := source.reconcile(ctx, nil)
+	if err != nil {
+		return err
 	}
-	for _, entity := range slices.Sorted(maps.Keys(r.target.written)) {
-		at, listed := places[entity]
-		if !listed { // it only gave up rows that others refer to
-			at, r.result.Tables = len(r.result.Tables), append(r.result.Tables, TableResult{Entity: entity, Unaudited: true})
+	if r.options.DryRun {
+		counted, err := source.dryRun(ctx, found)
+		if err != nil {
+			return err
 		}
-		r.result.Tables[at].Written = *r.target.written[entity]
-		r.result.Applied += r.target.written[entity].Total()
+		r.result = source.auditResult(found)
+		r.result.addPlanned(counted)
+		r.sample = explain.FirstPlanned(found, counted)
+	} else {
+		r.result = source.auditResult(found)
+		r.sample, err = explain.FirstOpen(ctx, found, r.options.Policy)
+		if err != nil {
+			return err
+		}
 	}
+	if r.options.NoBodies {
+		return nil
+	}
+	return r.sample.UploadCopies(ctx)
 }
 
-// withdraw cancels what a broken-off sync had queued, if the broker can be told. Otherwise the next sync does.
-func (r *run) withdraw(ctx context.Context, cause error) {
-	if r.source.Repair && !errors.Is(cause, errTakenOver) {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
-		defer cancel()
-		_ = r.source.link.CancelUnfinished(ctx)
+// addSample puts the sample's rows in the result, once both halves have uploaded their copies.
+func (r *run) addSample(ctx context.Context) error {
+	if r.sample == nil {
+		return nil
 	}
+	if !r.options.NoBodies {
+		if err := r.sample.NameColumns(ctx); err != nil {
+			return err
+		}
+	}
+	for i := range r.result.Tables {
+		table := &r.result.Tables[i]
+		table.Rows = r.sample.Rows[table.Entity]
+	}
+	return nil
+}
+
+// cancelPackets cancels what a broken-off sync had queued, if the broker can be told. Otherwise the next sync does.
+func (r *run) cancelPackets(ctx context.Context, cause error) {
+	if !r.options.Repair || errors.Is(cause, session.ErrTakenOver) {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+	defer cancel()
+	_ = r.link.CancelUnfinished(ctx)
 }
 
 func (r *run) close() {
 	if r.source != nil {
-		r.source.db.Close()
+		r.source.Side.DB.Close()
 	}
 	if r.target != nil {
-		r.target.close()
+		r.worker.writer.Unlock()
+		r.target.Side.DB.Close()
 	}
 }

@@ -8,20 +8,24 @@ import (
 
 	"github.com/cenkalti/backoff/v5"
 
+	"sverka/internal/agent/session"
+	"sverka/internal/agent/side"
 	"sverka/internal/client"
 	"sverka/internal/protocol"
 )
 
+// maxPause is the longest that an agent rests after a failure.
 const maxPause = 30 * time.Second
 
 // Serve plays one half until the context ends. After any failure it connects again, with back-off, and the source
 // begins a new session; only a token that the broker refuses ends it. The source hands each session's result to report.
 func Serve(ctx context.Context, name protocol.Side, link *client.Link, open Opener, options Options, report func(*Result)) error {
 	pauses := backoff.NewExponentialBackOff()
-	pauses.InitialInterval, pauses.MaxInterval = 250*time.Millisecond, maxPause
+	pauses.InitialInterval = 250 * time.Millisecond
+	pauses.MaxInterval = maxPause
 	for {
 		began := time.Now()
-		err := serveOnce(ctx, name, link, open, options, report)
+		err := serveUntilFailure(ctx, name, link, open, options, report)
 		if ctx.Err() != nil {
 			return nil
 		}
@@ -33,26 +37,27 @@ func Serve(ctx context.Context, name protocol.Side, link *client.Link, open Open
 		}
 		pause := pauses.NextBackOff()
 		options.Progress.Warn(fmt.Sprintf("%v; trying again in %s", err, pause.Round(100*time.Millisecond)))
-		_ = sleep(ctx, pause)
+		_ = side.Sleep(ctx, pause)
 	}
 }
 
-func serveOnce(ctx context.Context, name protocol.Side, link *client.Link, open Opener, options Options, report func(*Result)) error {
-	s, err := connect(ctx, name, open, link, agentNotes, options)
+func serveUntilFailure(ctx context.Context, name protocol.Side, link *client.Link, open Opener, options Options, report func(*Result)) error {
+	half, err := connect(ctx, name, open, link, options)
 	if err != nil {
 		return err
 	}
+	defer half.Side.DB.Close()
 	if name == protocol.Source {
-		defer s.db.Close()
-		return (&scheduler{side: s, report: report}).run(ctx)
+		source := &standingSource{half: half, options: options, report: report}
+		return source.run(ctx)
 	}
-	t := newTarget(s)
-	defer t.close()
-	earlier, _, err := latest[reply](ctx, s, protocol.Target)
+
+	worker := newTargetHalf(half, options)
+	defer worker.writer.Unlock()
+	follower, err := session.NewStandingTarget(ctx, half, worker)
 	if err != nil {
 		return err
 	}
-	t.abandoned = earlier.Session
 	options.Progress.Step("following the source's agent", 0)
-	return t.follow(ctx, 0)
+	return follower.Follow(ctx)
 }

@@ -10,6 +10,8 @@ import (
 
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
+
+	"sverka/internal/words"
 )
 
 // lineInterval is how often a long step says how far it is, where there is no terminal.
@@ -64,7 +66,7 @@ func (p *Progress) Add(rows int64) {
 		_ = p.bar.Add64(rows)
 	case p.step != "" && time.Since(p.lastLine) > lineInterval: // the target may begin before the source names the step
 		p.lastLine = time.Now()
-		fmt.Fprintf(p.w, "%s: %s rows so far\n", p.step, number(p.done))
+		fmt.Fprintf(p.w, "%s: %s rows so far\n", p.step, words.Number(p.done))
 	}
 }
 

@@ -9,7 +9,9 @@ import (
 	"unicode/utf8"
 
 	"sverka/internal/agent"
+	"sverka/internal/agent/explain"
 	"sverka/internal/protocol"
+	"sverka/internal/words"
 )
 
 // maxQuietTables is how many tables with nothing to say are still listed one by one.
@@ -86,7 +88,7 @@ func printTables(w io.Writer, r *agent.Result, options agent.Options) {
 			case t.Error != "" || value == 0 && (!c.always || t.Unaudited && i < 2 && options.Incremental == nil):
 				line = append(line, "-")
 			default:
-				line = append(line, number(value))
+				line = append(line, words.Number(value))
 			}
 		}
 		lines, states = append(lines, line), append(states, state(t))
@@ -151,11 +153,11 @@ func printRows(w io.Writer, t *agent.TableResult, dryRun bool) {
 		all = t.Written.Total()
 	}
 	if more := all - int64(len(t.Rows)); more > 0 {
-		fmt.Fprintf(w, "  and %s more, which the console lists\n", number(more))
+		fmt.Fprintf(w, "  and %s more, which the console lists\n", words.Number(more))
 	}
 }
 
-func word(d agent.Difference, dryRun bool) string {
+func word(d explain.Difference, dryRun bool) string {
 	found, planned := string(d.Kind), ""
 	switch {
 	case d.MovedFrom != "":
@@ -177,7 +179,7 @@ func word(d agent.Difference, dryRun bool) string {
 	return found
 }
 
-func detail(d agent.Difference) string {
+func detail(d explain.Difference) string {
 	parts := []string{d.Label, strings.Join(d.Columns, ", "), d.Message}
 	if d.MovedFrom != "" {
 		parts = append(parts, "from "+d.MovedFrom)

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"sverka/internal/agent"
+	"sverka/internal/agent/explain"
 	"sverka/internal/protocol"
 )
 
@@ -15,7 +16,7 @@ func TestAUsersTextCannotDriveTheTerminal(t *testing.T) {
 	const hostile = "a\x1b[2J\nEqual:\u202e"
 	result := &agent.Result{
 		Tables: []agent.TableResult{
-			{Entity: hostile, Open: map[protocol.Kind]int64{protocol.KindExtra: 1234}, Rows: []agent.Difference{{Kind: protocol.KindExtra, UID: hostile, Label: hostile}}},
+			{Entity: hostile, Open: map[protocol.Kind]int64{protocol.KindExtra: 1234}, Rows: []explain.Difference{{Kind: protocol.KindExtra, UID: hostile, Label: hostile}}},
 			{Entity: "t", Error: hostile},
 		},
 		Troubles: []protocol.Outcome{{Entity: hostile, UID: hostile, State: protocol.ObjectFailed, Message: hostile}},

@@ -9,6 +9,7 @@ import (
 
 	"sverka/internal/agent"
 	"sverka/internal/protocol"
+	"sverka/internal/words"
 )
 
 // shownTroubles is how many rows of one table and one fate are named.
@@ -21,7 +22,7 @@ func Troubles(w io.Writer, r *agent.Result) {
 			fmt.Fprintf(w, "sverka: %s was not compared: %s\n", printable(t.Entity), printable(t.Error))
 		}
 		if t.InFlight > 0 {
-			fmt.Fprintf(w, "sverka: %s: %s kept changing on both sides and could not be judged\n", printable(t.Entity), counted(t.InFlight, "row"))
+			fmt.Fprintf(w, "sverka: %s: %s kept changing on both sides and could not be judged\n", printable(t.Entity), words.Count(t.InFlight, "row"))
 		}
 	}
 	for _, group := range groupTroubles(r.Troubles) {
@@ -89,7 +90,7 @@ func (g troubleGroup) print(w io.Writer) {
 		fmt.Fprintln(w, "sverka:", printable(first.Message))
 		return
 	}
-	fmt.Fprintf(w, "sverka: %s: %s %s", printable(first.Entity), counted(int64(len(g.rows)), "row"), g.verb())
+	fmt.Fprintf(w, "sverka: %s: %s %s", printable(first.Entity), words.Count(int64(len(g.rows)), "row"), g.verb())
 	if g.state == protocol.ObjectHeld {
 		fmt.Fprintf(w, ": %s\n", printable(holdReason(first)))
 		return
@@ -99,6 +100,6 @@ func (g troubleGroup) print(w io.Writer) {
 		fmt.Fprintln(w, strings.TrimSuffix("  "+uid(string(outcome.UID))+": "+printable(outcome.Message), ": "))
 	}
 	if more := len(g.rows) - shownTroubles; more > 0 {
-		fmt.Fprintf(w, "  and %s more\n", number(int64(more)))
+		fmt.Fprintf(w, "  and %s more\n", words.Number(int64(more)))
 	}
 }

@@ -6,7 +6,9 @@ import (
 	"strings"
 
 	"sverka/internal/agent"
+	"sverka/internal/agent/plan"
 	"sverka/internal/protocol"
+	"sverka/internal/words"
 )
 
 // tally is a result's totals over its tables.
@@ -15,7 +17,7 @@ type tally struct {
 	rows, open, accepted, inFlight int64
 	missingOrChanged, extras       int64
 	unread                         int64
-	written                        agent.Written
+	written                        plan.Counts
 }
 
 func tallyOf(r *agent.Result) (sum tally) {
@@ -47,10 +49,10 @@ func Applied(r *agent.Result) string {
 	var sentences []string
 	if written.Total() > 0 {
 		sentences = append(sentences, fmt.Sprintf("Wrote %s to the target: %s inserted, %s updated, %s deleted.",
-			counted(written.Total(), "row"), number(written.Inserted), number(written.Updated), number(written.Deleted)))
+			words.Count(written.Total(), "row"), words.Number(written.Inserted), words.Number(written.Updated), words.Number(written.Deleted)))
 	}
 	if r.InDoubt > 0 {
-		sentences = append(sentences, fmt.Sprintf("The last batch, of %s, may have been written; the next run will see.", counted(r.InDoubt, "row")))
+		sentences = append(sentences, fmt.Sprintf("The last batch, of %s, may have been written; the next run will see.", words.Count(r.InDoubt, "row")))
 	}
 	return cmp.Or(strings.Join(sentences, " "), "Nothing was changed.")
 }
@@ -63,9 +65,9 @@ func verdict(r *agent.Result, options agent.Options) string {
 	switch {
 	case options.DryRun:
 		say("Dry run: nothing was changed. A sync would insert %s, update %s and delete %s.",
-			counted(sum.written.Inserted, "row"), number(sum.written.Updated), number(sum.written.Deleted))
+			words.Count(sum.written.Inserted, "row"), words.Number(sum.written.Updated), words.Number(sum.written.Deleted))
 	case options.Incremental != nil:
-		say("Loaded %s.", counted(r.Applied, "row"))
+		say("Loaded %s.", words.Count(r.Applied, "row"))
 	case options.Repair:
 		say("%s", Applied(r))
 	}
@@ -73,25 +75,25 @@ func verdict(r *agent.Result, options agent.Options) string {
 	switch {
 	case sum.compared == 0:
 	case sum.open > 0:
-		say("%s in %s of %s.", counted(sum.open, "difference"), number(sum.differing), counted(sum.compared, "table"))
+		say("%s in %s of %s.", words.Count(sum.open, "difference"), words.Number(sum.differing), words.Count(sum.compared, "table"))
 	case sum.accepted > 0 || sum.inFlight > 0:
-		say("Nothing is open in %s: %s accepted, %s in flight.", counted(sum.compared, "table"), counted(sum.accepted, "difference"), counted(sum.inFlight, "row"))
+		say("Nothing is open in %s: %s accepted, %s in flight.", words.Count(sum.compared, "table"), words.Count(sum.accepted, "difference"), words.Count(sum.inFlight, "row"))
 	case sum.failed > 0:
-		say("No difference in the %s compared.", counted(sum.compared, "table"))
+		say("No difference in the %s compared.", words.Count(sum.compared, "table"))
 	case sum.unread > 0:
-		say("Equal within the filter: %s, %s.", counted(sum.compared, "table"), counted(sum.rows, "row"))
+		say("Equal within the filter: %s, %s.", words.Count(sum.compared, "table"), words.Count(sum.rows, "row"))
 	default:
-		say("Equal: %s, %s.", counted(sum.compared, "table"), counted(sum.rows, "row"))
+		say("Equal: %s, %s.", words.Count(sum.compared, "table"), words.Count(sum.rows, "row"))
 	}
 	if sum.unread > 0 {
-		say("Left unread, outside the filter, and still open on the link: %s found earlier.", counted(sum.unread, "difference"))
+		say("Left unread, outside the filter, and still open on the link: %s found earlier.", words.Count(sum.unread, "difference"))
 	}
 	if sum.failed > 0 {
-		say("%s could not be compared.", counted(sum.failed, "table"))
+		say("%s could not be compared.", words.Count(sum.failed, "table"))
 	}
 
 	if options.Incremental != nil && r.Refused > 0 {
-		say("%s did not arrive; the cursor stays before the first, so the next run tries again.", counted(r.Refused, "row"))
+		say("%s did not arrive; the cursor stays before the first, so the next run tries again.", words.Count(r.Refused, "row"))
 	}
 	if sum.missingOrChanged > 0 && !options.Repair && !options.DryRun {
 		say("`sverka sync` repairs missing and changed rows.")

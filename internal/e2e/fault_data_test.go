@@ -6,7 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"sverka/internal/agent"
+	"sverka/internal/agent/plan"
 )
 
 // league has a cycle of foreign keys, a table large enough to be narrowed by digests, and one with no key.
@@ -91,7 +91,7 @@ func (p *pair) takeDeleted(allowed []string) []string {
 }
 
 // writtenSince counts how the target has changed since it had these rows.
-func (p *pair) writtenSince(before []string) agent.Written {
+func (p *pair) writtenSince(before []string) plan.Counts {
 	p.t.Helper()
 	keys := func(rows []string) []string {
 		for i := range rows {
@@ -102,7 +102,7 @@ func (p *pair) writtenSince(before []string) agent.Written {
 	now := p.leagueRows(p.target)
 	come, gone := keys(without(now, before)), keys(without(before, now))
 	inserted, deleted := len(without(come, gone)), len(without(gone, come))
-	return agent.Written{Inserted: int64(inserted), Updated: int64(len(come) - inserted), Deleted: int64(deleted)}
+	return plan.Counts{Inserted: int64(inserted), Updated: int64(len(come) - inserted), Deleted: int64(deleted)}
 }
 
 // without subtracts multisets.

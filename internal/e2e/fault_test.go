@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"sverka/internal/agent"
+	"sverka/internal/agent/plan"
 	"sverka/internal/protocol"
 	"sverka/internal/testkit/pgtest"
 )
@@ -145,7 +146,7 @@ func (w *world) requireTrueAccount(said string) {
 		return n
 	}
 	require.Regexp(w.t, `Nothing was changed|Wrote \d+ rows? to the target|may have been written`, said)
-	claimed := agent.Written{Inserted: number(`(\d+) inserted`), Updated: number(`(\d+) updated`), Deleted: number(`(\d+) deleted`)}
+	claimed := plan.Counts{Inserted: number(`(\d+) inserted`), Updated: number(`(\d+) updated`), Deleted: number(`(\d+) deleted`)}
 	written := w.writtenSince(w.drifted)
 	if beyond := written.Total() - claimed.Total(); beyond <= 0 || beyond > number(`(\d+) rows?, may have been written`) {
 		require.Equal(w.t, written, claimed, "it said: %s", said)

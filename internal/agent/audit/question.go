@@ -1,0 +1,84 @@
+package audit
+
+import (
+	"cmp"
+
+	"sverka/internal/agent/digest"
+	"sverka/internal/protocol"
+	"sverka/internal/row"
+)
+
+// question is one uid of a recheck task, with the rows that answer for it. A table that does not enforce the key may
+// have several.
+type question struct {
+	task *protocol.Task
+
+	item       protocol.Item // of the row that stands for them all
+	otherPlace *digest.Place // where that row lies, if not in the task's partition
+
+	sum    row.Sum // of all the rows
+	unlike bool    // they are not all alike
+}
+
+// questions are those of some tasks. Two tasks ask about one uid when its row has moved between their partitions.
+type questions struct {
+	list  []*question
+	uids  []string
+	byUID map[string][]*question
+}
+
+func newQuestions(tasks []protocol.Task) questions {
+	all := questions{byUID: map[string][]*question{}}
+	for i := range tasks {
+		all.uids = append(all.uids, tasks[i].UIDs...)
+		for _, uid := range tasks[i].UIDs {
+			q := &question{task: &tasks[i]}
+			all.list = append(all.list, q)
+			all.byUID[uid] = append(all.byUID[uid], q)
+		}
+	}
+	return all
+}
+
+func (all questions) otherPlaces() []digest.Place {
+	var places []digest.Place
+	for _, q := range all.list {
+		if q.otherPlace != nil {
+			places = append(places, *q.otherPlace)
+		}
+	}
+	return places
+}
+
+func (q *question) found() bool { return q.item.UID != "" }
+
+// consider takes one row with the question's uid. It prefers the rows of the task's own partition, and ends the same
+// in whatever order the rows come.
+func (q *question) consider(item protocol.Item, hash row.Hash, otherPlace *digest.Place) {
+	isHere := otherPlace == nil
+	hasOneHere := q.found() && q.otherPlace == nil
+	switch {
+	case hasOneHere && !isHere:
+		return
+	case !q.found() || isHere && !hasOneHere:
+		*q = question{task: q.task, item: item, otherPlace: otherPlace}
+	default:
+		q.unlike = q.unlike || item.BodyHash != q.item.BodyHash
+		sortsFirst := cmp.Or(cmp.Compare(item.BodyHash, q.item.BodyHash), cmp.Compare(item.Stamp, q.item.Stamp)) < 0
+		if sortsFirst {
+			q.item = item
+			q.otherPlace = otherPlace
+		}
+	}
+	q.sum.Add(hash)
+}
+
+// answer returns the question's item, given which places the scan saw a row in.
+func (q *question) answer(scanned map[digest.Place]bool) protocol.Item {
+	item := q.item
+	item.Elsewhere = q.otherPlace != nil && scanned[*q.otherPlace]
+	if q.unlike {
+		item.BodyHash = q.sum.Hash().String() // one of them alone might equal the other side's row
+	}
+	return item
+}

@@ -1,0 +1,152 @@
+package audit
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"sverka/internal/agent/digest"
+	"sverka/internal/connector"
+	"sverka/internal/protocol"
+	"sverka/internal/row"
+)
+
+// answerRechecks reads the differing rows again, in a fresh snapshot, since the two scans did not see the same moment.
+// The broker asks the source first. The target then lets the rows in flight arrive before it reads.
+func (s *sideScan) answerRechecks(ctx context.Context, tasks tasksByTable, out *outbox) error {
+	if len(tasks) == 0 {
+		return nil
+	}
+	if s.side.MayLag() {
+		if err := s.side.CatchUp(ctx, tasks.positions()); err != nil {
+			return err
+		}
+	}
+	return s.side.InSnapshot(ctx, func(snapshot connector.Snapshot) error {
+		position, err := s.side.Position(ctx, snapshot)
+		if err != nil {
+			return err
+		}
+		for table, ofTable := range tasks {
+			for _, some := range splitRechecks(table, ofTable) {
+				items, err := s.recheck(ctx, snapshot, table, some)
+				if err != nil {
+					return err
+				}
+				for _, task := range some {
+					if err := out.add(ctx, protocol.Answer{TaskID: task.ID, Position: position, Items: items[task.ID]}); err != nil {
+						return err
+					}
+				}
+			}
+		}
+		return nil
+	})
+}
+
+// positions returns, each once, the source's positions that the tasks carry.
+func (t tasksByTable) positions() []string {
+	var positions []string
+	for _, tasks := range t {
+		for _, task := range tasks {
+			positions = append(positions, task.Position)
+		}
+	}
+	slices.Sort(positions)
+	return slices.Compact(positions)
+}
+
+func splitRechecks(table *tableScan, tasks []protocol.Task) [][]protocol.Task {
+	limit := protocol.MaxRecheckUIDs
+	if len(table.pair.Source.Key) == 0 {
+		limit = math.MaxInt // each lookup reads such a table whole, and a page of tasks holds few of its long uids
+	}
+	return splitBySize(tasks, func(task protocol.Task) int { return len(task.UIDs) }, limit)
+}
+
+// recheck returns, by task id, an item for each asked row as it is now.
+//
+// A row that lies in another partition is marked as such only if the scan counted it there. One that has moved since,
+// or lies in a partition that is not audited, has nobody else to answer for it, and would otherwise pass for absent.
+func (s *sideScan) recheck(ctx context.Context, snapshot connector.Snapshot, table *tableScan, tasks []protocol.Task) (map[string][]protocol.Item, error) {
+	asked := newQuestions(tasks)
+	if err := s.findRows(ctx, snapshot, table, asked); err != nil {
+		return nil, err
+	}
+	if err := s.findOthersRows(ctx, snapshot, table, asked); err != nil {
+		return nil, err
+	}
+	scanned, err := table.digester.Saw(ctx, asked.otherPlaces())
+	if err != nil {
+		return nil, err
+	}
+
+	items := make(map[string][]protocol.Item, len(tasks))
+	for _, task := range tasks {
+		items[task.ID] = make([]protocol.Item, 0, len(task.UIDs))
+	}
+	for _, q := range asked.list {
+		if q.found() {
+			items[q.task.ID] = append(items[q.task.ID], q.answer(scanned))
+		}
+	}
+	return items, nil
+}
+
+// findRows gives the questions this side's own rows. Their items carry the exact hash, which a repair's if_match checks.
+func (s *sideScan) findRows(ctx context.Context, snapshot connector.Snapshot, table *tableScan, asked questions) error {
+	pair := table.pair
+	view := pair.View(s.side.Name)
+	var b row.Builder
+	var partitionID []byte
+	return s.side.Lookup(ctx, snapshot, pair, asked.uids, func(uid string, r connector.Row) error {
+		view.Build(&b, r.Values)
+		hash := b.Hash()
+		item := protocol.Item{
+			UID:      protocol.Text(uid),
+			BodyHash: hash.String(),
+			Version:  protocol.Text(pair.VersionOf(&b)),
+			Label:    pair.LabelOf(&b),
+			Stamp:    r.Stamp,
+			Outside:  r.Outside,
+		}
+		partitionID = pair.AppendPartition(partitionID[:0], &b)
+		for _, q := range asked.byUID[uid] {
+			var otherPlace *digest.Place
+			if string(partitionID) != q.task.PartitionID && table.partitions[string(partitionID)] != nil {
+				otherPlace = &digest.Place{Partition: string(partitionID), Key: string(digest.AppendKey(nil, &b, view.Key))}
+			}
+			q.consider(item, hash, otherPlace)
+		}
+		return nil
+	})
+}
+
+// findOthersRows answers, where the broker asks for that, the questions whose uid only rows outside the filter have.
+// Such a row proves nothing about the copy, but it tells a difference that the filter hides from one that is gone.
+func (s *sideScan) findOthersRows(ctx context.Context, snapshot connector.Snapshot, table *tableScan, asked questions) error {
+	unfiltered := *table.pair.View(s.side.Name)
+	if unfiltered.OwnWhere() == "" {
+		return nil
+	}
+	unfiltered.Where = ""
+	var uids []string
+	for uid, ofUID := range asked.byUID {
+		if slices.ContainsFunc(ofUID, func(q *question) bool { return q.task.Foreign && !q.found() }) {
+			uids = append(uids, uid)
+		}
+	}
+	slices.Sort(uids)
+	err := connector.Lookup(ctx, snapshot, &unfiltered, uids, func(uid string, r connector.Row) error {
+		hash := unfiltered.Hash(r.Values)
+		for _, q := range asked.byUID[uid] {
+			q.consider(protocol.Item{UID: protocol.Text(uid), BodyHash: hash.String(), Foreign: true}, hash, nil)
+		}
+		return nil
+	})
+	if err != nil {
+		return fmt.Errorf("look up rows of %s outside the filter on the %s: %w", table.pair.Entity, s.side.Name, err)
+	}
+	return nil
+}

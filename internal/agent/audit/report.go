@@ -1,0 +1,96 @@
+package audit
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/cespare/xxhash/v2"
+
+	"sverka/internal/agent/side"
+	"sverka/internal/connector"
+	"sverka/internal/pairing"
+	"sverka/internal/protocol"
+)
+
+const (
+	// fillSuffix marks the run under which the tables to be filled are reported. Its lists are never given, and under a
+	// run of its own it does not keep the other tables' run from settling.
+	fillSuffix = "-fill"
+
+	// reportedRows bounds the rows that one call's reports stand for. The broker may have a discrepancy to resolve for each.
+	reportedRows = 100_000
+
+	// maxRule keeps the name of a rule within what the broker takes.
+	maxRule = 200
+)
+
+// report posts the fingerprint of every partition, and returns how many belong to the audit's own run.
+func (s *sideScan) report(ctx context.Context, toFill []string) (int, error) {
+	var reports []protocol.Report
+	ofOwnRun := 0
+	for _, entity := range slices.Sorted(maps.Keys(s.tables)) {
+		table := s.tables[entity]
+		if table.pair.Err != nil && s.side.Name == protocol.Target {
+			continue // the source's report of it ends the round
+		}
+		runID := s.request.RunID
+		if slices.Contains(toFill, entity) {
+			runID += fillSuffix
+		} else {
+			ofOwnRun += len(table.partitions)
+		}
+		for _, id := range slices.Sorted(maps.Keys(table.partitions)) {
+			table.partitions[id].reported = true
+			reports = append(reports, s.reportOf(table, id, runID))
+		}
+	}
+	rowsOf := func(r protocol.Report) int { return int(*r.Count) }
+	for _, call := range splitBySize(reports, rowsOf, reportedRows) {
+		if err := s.side.Link.Report(ctx, call); err != nil {
+			return 0, err
+		}
+	}
+	return ofOwnRun, nil
+}
+
+func (s *sideScan) reportOf(table *tableScan, id, runID string) protocol.Report {
+	report := protocol.Report{Side: s.side.Name, PartitionID: id, Entity: table.pair.Entity, RunID: runID, Count: new(int64)}
+	if table.err != nil {
+		report.Errors = []protocol.ReportError{{Message: side.Message(table.err.Error())}}
+		return report
+	}
+	p := table.partitions[id]
+	report.Count = &p.fingerprint.Count
+	report.UIDHash = fmt.Sprintf("keys64:%016x", p.fingerprint.Keys)
+	report.BodyHash = p.fingerprint.Rows.Hash().String()
+	report.Errors = p.brokenRefs
+	if table.pair.Version >= 0 {
+		report.VersioningEnabled = true
+		report.VersionHash = fmt.Sprintf("versions64:%016x", p.fingerprint.Versions)
+	}
+	report.Buckets = table.digester.Scheme()
+	report.Confirm = true // we answer rechecks
+	report.Live = s.side.MayLag()
+	if where := table.pair.View(s.side.Name).Where; where != "" {
+		report.Filter = fmt.Sprintf("%016x", xxhash.Sum64String(where))
+	}
+	if s.side.Name == protocol.Source {
+		report.Rules = rulesOf(table.pair)
+		report.Keyless = len(table.pair.Source.Key) == 0
+	}
+	return report
+}
+
+// rulesOf names all that the comparison of a table overlooks. It is never nil, which would tell the broker nothing.
+func rulesOf(table *pairing.Table) []string {
+	rules := []string{}
+	for _, column := range table.Source.Table.Columns {
+		compared := slices.ContainsFunc(table.Source.Columns, func(c connector.ViewColumn) bool { return c.Name == column.Name })
+		if !compared {
+			rules = append(rules, protocol.Clip(protocol.Storable("ignore "+column.Name), maxRule))
+		}
+	}
+	return rules
+}

@@ -1,0 +1,160 @@
+package audit
+
+import (
+	"context"
+	"fmt"
+
+	"golang.org/x/sync/errgroup"
+
+	"sverka/internal/agent/digest"
+	"sverka/internal/agent/digest/spool"
+	"sverka/internal/agent/side"
+	"sverka/internal/connector"
+	"sverka/internal/row"
+)
+
+// splitRows is the size from which a table is read in ranges, by all jobs at once.
+const splitRows = 100_000
+
+// sideScan is what one side read for one audit.
+type sideScan struct {
+	side    *side.Side
+	request Request
+	file    *spool.File
+	tables  map[string]*tableScan // by entity
+}
+
+// scanSide reads every table of the audit from one snapshot. A table that cannot be read keeps its error and stops nothing.
+func scanSide(ctx context.Context, from *side.Side, request Request) (*sideScan, error) {
+	file, err := spool.Create()
+	if err != nil {
+		return nil, err
+	}
+	s := &sideScan{side: from, request: request, file: file, tables: map[string]*tableScan{}}
+	for _, table := range request.Subset.Tables(from.Pairing) {
+		s.tables[table.Entity] = newTableScan(table, request.Subset[table.Entity])
+	}
+
+	var known map[string][]string
+	group, groupCtx := errgroup.WithContext(ctx)
+	group.Go(func() (err error) {
+		known, err = s.knownPartitions(groupCtx)
+		return err
+	})
+	group.Go(func() error {
+		return from.InSnapshot(groupCtx, func(snapshot connector.Snapshot) error { return s.read(groupCtx, snapshot) })
+	})
+	if err := group.Wait(); err != nil {
+		s.close()
+		return nil, err
+	}
+	for entity, table := range s.tables {
+		table.addEmptyPartitions(known[entity])
+	}
+	return s, nil
+}
+
+func (s *sideScan) close() { s.file.Close() }
+
+// knownPartitions lists what the broker has heard of before, so that a partition that has vanished is reported as empty.
+func (s *sideScan) knownPartitions(ctx context.Context) (map[string][]string, error) {
+	known := map[string][]string{}
+	for page, err := range s.side.Link.Partitions(ctx) {
+		if err != nil {
+			return nil, err
+		}
+		for _, p := range page {
+			known[p.Entity] = append(known[p.Entity], p.PartitionID)
+		}
+	}
+	return known, nil
+}
+
+// read takes the small tables several at once, and then the large ones each with all jobs.
+func (s *sideScan) read(ctx context.Context, snapshot connector.Snapshot) error {
+	var large []*tableScan
+	var small errgroup.Group
+	small.SetLimit(s.side.Jobs)
+	for _, table := range s.tables {
+		switch {
+		case table.err != nil:
+		case table.pair.View(s.side.Name).Table.Rows >= splitRows:
+			large = append(large, table)
+		default:
+			small.Go(func() error { return s.readTable(ctx, snapshot, table, 1) })
+		}
+	}
+	if err := small.Wait(); err != nil {
+		return err
+	}
+	for _, table := range large {
+		if err := s.readTable(ctx, snapshot, table, s.side.Jobs); err != nil {
+			return err
+		}
+	}
+	for _, table := range s.tables {
+		if table.err == nil {
+			table.err = s.tableError(table.findBrokenRefs(ctx, s.side, snapshot))
+		}
+	}
+	return context.Cause(ctx)
+}
+
+// readTable returns an error only when the whole audit is being stopped. Any other is the table's own.
+func (s *sideScan) readTable(ctx context.Context, snapshot connector.Snapshot, table *tableScan, jobs int) error {
+	digester, err := digest.Scan(ctx, snapshot, s.file, digest.ScanOptions{
+		Side:       s.side.Name,
+		Table:      table.pair,
+		Partitions: table.only,
+		Jobs:       jobs,
+		Progress:   s.side.Progress.Add,
+	})
+	if err != nil {
+		table.err = s.tableError(err)
+	} else {
+		table.setDigester(digester)
+	}
+	return context.Cause(ctx)
+}
+
+func (s *sideScan) tableError(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("on the %s: %w", s.side.Name, err)
+}
+
+// errors says why each table that is paired could not be read.
+func (s *sideScan) errors() map[string]string {
+	failed := map[string]string{}
+	for entity, table := range s.tables {
+		if table.err != nil && table.pair.Err == nil {
+			failed[entity] = table.err.Error()
+		}
+	}
+	return failed
+}
+
+// emptyTables lists those that were read whole and have no row.
+func (s *sideScan) emptyTables() []string {
+	var entities []string
+	for entity, table := range s.tables {
+		if table.err == nil && table.only == nil && table.count() == 0 {
+			entities = append(entities, entity)
+		}
+	}
+	return entities
+}
+
+// sums returns the hash of all that was read of each table.
+func (s *sideScan) sums() map[string]row.Hash {
+	sums := make(map[string]row.Hash, len(s.tables))
+	for entity, table := range s.tables {
+		var sum row.Sum
+		for _, p := range table.partitions {
+			sum.Add(p.fingerprint.Rows.Hash())
+		}
+		sums[entity] = sum.Hash()
+	}
+	return sums
+}

@@ -1,0 +1,89 @@
+package audit
+
+import (
+	"sverka/internal/agent/digest"
+	"sverka/internal/pairing"
+	"sverka/internal/protocol"
+)
+
+// tableScan is what one side read of one table.
+type tableScan struct {
+	pair *pairing.Table
+	only map[string]bool // the ids of the partitions to audit; nil for all
+
+	// err says why the table cannot be paired or read. Otherwise digester answers for it.
+	err      error
+	digester digest.Digester
+
+	partitions map[string]*partition // by id
+}
+
+// partition is what one side reports of one partition.
+type partition struct {
+	fingerprint digest.Fingerprint
+	brokenRefs  []protocol.ReportError
+	reported    bool
+}
+
+func newTableScan(pair *pairing.Table, only []string) *tableScan {
+	table := &tableScan{pair: pair, err: pair.Err, partitions: map[string]*partition{}}
+	if len(only) > 0 && len(pair.Partition) > 0 {
+		table.only = map[string]bool{}
+		for _, id := range only {
+			table.only[id] = true
+		}
+	}
+	return table
+}
+
+func (t *tableScan) setDigester(digester digest.Digester) {
+	t.digester = digester
+	for id, fingerprint := range digester.Fingerprints() {
+		t.partition(id).fingerprint = fingerprint
+	}
+}
+
+func (t *tableScan) covers(id string) bool { return t.only == nil || t.only[id] }
+
+// partition returns the partition with this id, and begins an empty one if no row was found in it.
+func (t *tableScan) partition(id string) *partition {
+	p := t.partitions[id]
+	if p == nil {
+		p = &partition{}
+		t.partitions[id] = p
+	}
+	return p
+}
+
+// addEmptyPartitions adds those that must be reported though no row was found in them: the ones that the broker knows,
+// and the one that bears the table's own name, if the table is not partitioned or has no other to carry its error.
+func (t *tableScan) addEmptyPartitions(known []string) {
+	for _, id := range known {
+		if t.covers(id) {
+			t.partition(id)
+		}
+	}
+	isOnePartition := t.pair.Err == nil && len(t.pair.Partition) == 0
+	if isOnePartition || t.err != nil && len(t.partitions) == 0 {
+		t.partition(t.pair.Entity)
+	}
+}
+
+func (t *tableScan) count() int64 {
+	var rows int64
+	for _, p := range t.partitions {
+		rows += p.fingerprint.Count
+	}
+	return rows
+}
+
+// sampleRows returns the uid of one row of each partition that has any.
+func (t *tableScan) sampleRows() map[string]string {
+	uids := map[string]string{}
+	for id, p := range t.partitions {
+		if p.fingerprint.Count > 0 {
+			uids[id] = p.fingerprint.SampleUID
+		}
+	}
+	return uids
+}

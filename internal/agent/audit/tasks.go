@@ -1,0 +1,127 @@
+package audit
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"time"
+
+	"sverka/internal/agent/side"
+	"sverka/internal/client"
+	"sverka/internal/protocol"
+)
+
+const (
+	// idlePause spaces out questions to a broker that answers at once with nothing to do.
+	idlePause = 25 * time.Millisecond
+	// maxLateAnswers is how many times in a row answers may come too late before the audit gives up.
+	maxLateAnswers = 5
+)
+
+// answerTasks answers the run's tasks. The source returns once the run has settled. The target goes on until it is
+// stopped, since the source may not have reported everything yet.
+func (s *sideScan) answerTasks(ctx context.Context) error {
+	query := client.TaskQuery{
+		Side:  s.side.Name,
+		RunID: s.request.RunID,
+		Kinds: []protocol.TaskKind{protocol.TaskReport, protocol.TaskDigests, protocol.TaskItems, protocol.TaskRecheck},
+		Wait:  side.LongPoll,
+	}
+	lateAnswers := 0
+	for {
+		tasks, err := s.side.Link.Tasks(ctx, query)
+		if err != nil {
+			return err
+		}
+		if tasks.Settled && s.side.Name == protocol.Source {
+			return nil
+		}
+		answered, err := s.answer(ctx, tasks.Items)
+		switch {
+		case protocol.StatusOf(err) == http.StatusConflict && lateAnswers < maxLateAnswers:
+			lateAnswers++ // the round has moved on, and the next list says where to
+		case err != nil:
+			return err
+		case answered:
+			lateAnswers = 0
+		default:
+			if err := side.Sleep(ctx, idlePause); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+// tasksByTable lets each table's digester be read once for all its partitions.
+type tasksByTable map[*tableScan][]protocol.Task
+
+// answer does a page of tasks, and reports whether any needed an answer.
+func (s *sideScan) answer(ctx context.Context, tasks []protocol.Task) (answered bool, err error) {
+	var reports []protocol.Report
+	byKind := map[protocol.TaskKind]tasksByTable{protocol.TaskDigests: {}, protocol.TaskItems: {}, protocol.TaskRecheck: {}}
+	for _, task := range tasks {
+		table := s.tables[task.Entity]
+		if table == nil || !table.covers(task.PartitionID) {
+			return false, fmt.Errorf("the broker asks about partition %q of %s, which is not in this audit", task.PartitionID, task.Entity)
+		}
+		p := table.partition(task.PartitionID)
+		switch {
+		case task.Kind != protocol.TaskReport && table.err != nil:
+			return false, table.err
+		case task.Kind != protocol.TaskReport:
+			byKind[task.Kind][table] = append(byKind[task.Kind][table], task)
+			answered = true
+		case !p.reported: // only the other side has it
+			p.reported = true
+			reports = append(reports, s.reportOf(table, task.PartitionID, s.request.RunID))
+			answered = true
+		}
+	}
+	if err := s.side.Link.Report(ctx, reports); err != nil {
+		return false, err
+	}
+
+	out := &outbox{side: s.side}
+	for table, tasks := range byKind[protocol.TaskDigests] {
+		if err := table.answerDigests(ctx, tasks, out); err != nil {
+			return false, err
+		}
+	}
+	for table, tasks := range byKind[protocol.TaskItems] {
+		s.warnOfLongLists(table, tasks)
+		if err := table.answerItems(ctx, tasks, out); err != nil {
+			return false, err
+		}
+	}
+	if err := s.answerRechecks(ctx, byKind[protocol.TaskRecheck], out); err != nil {
+		return false, err
+	}
+	return answered, out.flush(ctx)
+}
+
+// longList is the number of a partition's rows from which the broker's memory may be worth a thought.
+const longList = 1_000_000
+
+func (s *sideScan) warnOfLongLists(table *tableScan, tasks []protocol.Task) {
+	isLong := func(task protocol.Task) bool { return table.expectedItems(task) >= longList }
+	if s.side.Name == protocol.Source && slices.ContainsFunc(tasks, isLong) {
+		s.side.Progress.Warn("very many rows of " + table.pair.Entity + " differ. The broker needs up to 2 GB for each million differences " +
+			"in one partition; --config can partition the table, or ignore a column that always differs")
+	}
+}
+
+// splitBySize cuts work into runs whose sizes stay within a limit. A piece over the limit is a run of its own.
+func splitBySize[T any](work []T, size func(T) int, limit int) [][]T {
+	var runs [][]T
+	total := 0
+	for _, piece := range work {
+		if len(runs) == 0 || total+size(piece) > limit {
+			runs = append(runs, nil)
+			total = 0
+		}
+		total += size(piece)
+		runs[len(runs)-1] = append(runs[len(runs)-1], piece)
+	}
+	return runs
+}

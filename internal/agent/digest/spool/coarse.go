@@ -1,0 +1,35 @@
+package spool
+
+import "sverka/internal/row"
+
+// coarseBits is how many leading bits of the key hash Coarse tells apart.
+const coarseBits = 16
+
+// Coarse has the sums of a partition's buckets down to coarseBits. Kept during the scan of a large table, it answers
+// the broker's first questions with no pass over the file.
+type Coarse [1 << coarseBits]row.Sum
+
+// Add counts a record.
+func (c *Coarse) Add(r *Record) { c[r.KeyHash>>(32-coarseBits)].Add(r.Hash) }
+
+// Merge counts another goroutine's records.
+func (c *Coarse) Merge(other *Coarse) {
+	for i := range other {
+		c[i].Add(other[i].Hash())
+	}
+}
+
+// Children sums the 2^split children of each selected bucket, in order. It returns nil if they are finer than it knows.
+func (c *Coarse) Children(s Selection, split int) []row.Sum {
+	spare := coarseBits - s.Bits - split
+	if c == nil || spare < 0 {
+		return nil
+	}
+	sums := make([]row.Sum, len(s.Prefixes)<<split)
+	for i, prefix := range s.Prefixes {
+		for at, sum := range c[prefix<<(split+spare):][:1<<(split+spare)] {
+			sums[i<<split+at>>spare].Add(sum.Hash())
+		}
+	}
+	return sums
+}

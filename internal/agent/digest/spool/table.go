@@ -1,0 +1,142 @@
+package spool
+
+import (
+	"encoding/binary"
+	"sync"
+
+	"sverka/internal/row"
+)
+
+// Records are filed in shards by the first byte of their key's hash, so a question about a few buckets reads a few shards.
+const (
+	shardBits  = 8
+	shards     = 1 << shardBits
+	shardBytes = 16 << 10
+)
+
+// Record is what is kept of one row.
+type Record struct {
+	KeyHash   uint32
+	Partition uint32
+	Hash      row.Hash
+	Key       []byte
+}
+
+// fixedBytes is the size of a record's two hashes. Its partition and its key's length follow as varints, then the key.
+const fixedBytes = 4 + len(row.Hash{})
+
+// Table is one table's records.
+type Table struct {
+	file   *File
+	mu     sync.Mutex
+	shards [shards][]extent
+}
+
+// NewTable begins a table in the file.
+func (f *File) NewTable() *Table { return &Table{file: f} }
+
+// Writer adds records from one goroutine. A table may have several at once.
+type Writer struct {
+	table   *Table
+	pending [shards][]byte
+}
+
+// NewWriter makes a writer, whose records can be read once it is flushed.
+func (t *Table) NewWriter() *Writer { return &Writer{table: t} }
+
+// Add copies the record.
+func (w *Writer) Add(r *Record) error {
+	shard := r.KeyHash >> (32 - shardBits)
+	data := binary.LittleEndian.AppendUint32(w.pending[shard], r.KeyHash)
+	data = append(data, r.Hash[:]...)
+	data = binary.AppendUvarint(data, uint64(r.Partition))
+	data = binary.AppendUvarint(data, uint64(len(r.Key)))
+	data = append(data, r.Key...)
+	if len(data) < shardBytes {
+		w.pending[shard] = data
+		return nil
+	}
+	w.pending[shard] = data[:0]
+	offset, err := w.table.file.append(data)
+	w.table.addExtent(int(shard), extent{offset, len(data)})
+	return err
+}
+
+// Flush writes what is pending in one piece, so that a small table costs one write.
+func (w *Writer) Flush() error {
+	size := 0
+	for _, data := range w.pending {
+		size += len(data)
+	}
+	joined := make([]byte, 0, size)
+	for _, data := range w.pending {
+		joined = append(joined, data...)
+	}
+	offset, err := w.table.file.append(joined)
+	if err != nil {
+		return err
+	}
+	for shard, data := range w.pending {
+		if len(data) > 0 {
+			w.table.addExtent(shard, extent{offset, len(data)})
+			offset += int64(len(data))
+		}
+	}
+	w.pending = [shards][]byte{}
+	return nil
+}
+
+func (t *Table) addExtent(shard int, e extent) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.shards[shard] = append(t.shards[shard], e)
+}
+
+// Visit reads the table once, and gives each record that a selection covers, with the indexes of that selection and
+// of its bucket. Records with one key hash come before any of a later shard. A partition may be selected once.
+// The record is valid during the call only.
+func (t *Table) Visit(selections []Selection, visit func(selection, bucket int, r *Record) error) error {
+	index := newIndex(selections)
+	var buffer []byte
+	var r Record
+	for shard, extents := range t.shards {
+		if !index.shards[shard] {
+			continue
+		}
+		for _, e := range extents {
+			var err error
+			buffer, err = t.file.read(e, buffer)
+			if err != nil {
+				return err
+			}
+			for data := buffer; len(data) > 0; {
+				record := data
+				partition, at := uvarint(record, fixedBytes)
+				length, at := uvarint(record, at)
+				data = record[at+int(length):]
+
+				keyHash := binary.LittleEndian.Uint32(record)
+				selection, bucket := index.find(partition, keyHash)
+				if bucket < 0 {
+					continue
+				}
+				r = Record{KeyHash: keyHash, Partition: partition, Hash: row.Hash(record[4:]), Key: record[at : at+int(length)]}
+				if err := visit(selection, bucket, &r); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// Shard returns which shard a record lies in.
+func (r *Record) Shard() int { return int(r.KeyHash >> (32 - shardBits)) }
+
+func uvarint(data []byte, at int) (value uint32, next int) {
+	if data[at] < 0x80 {
+		return uint32(data[at]), at + 1
+	}
+	wide, n := binary.Uvarint(data[at:])
+	return uint32(wide), at + n
+}

@@ -1,0 +1,56 @@
+package send
+
+import (
+	"context"
+
+	"sverka/internal/agent/side"
+	"sverka/internal/protocol"
+)
+
+// maxUnfinished is how many packets may wait on the broker, so that the target is never idle and the queue stays short.
+const maxUnfinished = 3
+
+// Wait returns once every packet that was sent has ended: the target has acknowledged it, or the broker has failed it.
+func (s *Sender) Wait(ctx context.Context) error { return s.waitUntilAtMost(ctx, 0) }
+
+func (s *Sender) waitUntilAtMost(ctx context.Context, unfinished int) error {
+	for len(s.unfinished) > unfinished {
+		packet, err := s.Source.Link.Packet(ctx, s.unfinished[0], side.LongPoll)
+		if err != nil {
+			return err
+		}
+		switch {
+		case packet.Status.Ended():
+			s.unfinished = s.unfinished[1:]
+			err = s.recordOutcomes(ctx, packet)
+		case packet.Missing > 0:
+			err = s.sendMissingParents(ctx, packet.PacketID)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// recordOutcomes counts an ended packet's applied rows, and notes what became of the others.
+func (s *Sender) recordOutcomes(ctx context.Context, packet protocol.Packet) error {
+	applied := packet.Counts[protocol.ObjectApplied]
+	s.Applied += int64(applied)
+	if packet.Error != nil {
+		s.Outcomes.Fail(protocol.ObjectKey{}, "packet "+packet.PacketID+" failed: "+*packet.Error)
+	}
+	allArrived := protocol.Total(packet.Counts) == applied+packet.Counts[protocol.ObjectPresent]
+	if allArrived && packet.Warnings == 0 {
+		return nil
+	}
+	for page, err := range s.Source.Link.Outcomes(ctx, packet.PacketID) {
+		if err != nil {
+			return err
+		}
+		for _, outcome := range page {
+			s.Outcomes.Add(outcome)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,160 @@
+package agent
+
+import (
+	"context"
+	"time"
+
+	"sverka/internal/agent/audit"
+	"sverka/internal/agent/schedule"
+	"sverka/internal/agent/session"
+	"sverka/internal/agent/side"
+)
+
+// lookInterval is how often an idle source agent looks for something to do.
+const lookInterval = time.Second
+
+// standingSource is the long-running source half. It opens a session for the first audit, and whenever the broker asks
+// for reports, an operator's decision or policy calls for a repair, or the audit period has passed.
+type standingSource struct {
+	half    *session.Half
+	options Options
+	report  func(*Result)
+
+	changesCursor string    // in the broker's feed of changed discrepancies
+	lastFullAudit time.Time // when every table was last audited
+	lastLoad      time.Time
+	rest          time.Duration // the least pause after the last session
+}
+
+// endedSession is what the wait for the next session needs to know of the last.
+type endedSession struct {
+	audit   *audit.Audit
+	tried   schedule.Tried
+	repairs bool // both halves have --repair
+	failed  bool // some table was not compared
+}
+
+func (s *standingSource) run(ctx context.Context) error {
+	var subset audit.Subset
+	for {
+		ended, err := s.reconcile(ctx, subset)
+		if err != nil {
+			return err
+		}
+		subset, err = s.awaitWork(ctx, ended)
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// inSession runs work as a new session, and reports its result.
+func (s *standingSource) inSession(ctx context.Context, work func(context.Context, *sourceHalf) (*Result, error)) (*Result, error) {
+	if err := s.half.ReadCatalog(ctx); err != nil {
+		return nil, err
+	}
+	var result *Result
+	err := session.Lead(ctx, s.half, session.NewID(), func(ctx context.Context, leader *session.Source) (err error) {
+		source := &sourceHalf{session: leader, options: s.options}
+		result, err = work(ctx, source)
+		if err == nil {
+			result.Applied = source.applied
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	s.report(result)
+	return result, nil
+}
+
+func (s *standingSource) reconcile(ctx context.Context, subset audit.Subset) (endedSession, error) {
+	if len(subset) == 0 {
+		s.lastFullAudit = time.Now()
+	}
+	ended := endedSession{tried: schedule.Tried{}}
+	result, err := s.inSession(ctx, func(ctx context.Context, source *sourceHalf) (*Result, error) {
+		source.offered = ended.tried.Add
+		found, err := source.reconcile(ctx, subset)
+		if err != nil {
+			return nil, err
+		}
+		ended.audit = found
+		ended.repairs = s.options.Repair && source.session.TargetApplies()
+		return source.auditResult(found), nil
+	})
+	if err != nil {
+		return ended, err
+	}
+	ended.failed = result.Failed()
+	if s.options.Repair && !ended.repairs && result.Differs() {
+		s.options.Progress.Warn("nothing is repaired: the target's agent runs without --repair")
+	}
+	return ended, nil
+}
+
+// awaitWork loads what has changed and gives copies of rows to the console, until there is something to audit.
+func (s *standingSource) awaitWork(ctx context.Context, ended endedSession) (audit.Subset, error) {
+	settings, err := s.half.Side.Link.Settings(ctx)
+	if err != nil {
+		return nil, err
+	}
+	auditPeriod := time.Duration(settings.AuditPeriodSeconds * float64(time.Second))
+
+	// A table that cannot be read stays due. Its database may only be restarting, or the trouble may last.
+	if ended.failed {
+		s.rest = min(max(2*s.rest, lookInterval), maxPause)
+	} else {
+		s.rest = lookInterval / 10
+	}
+	restUntil := time.Now().Add(s.rest)
+
+	due := schedule.Since(ended.audit)
+	for {
+		if err := s.betweenAudits(ctx, ended, due); err != nil {
+			return nil, err
+		}
+		if due.Any() || time.Now().After(restUntil) {
+			// The broker knows only the partitions that it has heard of; a full audit finds new ones, and new tables.
+			if auditPeriod > 0 && time.Since(s.lastFullAudit) > auditPeriod {
+				return nil, nil
+			}
+			if err := due.AddRequested(ctx); err != nil {
+				return nil, err
+			}
+			if due.Any() {
+				return due.Subset(), nil
+			}
+		}
+		if err := side.Sleep(ctx, lookInterval); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// betweenAudits does what is left to an idle agent, and adds to due what operators have decided meanwhile.
+func (s *standingSource) betweenAudits(ctx context.Context, ended endedSession, due *schedule.Due) (err error) {
+	if ended.repairs {
+		if err := s.loadIfDue(ctx); err != nil {
+			return err
+		}
+	}
+	if _, err := audit.UploadCopies(ctx, ended.audit.Source, 0); err != nil {
+		return err
+	}
+	if ended.repairs {
+		s.changesCursor, err = due.AddDecided(ctx, s.changesCursor, ended.tried)
+	}
+	return err
+}
+
+func (s *standingSource) loadIfDue(ctx context.Context) error {
+	incremental := s.options.Incremental
+	if incremental == nil || time.Since(s.lastLoad) < incremental.Every {
+		return nil
+	}
+	_, err := s.inSession(ctx, func(ctx context.Context, source *sourceHalf) (*Result, error) { return source.load(ctx, false) })
+	s.lastLoad = time.Now()
+	return err
+}

@@ -1,0 +1,75 @@
+package side
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"sverka/internal/connector"
+	"sverka/internal/protocol"
+)
+
+// Lag is what a session knows of replication into the target. A row that replication has yet to bring is "in flight":
+// it is no difference, and writing it would stop the replication on a duplicate key.
+type Lag struct {
+	// TargetIsFed says that replication writes to the target.
+	TargetIsFed bool
+
+	// Settle is how long the target waits before it reads a differing row again, when it cannot tell what feeds it.
+	Settle time.Duration
+
+	// gaveUp says that waiting for a position has failed once in this session, and is not tried again.
+	gaveUp bool
+}
+
+// MayLag reports whether this side is a target whose rows may be in flight.
+func (s *Side) MayLag() bool {
+	return s.Name == protocol.Target && (s.Lag.TargetIsFed || s.Lag.Settle > 0)
+}
+
+// Position returns how far the target must get to have all that a snapshot of the source sees.
+// It is empty on the target, and when nothing feeds the target.
+func (s *Side) Position(ctx context.Context, snapshot connector.Snapshot) (string, error) {
+	if s.Name != protocol.Source || !s.Lag.TargetIsFed {
+		return "", nil
+	}
+	position, err := snapshot.Position(ctx)
+	if err != nil {
+		return "", fmt.Errorf("read the source's position: %w", err)
+	}
+	return position, nil
+}
+
+// AwaitPosition waits, on the target, for replication to pass a position of the source, and reports whether it is
+// known to have. With --settle, the user has chosen to go on without knowing.
+func (s *Side) AwaitPosition(ctx context.Context, position string) (bool, error) {
+	if position == "" || !s.Lag.TargetIsFed || s.Lag.gaveUp {
+		return false, nil
+	}
+	passed, err := s.DB.Await(ctx, position)
+	switch {
+	case err == nil || ctx.Err() != nil:
+		return passed, err
+	case s.Lag.Settle == 0:
+		return false, fmt.Errorf("rows may be in flight to the target: %w. To judge them after a fixed wait instead, add --settle", err)
+	}
+	s.Lag.gaveUp = true
+	s.Progress.Warn(fmt.Sprintf("%v; going by --settle instead", err))
+	return false, nil
+}
+
+// CatchUp waits until the target has passed each of the positions or, where that cannot be known, for Lag.Settle.
+func (s *Side) CatchUp(ctx context.Context, positions []string) error {
+	caughtUp := true
+	for _, position := range positions {
+		passed, err := s.AwaitPosition(ctx, position)
+		if err != nil {
+			return err
+		}
+		caughtUp = caughtUp && passed
+	}
+	if caughtUp {
+		return nil
+	}
+	return Sleep(ctx, s.Lag.Settle)
+}

@@ -1,0 +1,170 @@
+package write
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"sverka/internal/agent/body"
+	"sverka/internal/agent/side"
+	"sverka/internal/connector"
+	"sverka/internal/pairing"
+	"sverka/internal/protocol"
+)
+
+// batchWriter turns batches into the connector's changes, and their outcomes into acknowledgements.
+type batchWriter struct {
+	writer *Writer
+	target *side.Side
+	refs   refChecker
+
+	views   []*connector.View
+	tableOf map[*connector.View]*pairing.Table
+	codecs  body.Codecs
+}
+
+func newBatchWriter(writer *Writer, target *side.Side, settings protocol.Settings) *batchWriter {
+	b := &batchWriter{writer: writer, target: target, refs: newRefChecker(target, settings), tableOf: map[*connector.View]*pairing.Table{}}
+	for _, table := range target.Pairing.Paired() {
+		b.views = append(b.views, table.Target)
+		b.tableOf[table.Target] = table
+	}
+	return b
+}
+
+// write applies a batch and acknowledges it. An acknowledgement resolves nothing: only the next audit does.
+func (b *batchWriter) write(ctx context.Context, batch *protocol.Batch) error {
+	// Writing a row that replication is about to bring would stop it on a duplicate key.
+	if _, err := b.target.AwaitPosition(ctx, batch.Position); err != nil {
+		return err
+	}
+	graceCtx, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	defer cancel()
+	stopWatching := context.AfterFunc(ctx, func() { time.AfterFunc(grace, cancel) })
+	defer stopWatching()
+
+	ack := protocol.Ack{BatchID: batch.BatchID}
+	for _, objects := range b.refs.transactions(batch.Objects) {
+		if err := b.writeTransaction(graceCtx, objects, &ack); err != nil {
+			return err
+		}
+	}
+	return b.target.Link.Ack(graceCtx, ack)
+}
+
+// writeTransaction applies objects in one transaction, and adds their failures and warnings to ack.
+func (b *batchWriter) writeTransaction(ctx context.Context, objects []protocol.BatchObject, ack *protocol.Ack) error {
+	refused := refusals{}
+	changes := make([]connector.Change, len(objects))
+	for i := range objects {
+		var err error
+		changes[i], err = b.change(&objects[i])
+		if err != nil {
+			refused[i] = protocol.AckFailure{Reason: protocol.ReasonError, Message: err.Error()}
+		}
+	}
+	if err := b.refs.refuseUnenforced(ctx, objects, refused); err != nil {
+		return err
+	}
+
+	sent := refused.remaining(objects) // for each change that the connector gets, the index of its object
+	outcomes, err := b.writer.locked.Apply(ctx, b.views, pick(changes, sent))
+	if errors.Is(err, connector.ErrInDoubt) {
+		b.writer.InDoubt = int64(len(sent))
+	}
+	if err != nil {
+		return fmt.Errorf("write to the target: %w", err)
+	}
+	for _, outcome := range outcomes {
+		i := sent[outcome.Change]
+		if outcome.Reason == connector.Altered {
+			ack.Warnings = append(ack.Warnings, protocol.AckWarning{Entity: objects[i].Entity, UID: objects[i].UID, Message: side.Message(outcome.Message)})
+		} else {
+			refused[i] = b.failure(outcome)
+		}
+	}
+	applied := refused.remaining(objects)
+	for _, i := range applied {
+		b.writer.count(objects[i].Entity, &changes[i])
+	}
+	b.target.Progress.Add(int64(len(applied)))
+
+	if err := b.refs.nameBroken(ctx, objects, refused); err != nil {
+		return err
+	}
+	ack.Failures = append(ack.Failures, refused.failures(objects)...)
+	return nil
+}
+
+// pick returns the changes at these ascending indexes.
+func pick(changes []connector.Change, indexes []int) []connector.Change {
+	if len(indexes) == len(changes) {
+		return changes
+	}
+	picked := make([]connector.Change, len(indexes))
+	for i, index := range indexes {
+		picked[i] = changes[index]
+	}
+	return picked
+}
+
+func (b *batchWriter) change(object *protocol.BatchObject) (connector.Change, error) {
+	table := b.target.Table(object.Entity)
+	if table == nil {
+		return connector.Change{}, fmt.Errorf("%s is not a table of this run", object.Entity)
+	}
+	ifMatch, err := body.DecodeIfMatch(object.IfMatch)
+	if err != nil {
+		return connector.Change{}, err
+	}
+	change := connector.Change{View: table.Target, UID: string(object.UID), Mode: connector.Mode(object.Mode), IfMatch: ifMatch, Group: object.Group}
+	if object.Mode != protocol.ModeDelete {
+		change.Values, change.Outside, err = b.codecs.Of(table).DecodeRow(object.Body)
+	}
+	return change, err
+}
+
+func (b *batchWriter) failure(outcome connector.Outcome) protocol.AckFailure {
+	failure := protocol.AckFailure{Reason: protocol.FailureReason(outcome.Reason), Message: outcome.Message}
+	for _, needed := range outcome.Needs {
+		failure.Needs = append(failure.Needs, side.Key(b.tableOf[needed.View], needed.UID))
+	}
+	return failure
+}
+
+// refusals are one transaction's failures, by the index of their object.
+type refusals map[int]protocol.AckFailure
+
+// remaining returns the indexes of the objects that neither are refused nor share a group with one that is.
+func (r refusals) remaining(objects []protocol.BatchObject) []int {
+	refusedGroups := map[string]bool{}
+	for i := range r {
+		if group := objects[i].Group; group != "" {
+			refusedGroups[group] = true
+		}
+	}
+	remaining := make([]int, 0, len(objects))
+	for i := range objects {
+		if _, refused := r[i]; !refused && !refusedGroups[objects[i].Group] {
+			remaining = append(remaining, i)
+		}
+	}
+	return remaining
+}
+
+// failures lists them as an acknowledgement takes them.
+func (r refusals) failures(objects []protocol.BatchObject) []protocol.AckFailure {
+	var failures []protocol.AckFailure
+	for i := range objects {
+		failure, refused := r[i]
+		if !refused {
+			continue
+		}
+		failure.Entity = objects[i].Entity
+		failure.UID = objects[i].UID
+		failure.Message = side.Message(failure.Message)
+		failures = append(failures, failure)
+	}
+	return failures
+}
