@@ -57,6 +57,26 @@ linters:
             - {pkg: sverka/internal/broker, desc: the agent reaches the broker only over HTTP}
             - {pkg: sverka/internal/server, desc: the agent reaches the broker only over HTTP}
             - {pkg: sverka/web, desc: the agent reaches the broker only over HTTP}
+        agent-steps:
+          files: ["**/internal/agent/*/**", "!$test"]
+          deny:
+            - {pkg: sverka/internal/agent$, desc: a step does not know what comes after it}
+        agent-reading:
+          files: ["**/internal/agent/{side,body,digest,audit,session}/**", "!$test"]
+          deny:
+            - {pkg: sverka/internal/agent/plan, desc: an audit knows nothing of repairs}
+            - {pkg: sverka/internal/agent/send, desc: an audit knows nothing of repairs}
+            - {pkg: sverka/internal/agent/write, desc: an audit knows nothing of repairs}
+        agent-plan:
+          files: ["**/internal/agent/plan/**", "!$test"]
+          deny:
+            - {pkg: sverka/internal/agent/send, desc: a plan does not know its sinks}
+            - {pkg: sverka/internal/agent/write, desc: a plan does not know its sinks}
+            - {pkg: sverka/internal/agent/session, desc: only Run and Serve talk to the other half}
+        below-agent:
+          files: ["**/internal/{client,config,connector,daycheck,pairing,row,tabular}/**", "!$test"]
+          deny:
+            - {pkg: sverka/internal/agent, desc: the agent uses these; they do not use it}
         layers:
           files: ["**/internal/broker/*/**", "!**/internal/broker/api/**", "!$test"]
           deny:

@@ -14,7 +14,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"sverka/internal/agent"
 	"sverka/internal/agent/plan"
 	"sverka/internal/protocol"
 	"sverka/internal/testkit/pgtest"

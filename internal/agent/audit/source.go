@@ -109,7 +109,9 @@ func conclude(scan *sideScan, reported Reported, totals map[string]protocol.Enti
 	maps.Copy(found.Errors, reported.Errors)
 	for _, entity := range reported.Empty {
 		table := scan.tables[entity]
-		if table.err == nil && table.count() > 0 {
+		// With no rows to stream, the broker may still wait to recheck earlier discrepancies, which takes another audit.
+		unsettled := totals[entity].Partitions[protocol.StateNeedsItems] > 0
+		if table.err == nil && (table.count() > 0 || unsettled) {
 			found.ToFill[entity] = true
 		}
 	}

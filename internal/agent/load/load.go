@@ -79,16 +79,16 @@ func (l *loader) loadTable(ctx context.Context, table *pairing.Table) error {
 	if policy := l.settings.PolicyUnder(l.sender.Policy, table.Entity).Conflict; policy != protocol.SourceWins {
 		return tableError{fmt.Errorf("its conflict policy is %s, and a load overwrites rows without comparing them", policy)}
 	}
+	if !l.source.DB.Capabilities().Paging {
+		return tableError{errors.New("this kind of source cannot be read by a cursor")}
+	}
 	saved, err := savedCursor(ctx, l.source, table)
 	if err != nil {
 		return err
 	}
 	add := func(change plan.Change) error { return l.sender.Add(ctx, change) }
 	return plan.Read(ctx, l.source, add, func(snapshot connector.Snapshot, add func(plan.Change) error) error {
-		pager, ok := snapshot.(connector.Pager)
-		if !ok {
-			return tableError{errors.New("this kind of source cannot be read by a cursor")}
-		}
+		pager := snapshot.Pager()
 		first, err := l.firstPage(ctx, pager, table, saved)
 		if err != nil {
 			return tableError{err}

@@ -60,10 +60,7 @@ func (h *Half) pair(source, target Greeting) (*side.Side, error) {
 	if err != nil {
 		return nil, err
 	}
-	paired := h.Side
-	paired.Pairing = tables
-	paired.Lag = &side.Lag{TargetIsFed: target.Offer.Catalog.Fed, Settle: h.Settle}
-	return &paired, nil
+	return h.Side.Paired(tables, side.Lag{TargetIsFed: target.Offer.Catalog.Fed, Settle: h.Settle}), nil
 }
 
 // noteName keeps the notes of one-off runs apart from those of agents, so that neither follows the other's source.

@@ -148,9 +148,7 @@ func (s *Source) warnings() []string {
 	if warning, found := offer.Selection.IdleExclude(offer.Catalog, s.reply.Greeting.Offer.Catalog); found {
 		warnings = append(warnings, warning)
 	}
-	if s.paired.Pairing.DirectionWarning != "" {
-		warnings = append(warnings, s.paired.Pairing.DirectionWarning)
-	}
+	warnings = append(warnings, s.paired.Pairing.Warnings...)
 	if s.paired.Pairing.ComparesWithItself {
 		warnings = append(warnings, "the source and the target are one database, so its tables are compared with themselves; check the two URLs")
 	}

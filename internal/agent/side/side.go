@@ -23,11 +23,21 @@ type Side struct {
 	// Jobs is how many tables, or ranges of a large one, are read at once.
 	Jobs int
 
-	// Pairing says which tables and columns stand for each other. It is nil until the halves have exchanged catalogs.
-	Pairing *pairing.Plan
+	// Paired sets the rest, once the halves have exchanged catalogs.
 
-	// Lag is what is known of replication into the target. It is set together with Pairing.
-	Lag *Lag
+	// Pairing says which tables and columns stand for each other.
+	Pairing    *pairing.Plan
+	Lag        *Lag
+	tablesRead []*connector.Table
+}
+
+// Paired returns a copy of the side that has this pairing.
+func (s *Side) Paired(tables *pairing.Plan, lag Lag) *Side {
+	paired := *s
+	paired.Pairing = tables
+	paired.Lag = &lag
+	paired.tablesRead = tables.TablesRead(s.Name)
+	return &paired
 }
 
 // Progress hears how a run goes. It must be safe for concurrent use.
@@ -49,7 +59,7 @@ func (s *Side) Table(entity string) *pairing.Table {
 
 // InSnapshot calls read with a fresh snapshot of the database.
 func (s *Side) InSnapshot(ctx context.Context, read func(connector.Snapshot) error) error {
-	snapshot, err := s.DB.Snapshot(ctx)
+	snapshot, err := s.DB.Snapshot(ctx, s.tablesRead...)
 	if err != nil {
 		return fmt.Errorf("read the %s: %w", s.Name, err)
 	}

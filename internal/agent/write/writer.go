@@ -42,6 +42,9 @@ func (w *Writer) Lock(ctx context.Context) error {
 	if w.locked != nil {
 		return nil
 	}
+	if err := w.DB.Capabilities().CheckRepair(); err != nil {
+		return fmt.Errorf("write to the target: %w", err)
+	}
 	locked, err := w.DB.Writer(ctx, w.Options)
 	if err != nil {
 		return fmt.Errorf("write to the target: %w", err)
