@@ -96,6 +96,31 @@ linters:
           files: ["**/internal/broker/*/**", "!**/internal/broker/api/**", "!**/internal/broker/completeness/**", "!$test"]
           deny:
             - {pkg: sverka/internal/broker/completeness, desc: layers share only the ledger}
+        reconcile-rules:
+          files: ["**/internal/broker/reconcile/{compare,round,discrepancy}/**", "!$test"]
+          deny:
+            - {pkg: context, desc: rules are pure; the service loads and saves}
+            - {pkg: github.com/jackc/pgx, desc: rules are pure; the service loads and saves}
+            - {pkg: sverka/internal/broker/reconcile/internal, desc: rules are pure; the service loads and saves}
+            - {pkg: sverka/internal/broker/reconcile/store, desc: rules are pure; the service loads and saves}
+            - {pkg: sverka/internal/broker/database, desc: rules are pure; the service loads and saves}
+            - {pkg: sverka/internal/broker/links, desc: rules are pure; the service loads and saves}
+        reconcile-compare:
+          files: ["**/internal/broker/reconcile/compare/**", "!$test"]
+          deny:
+            - {pkg: sverka/internal/broker, desc: compare knows only the protocol}
+        reconcile-round:
+          files: ["**/internal/broker/reconcile/round/**", "!$test"]
+          deny:
+            - {pkg: sverka/internal/broker/reconcile/discrepancy, desc: a round and the discrepancies share only compare.Finding}
+        reconcile-discrepancy:
+          files: ["**/internal/broker/reconcile/discrepancy/**", "!$test"]
+          deny:
+            - {pkg: sverka/internal/broker/reconcile/round, desc: a round and the discrepancies share only compare.Finding}
+        reconcile-service:
+          files: ["**/internal/broker/reconcile/*.go", "!$test"]
+          deny:
+            - {pkg: sverka/internal/broker/reconcile/internal, desc: only store runs SQL}
         broker:
           files: ["**/internal/broker/**", "**/web/**", "!$test"]
           deny:

@@ -66,6 +66,7 @@ var holdReasons = map[string]string{
 	protocol.GuardMaxAutoDelete: "there are more extras than may be deleted unasked; raise --max-delete, or approve them",
 	protocol.GuardSimilarUID:    "the source has a key that differs only in letter case or spaces, so deleting takes an operator's approval",
 	protocol.GuardUnread:        "the latest audit's filter left the row out",
+	protocol.GuardPartial:       "an audit of the table was left unfinished",
 	protocol.GuardLapsed:        "the row has changed since its difference was accepted, and waits for a new decision",
 }
 

@@ -63,6 +63,7 @@ const (
 	GuardSimilarUID    = "similar_uid"
 	GuardLapsed        = "acceptance_lapsed"
 	GuardUnread        = "unread"
+	GuardPartial       = "partly_compared"
 )
 
 // Why a root is held, when no guard says more.
@@ -110,7 +111,7 @@ type Details struct {
 	Ref         *ObjectKey `json:"ref,omitempty"`
 	MovedFrom   string     `json:"moved_from,omitempty"`
 	MovedTo     string     `json:"moved_to,omitempty"`
-	Reason      string     `json:"reason,omitempty" enum:"empty_source,max_auto_delete,similar_uid,acceptance_lapsed,unread"`
+	Reason      string     `json:"reason,omitempty" enum:"empty_source,max_auto_delete,similar_uid,acceptance_lapsed,unread,partly_compared"`
 	Message     string     `json:"message,omitempty"`
 	Unread      bool       `json:"unread,omitzero" doc:"The latest comparison's filter left the object out."`
 }

@@ -6,12 +6,27 @@ SELECT d.* FROM (SELECT unnest(@partition_ids::integer[]) AS partition_id, unnes
 ) d
 WHERE d.id = k.id;
 
+-- "standing & 16 = 0" is not ledger.Resolved, spelled as the index discrepancies_unresolved has it.
 -- name: FindUnresolved :many
 SELECT d.* FROM (SELECT unnest(@partition_ids::integer[]) AS partition_id) k, LATERAL (
     SELECT * FROM discrepancies x
-    WHERE x.link_id = @link_id AND x.partition_id = k.partition_id AND x.standing & @resolved::smallint = 0
-    ORDER BY x.id
+    WHERE x.link_id = @link_id AND x.partition_id = k.partition_id AND x.standing & 16 = 0
+        AND x.uid BETWEEN @first_uid::text AND @last_uid::text
+        AND (@standings::smallint[] IS NULL OR x.standing = ANY (@standings::smallint[]))
+    ORDER BY x.uid
 ) d;
+
+-- The uid of a partition's n-th unresolved discrepancy of an object, counted from a uid on. Without so many there is no row.
+-- name: FindNthUnresolved :many
+SELECT uid FROM discrepancies
+WHERE link_id = @link_id AND partition_id = @partition_id AND standing & 16 = 0 AND uid >= @first_uid::text AND uid <> ''
+ORDER BY uid LIMIT 1 OFFSET @skip;
+
+-- name: ListUnresolvedUIDs :many
+SELECT id, uid, standing FROM discrepancies
+WHERE link_id = @link_id AND partition_id = @partition_id AND standing & 16 = 0 AND uid > @after_uid::text
+    AND standing + 0 = ANY (@standings::smallint[]) -- the sum keeps the planner off the index of standings
+ORDER BY uid LIMIT @page_size;
 
 -- Of each object, only the rows that bear on its new faults: where uids repeat from partition to partition, it has thousands.
 -- name: FindRelatives :many
@@ -50,7 +65,7 @@ WHERE d.link_id = @link_id AND d.entity_id = g.entity_id AND d.standing = g.stan
 -- name: MatchDiscrepancies :many
 WITH matching AS NOT MATERIALIZED (
     SELECT x.partition_id, x.id, x.entity_id, x.standing, x.object_key, x.uid FROM discrepancies x
-    WHERE x.link_id = @link_id AND x.id > @after::bigint AND @run_id::text IN ('', x.run_id)
+    WHERE x.link_id = @link_id AND x.id > @after::bigint AND x.id <= @until::bigint AND @run_id::text IN ('', x.run_id)
         AND (@search::text = '' OR x.uid ~ @search::text OR x.label ~ @search::text)
         AND (NOT @by_name::boolean OR (
             SELECT p.name BETWEEN @first_name::text AND @last_name::text AND p.name LIKE @pattern::text

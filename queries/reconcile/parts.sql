@@ -2,7 +2,20 @@
 SELECT step, data FROM round_parts WHERE link_id = @link_id AND step = ANY (@steps::bigint[]);
 
 -- name: SaveParts :copyfrom
-INSERT INTO round_parts (link_id, step, start, data) VALUES (@link_id, @step, @start, @data);
+INSERT INTO round_parts (link_id, step, serial, first_uid, data) VALUES (@link_id, @step, @serial, @first_uid, @data);
+
+-- The first uid of the n-th block of the lists together, counted from a uid on. Without so many blocks there is no row.
+-- name: FindNthBlock :many
+SELECT b.first_uid FROM (SELECT unnest(@steps::bigint[]) AS step) k, LATERAL (
+    SELECT x.first_uid FROM round_parts x WHERE x.link_id = @link_id AND x.step = k.step AND x.first_uid >= @first_uid::text
+    ORDER BY x.first_uid LIMIT @n::integer
+) b
+ORDER BY b.first_uid LIMIT 1 OFFSET @skip;
+
+-- name: TakeBlocks :many
+DELETE FROM round_parts
+WHERE link_id = @link_id AND step = ANY (@steps::bigint[]) AND first_uid BETWEEN @first_uid::text AND @last_uid::text
+RETURNING step, data;
 
 -- name: DropParts :exec
 DELETE FROM round_parts WHERE link_id = @link_id AND step = ANY (@steps::bigint[]);

@@ -1,6 +1,10 @@
 -- name: ListDiscrepancyTotals :many
 SELECT entity_id, standing, total, status, action, reason FROM discrepancy_totals WHERE link_id = @link_id AND total > 0;
 
+-- name: FindDiscrepancyTotals :many
+SELECT entity_id, standing, total, status, action, reason FROM discrepancy_totals
+WHERE link_id = @link_id AND entity_id = ANY (@entity_ids::integer[]) AND total > 0;
+
 -- name: SaveDiscrepancyTotals :exec
 INSERT INTO discrepancy_totals (link_id, entity_id, standing, total, status, action, reason)
 SELECT @link_id, unnest(@entity_ids::integer[]), unnest(@standings::smallint[]), unnest(@totals::bigint[]),

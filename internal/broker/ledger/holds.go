@@ -90,14 +90,18 @@ type holdRules struct {
 	settings  protocol.Settings
 	packet    protocol.Policy
 	overLimit bool
+	partial   map[string]bool // by entity
 }
 
 func newHoldRules(settings protocol.Settings, packet protocol.Policy, totals []db.ListStandingsRow) holdRules {
-	rules := holdRules{settings: settings, packet: packet}
+	rules := holdRules{settings: settings, packet: packet, partial: map[string]bool{}}
 	var toDelete int64
 	for _, t := range totals {
 		if Standing(t.Standing).CountsToLimit(rules.policyFor(t.Entity)) {
 			toDelete += t.Total
+		}
+		if Standing(t.Standing).IsPartial() {
+			rules.partial[t.Entity] = true
 		}
 	}
 	rules.overLimit = toDelete > *cmp.Or(packet.MaxAutoDelete, &settings.MaxAutoDelete)
@@ -119,7 +123,7 @@ func (r holdRules) judge(root Root, s Standing) Verdict {
 	case !s.IsConflict() && s.Kind() != protocol.KindExtra:
 		return Verdict{InsertOnly: s.Kind() == protocol.KindMissing && !root.Deleted && policy.Conflict != protocol.SourceWins}
 	}
-	switch ruling := s.Rule(policy, r.overLimit); {
+	switch ruling := s.Rule(policy, Guards{OverLimit: r.overLimit, Partial: r.partial[root.Key.Entity]}); {
 	case ruling.Status == protocol.DiscrepancyAccepted:
 		return Verdict{Held: true, Reason: protocol.HoldAccepted}
 	case ruling.Action == protocol.ActionDecide:

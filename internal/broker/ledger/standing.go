@@ -26,6 +26,10 @@ const (
 	Unread               // the latest comparison's filter left its object out
 )
 
+// Partial is a fact of a partition_mismatch alone, and so shares a bit with one of an extra: only some slices of the partition
+// have been compared.
+const Partial = EmptySource
+
 const (
 	kindBits = 4
 	kindMask = 1<<kindBits - 1
@@ -65,6 +69,17 @@ func (s Standing) CountsToLimit(policy protocol.EntityPolicy) bool {
 	return s.Kind() == protocol.KindExtra && policy.Extra == protocol.ExtraDelete && !s.Has(Resolved|Approved|Accepted|Moved|Unread)
 }
 
+// IsPartial says that this is the partition_mismatch of a partition that is only partly compared.
+func (s Standing) IsPartial() bool {
+	return s.Kind() == protocol.KindPartitionMismatch && s.Has(Partial)
+}
+
+// Guards are what holds back a delete, beside the facts of the extra itself.
+type Guards struct {
+	OverLimit bool // more extras of the link count to max_auto_delete than it allows
+	Partial   bool // some partition of the entity is only partly compared, and the other guards need all of it
+}
+
 // Ruling is what a policy makes of a standing.
 type Ruling struct {
 	Status protocol.DiscrepancyStatus
@@ -72,8 +87,8 @@ type Ruling struct {
 	Reason string
 }
 
-// Rule chooses the status and the action. overLimit says that more extras count to max_auto_delete than it allows.
-func (s Standing) Rule(policy protocol.EntityPolicy, overLimit bool) Ruling {
+// Rule chooses the status and the action.
+func (s Standing) Rule(policy protocol.EntityPolicy, guards Guards) Ruling {
 	kind := s.Kind()
 	switch {
 	case s.Has(Resolved):
@@ -85,7 +100,7 @@ func (s Standing) Rule(policy protocol.EntityPolicy, overLimit bool) Ruling {
 	case s.IsConflict():
 		return s.ruleConflict(policy.Conflict)
 	case kind == protocol.KindExtra:
-		return s.ruleExtra(policy.Extra, overLimit)
+		return s.ruleExtra(policy.Extra, guards)
 	case kind == protocol.KindMissing && s.Has(Lapsed) && !s.Has(Approved):
 		return waitsFor(protocol.GuardLapsed)
 	case kind == protocol.KindMissing, kind == protocol.KindRefBroken && !s.Has(OnSource):
@@ -108,7 +123,7 @@ func (s Standing) ruleConflict(policy protocol.ConflictPolicy) Ruling {
 	return openFor(protocol.ActionDecide)
 }
 
-func (s Standing) ruleExtra(policy protocol.ExtraPolicy, overLimit bool) Ruling {
+func (s Standing) ruleExtra(policy protocol.ExtraPolicy, guards Guards) Ruling {
 	switch {
 	case s.Has(Approved):
 		return openFor(protocol.ActionDelete)
@@ -124,8 +139,10 @@ func (s Standing) ruleExtra(policy protocol.ExtraPolicy, overLimit bool) Ruling 
 		return waitsFor(protocol.GuardEmptySource)
 	case s.Has(SimilarUID):
 		return waitsFor(protocol.GuardSimilarUID)
-	case overLimit:
+	case guards.OverLimit:
 		return waitsFor(protocol.GuardMaxAutoDelete)
+	case guards.Partial:
+		return waitsFor(protocol.GuardPartial)
 	}
 	return openFor(protocol.ActionDelete)
 }

@@ -30,7 +30,7 @@ func everyCase(visit func(s Standing, rules holdRules)) {
 func TestNothingIsDeletedOrOverwrittenWithoutLeave(t *testing.T) {
 	everyCase(func(s Standing, rules holdRules) {
 		policy := rules.policyFor("")
-		ruling, standing := s.Rule(policy, rules.overLimit), !s.Has(Resolved|Accepted)
+		ruling, standing := s.Rule(policy, Guards{OverLimit: rules.overLimit}), !s.Has(Resolved|Accepted)
 		mayDelete := standing && s.Kind() == protocol.KindExtra && !s.Has(Moved) &&
 			(s.Has(Approved) || policy.Extra == protocol.ExtraDelete && !rules.overLimit && !s.Has(Lapsed|EmptySource|SimilarUID))
 		mayRepair := standing && s.IsConflict() && s.Kind() != protocol.KindExtra &&
@@ -46,7 +46,7 @@ func TestAHoldLetsThroughJustWhatTheActionAsksFor(t *testing.T) {
 		if s.Has(Resolved) {
 			return
 		}
-		action := s.Rule(rules.policyFor(""), rules.overLimit).Action
+		action := s.Rule(rules.policyFor(""), Guards{OverLimit: rules.overLimit}).Action
 		if s.Kind() == protocol.KindExtra && rules.judge(Root{Deleted: true}, s).Held == (action == protocol.ActionDelete) {
 			t.Fatalf("the delete of extra %b, whose action is %s", s, action)
 		}

@@ -4,15 +4,16 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
 
 	"sverka/internal/broker/database"
-	"sverka/internal/broker/ledger"
 	"sverka/internal/broker/links"
-	"sverka/internal/broker/reconcile/internal/db"
+	"sverka/internal/broker/reconcile/discrepancy"
+	"sverka/internal/broker/reconcile/store"
 	"sverka/internal/protocol"
 )
 
@@ -29,13 +30,18 @@ func (s *Service) Decide(ctx context.Context, request protocol.DecisionRequest, 
 	if request.Filter != nil {
 		return s.decideByFilter(ctx, request, by)
 	}
-	return database.InTx(ctx, s.pool, func(tx pgx.Tx) (decided protocol.Decided, err error) {
-		err = eachLink(ctx, tx, byLink, func(b *book, named []address) error {
-			decided.Decided += int64(len(named))
-			if err := b.decide(ctx, named, request, by); err != nil {
+	return database.InTx(ctx, s.pool, func(dbTx pgx.Tx) (protocol.Decided, error) {
+		var decided protocol.Decided
+		err := eachLink(ctx, dbTx, byLink, func(tx *store.Tx, keys []store.DiscrepancyKey) error {
+			decided.Decided += int64(len(keys))
+			decision := &decider{tx: tx, request: request, by: by}
+			if err := decision.decide(ctx, keys); err != nil {
 				return err
 			}
-			return b.save(ctx)
+			if err := decision.log(ctx); err != nil {
+				return err
+			}
+			return save(ctx, tx)
 		})
 		return decided, err
 	})
@@ -45,24 +51,40 @@ func (s *Service) decideByFilter(ctx context.Context, request protocol.DecisionR
 	if request.ExpectedCount == nil || *request.ExpectedCount < 0 {
 		return protocol.Decided{}, protocol.Invalid("expected_count is required with a filter, and cannot be negative")
 	}
-	return write(ctx, s, byKey(request.LinkKey), func(b *book) (none protocol.Decided, err error) {
-		matches, err := b.match(ctx, *request.Filter, 0, math.MaxInt64)
+	return write(ctx, s, byKey(request.LinkKey), func(tx *store.Tx) (protocol.Decided, error) {
+		search, err := newSearch(ctx, tx, *request.Filter)
 		if err != nil {
-			return none, err
+			return protocol.Decided{}, err
 		}
-		if int64(len(matches)) != *request.ExpectedCount {
-			return none, protocol.Conflict("expected_count is %d, but %d discrepancies match; nothing was decided", *request.ExpectedCount, len(matches))
+		var count int64
+		err = search.Each(ctx, s.SliceItems, func(page []store.Match) error {
+			count += int64(len(page))
+			return nil
+		})
+		if err != nil {
+			return protocol.Decided{}, err
 		}
-		named := make([]address, len(matches))
-		for i, m := range matches {
-			named[i] = address{b.link.ID, m.PartitionID, m.ID}
+		if count != *request.ExpectedCount {
+			return protocol.Decided{}, protocol.Conflict("expected_count is %d, but %d discrepancies match; nothing was decided", *request.ExpectedCount, count)
 		}
-		return protocol.Decided{Decided: int64(len(named))}, b.decide(ctx, named, request, by)
+		decision := &decider{tx: tx, request: request, by: by}
+		err = search.Each(ctx, s.decisionsAtOnce(request), func(page []store.Match) error { return decision.decide(ctx, store.Keys(page)) })
+		if err != nil {
+			return protocol.Decided{}, err
+		}
+		decision.count = count // a half that was decided through the other may have left the filter, or joined it
+		return protocol.Decided{Decided: count}, decision.log(ctx)
 	})
 }
 
-// checkDecision gives the request's ids by link.
-func checkDecision(request protocol.DecisionRequest) (map[int64][]address, error) {
+// decisionsAtOnce is smaller for a long comment, since each discrepancy carries it twice.
+func (s *Service) decisionsAtOnce(request protocol.DecisionRequest) int {
+	const recordBytes = 400
+	return max(1, s.SliceItems/2*recordBytes/(recordBytes+2*len(request.Comment)))
+}
+
+// checkDecision returns the request's ids by link.
+func checkDecision(request protocol.DecisionRequest) (map[int64][]store.DiscrepancyKey, error) {
 	values := []protocol.DecisionValue{protocol.Approve, protocol.Accept, protocol.Reset}
 	switch {
 	case request.Decision == "":
@@ -74,125 +96,129 @@ func checkDecision(request protocol.DecisionRequest) (map[int64][]address, error
 	case len(request.Comment) > maxCommentBytes:
 		return nil, protocol.Invalid("comment is %d bytes long; the limit is %d", len(request.Comment), maxCommentBytes)
 	}
-	if err := cmp.Or(oneOf("decision", request.Decision, values), protocol.CheckText("comment", request.Comment)); err != nil {
+	if err := cmp.Or(checkOneOf("decision", request.Decision, values), protocol.CheckText("comment", request.Comment)); err != nil {
 		return nil, err
 	}
-	return groupIDs(request.IDs)
+	return keysByLink(request.IDs)
 }
 
-func (b *book) decide(ctx context.Context, named []address, request protocol.DecisionRequest, by string) error {
-	found, err := b.findDiscrepancies(ctx, named)
-	if err != nil || len(found) == 0 {
-		return err
-	}
-	var moved []object
-	for i, d := range found {
-		if d.resolved() {
-			return protocol.Conflict("discrepancy %s is resolved; nothing was decided", named[i].format(discrepancyPrefix))
-		}
-		if d.standing.Has(ledger.Moved) {
-			moved = append(moved, d.object)
-		}
-	}
-	if err := b.admit(ctx, found); err != nil {
-		return err
-	}
-	if err := b.loadRelatives(ctx, lookups{}.moved(moved...)); err != nil {
-		return err
-	}
-	decided := map[*discrepancy]bool{}
-	for _, d := range found {
-		decided[d] = true
-	}
-	for _, o := range moved {
-		for _, d := range b.register.byObject[o] {
-			if d.standing.Has(ledger.Moved) {
-				decided[d] = true
-			}
-		}
-	}
-	for d := range decided {
-		d.decide(request.Decision, by, request.Comment, b.clock.now)
-	}
-	return links.Log(ctx, b.tx, b.link.ID, by, links.ActionDecision, b.describeDecision(found, request))
+// decider records one decision on one link, a page of discrepancies at a time.
+type decider struct {
+	tx      *store.Tx
+	request protocol.DecisionRequest
+	by      string
+
+	// For the link's log.
+	count    int64
+	examples []string
 }
 
-// describeDecision is the line for the link's log, such as "approve: extra Order 17, extra Order 18 and 40 more. Test data".
-func (b *book) describeDecision(found []*discrepancy, request protocol.DecisionRequest) string {
-	const shown = 3
-	var names []string
-	for _, d := range found[:min(len(found), shown)] {
-		name := d.uid
-		if isWhole(d.kind()) {
-			name = b.partitions[d.partitionID].name
+// loggedExamples is how many of a decision's discrepancies the link's log names.
+const loggedExamples = 3
+
+func (d *decider) decide(ctx context.Context, keys []store.DiscrepancyKey) error {
+	tx := d.tx
+	named, err := loadDiscrepancies(ctx, tx, keys)
+	if err != nil {
+		return err
+	}
+	if i := slices.IndexFunc(named, (*discrepancy.Discrepancy).Resolved); i >= 0 {
+		return protocol.Conflict("discrepancy %s is resolved; nothing was decided", discrepancyID(tx.Link.ID, keys[i]))
+	}
+	if err := tx.Discrepancies.LoadOtherHalves(ctx, partitionIDsOf(named)); err != nil {
+		return err
+	}
+	tx.Discrepancies.Set.Decide(named, d.request.Decision, d.by, d.request.Comment, tx.Clock.Now)
+
+	d.count += int64(len(named))
+	for _, example := range named[:min(len(named), loggedExamples-len(d.examples))] {
+		p := tx.Partitions.Get(example.PartitionID)
+		name := example.Object.UID
+		if discrepancy.IsOfPartition(example.Kind()) {
+			name = p.Name
 		}
-		names = append(names, fmt.Sprintf("%s %s %s", d.kind(), b.entities[d.entityID], name))
+		d.examples = append(d.examples, fmt.Sprintf("%s %s %s", example.Kind(), p.Entity, name))
 	}
-	line := fmt.Sprintf("%s: %s", request.Decision, strings.Join(names, ", "))
-	if len(found) > shown {
-		line += fmt.Sprintf(" and %d more", len(found)-shown)
+	return tx.Flush(ctx)
+}
+
+// log writes a line such as "approve: extra Order 17, extra Order 18 and 40 more. Test data".
+func (d *decider) log(ctx context.Context) error {
+	if d.count == 0 {
+		return nil
 	}
-	if request.Comment != "" {
-		line += ". " + request.Comment
+	line := fmt.Sprintf("%s: %s", d.request.Decision, strings.Join(d.examples, ", "))
+	if more := d.count - int64(len(d.examples)); more > 0 {
+		line += fmt.Sprintf(" and %d more", more)
 	}
-	return line
+	if d.request.Comment != "" {
+		line += ". " + d.request.Comment
+	}
+	return links.Log(ctx, d.tx.DB, d.tx.Link.ID, d.by, links.ActionDecision, line)
 }
 
 // Preview says how many discrepancies a decision names, and how many of the target's objects would then be due to be
 // overwritten or deleted. It changes nothing, and needs no expected_count.
-func (s *Service) Preview(ctx context.Context, request protocol.DecisionRequest) (preview protocol.DecisionPreview, err error) {
+func (s *Service) Preview(ctx context.Context, request protocol.DecisionRequest) (protocol.DecisionPreview, error) {
+	var sum protocol.DecisionPreview
 	byLink, err := checkDecision(request)
 	if err != nil {
-		return preview, err
+		return sum, err
 	}
 	if request.Filter != nil {
-		return read(ctx, s, byKey(request.LinkKey), func(v *linkView) (protocol.DecisionPreview, error) {
-			matches, err := v.match(ctx, *request.Filter, 0, math.MaxInt64)
-			return v.preview(preview, matches, request.Decision), err
+		return read(ctx, s, byKey(request.LinkKey), func(tx *store.Tx) (protocol.DecisionPreview, error) {
+			return s.previewByFilter(ctx, tx, request)
 		})
 	}
-	for id, named := range byLink {
-		preview, err = read(ctx, s, byID(id), func(v *linkView) (protocol.DecisionPreview, error) {
-			found, err := v.findDiscrepancies(ctx, named)
-			matches := make([]db.MatchDiscrepanciesRow, len(found))
-			for i, d := range found {
-				matches[i] = db.MatchDiscrepanciesRow{EntityID: d.entityID, Standing: int16(d.standing), ObjectKey: d.key()}
-			}
-			return v.preview(preview, matches, request.Decision), err
+	for _, id := range slices.Sorted(maps.Keys(byLink)) {
+		share, err := read(ctx, s, byID(id), func(tx *store.Tx) (protocol.DecisionPreview, error) {
+			return previewByKeys(ctx, tx, byLink[id], request.Decision)
 		})
 		if err != nil {
-			break
+			return sum, err
 		}
+		sum.Count += share.Count
+		sum.Overwritten += share.Overwritten
+		sum.Deleted += share.Deleted
 	}
-	return preview, err
+	return sum, nil
 }
 
-// preview adds one link's share to sum.
-func (v *linkView) preview(sum protocol.DecisionPreview, matches []db.MatchDiscrepanciesRow, value protocol.DecisionValue) protocol.DecisionPreview {
-	added, decided, moved := map[group]int64{}, map[group]int64{}, map[int64]bool{}
-	for _, m := range matches {
-		before := group{m.EntityID, ledger.Standing(m.Standing)}
-		after := group{m.EntityID, afterDecision(before.standing, value)}
-		if before.standing.Has(ledger.Moved) {
-			// Either half stands for the one object, whose missing carries the action.
-			if moved[m.ObjectKey] {
-				continue
-			}
-			moved[m.ObjectKey], after.standing = true, after.standing.As(protocol.KindMissing)
-		}
-		added[before]--
-		added[after]++
-		decided[after]++
+func (s *Service) previewByFilter(ctx context.Context, tx *store.Tx, request protocol.DecisionRequest) (protocol.DecisionPreview, error) {
+	search, err := newSearch(ctx, tx, *request.Filter)
+	if err != nil {
+		return protocol.DecisionPreview{}, err
 	}
-	totals := v.totalsAfter(added)
-	sum.Count += int64(len(matches))
-	for g, n := range decided {
-		switch totals[g].Action {
-		case protocol.ActionRepair:
-			sum.Overwritten += n
-		case protocol.ActionDelete:
-			sum.Deleted += n
+	preview := discrepancy.NewPreview(request.Decision)
+	err = search.Each(ctx, s.SliceItems, func(page []store.Match) error {
+		for _, match := range page {
+			preview.Add(match.Group, match.ObjectKey)
 		}
+		return nil
+	})
+	if err != nil {
+		return protocol.DecisionPreview{}, err
 	}
-	return sum
+	return previewResult(ctx, tx, preview)
+}
+
+func previewByKeys(ctx context.Context, tx *store.Tx, keys []store.DiscrepancyKey, value protocol.DecisionValue) (protocol.DecisionPreview, error) {
+	found, err := findDiscrepancies(ctx, tx, keys)
+	if err != nil {
+		return protocol.DecisionPreview{}, err
+	}
+	preview := discrepancy.NewPreview(value)
+	for _, d := range found {
+		preview.Add(d.Group(), d.Object.Key())
+	}
+	return previewResult(ctx, tx, preview)
+}
+
+func previewResult(ctx context.Context, tx *store.Tx, preview *discrepancy.Preview) (protocol.DecisionPreview, error) {
+	totals, err := tx.Totals.All(ctx)
+	if err != nil {
+		return protocol.DecisionPreview{}, err
+	}
+	policy, err := tx.Totals.Policy(ctx)
+	return preview.Result(totals, policy), err
 }

@@ -3,13 +3,11 @@ package reconcile
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"math"
 	"net/http"
 	"slices"
-	"time"
 
-	"sverka/internal/broker/reconcile/internal/db"
+	"sverka/internal/broker/reconcile/round"
+	"sverka/internal/broker/reconcile/store"
 	"sverka/internal/protocol"
 )
 
@@ -19,159 +17,140 @@ const pageBytes = 2 << 20
 // Tasks lists what is asked of one side, waiting for something if the query says so. It changes nothing,
 // and an unknown link has no tasks.
 func (s *Service) Tasks(ctx context.Context, query protocol.TaskQuery) (protocol.Tasks, error) {
-	var found protocol.Tasks
 	filter, err := newTaskFilter(query)
 	if err != nil {
-		return found, err
+		return protocol.Tasks{}, err
 	}
+	var page protocol.Tasks
 	err = s.signals.Wait(ctx, topic(query.LinkKey), protocol.WaitTime(query.Wait), func() (done bool, err error) {
-		found, err = read(ctx, s, byKey(query.LinkKey), func(v *linkView) (protocol.Tasks, error) { return v.tasks(ctx, filter) })
+		page, err = read(ctx, s, byKey(query.LinkKey), func(tx *store.Tx) (protocol.Tasks, error) { return pageOfTasks(ctx, tx, filter) })
 		if protocol.StatusOf(err) == http.StatusNotFound {
-			found, err = protocol.Tasks{Items: []protocol.Task{}}, nil
+			page = protocol.Tasks{Items: []protocol.Task{}}
+			return false, nil
 		}
-		return len(found.Items) > 0 || found.Settled, err
+		return len(page.Items) > 0 || page.Settled, err
 	})
-	return found, err
+	return page, err
 }
 
 type taskFilter struct {
-	wanted int16 // askBit of each kind
-	side   protocol.Side
+	wanted store.TaskSet
 	run    string
-	after  address
-	size   int
+	after  taskID
+	limit  int
 }
 
 func newTaskFilter(query protocol.TaskQuery) (taskFilter, error) {
-	f := taskFilter{side: query.Side, run: query.RunID, size: query.Size()}
+	filter := taskFilter{run: query.RunID, limit: query.Size()}
 	if err := cmp.Or(query.LinkKey.Validate(), query.Side.Validate(), protocol.CheckText("run_id", query.RunID)); err != nil {
-		return f, err
+		return filter, err
 	}
 	if query.Cursor != "" {
-		last, err := parseTaskID(query.Cursor)
+		after, err := parseTaskID(query.Cursor)
 		if err != nil {
-			return f, protocol.ErrCursor
+			return filter, protocol.ErrCursor
 		}
-		f.after = last.address
+		filter.after = after
 	}
 	kinds := query.Kinds
 	if len(kinds) == 0 {
-		kinds = taskKinds
+		kinds = store.TaskKinds
 	}
 	for _, kind := range kinds {
-		if !slices.Contains(taskKinds, kind) {
-			return f, protocol.Invalid("kind must be one of %v", taskKinds)
+		if !slices.Contains(store.TaskKinds, kind) {
+			return filter, protocol.Invalid("kind must be one of %v", store.TaskKinds)
 		}
-		f.wanted |= askBit(kind, query.Side)
+		filter.wanted = filter.wanted.With(kind, query.Side)
 	}
-	return f, nil
+	return filter, nil
 }
 
-func (f taskFilter) wantsReports() bool { return f.wanted&askBit(protocol.TaskReport, f.side) != 0 }
-
-// pick gives a partition's tasks that pass the filter, in the order of their steps.
-func (f taskFilter) pick(p *partition, c clock) []task {
-	tasks := slices.DeleteFunc(p.tasks(c), func(t task) bool {
-		return f.wanted&askBit(t.Kind, t.Side) == 0 || f.run != "" && t.run != f.run || p.id == f.after.partition && t.Step <= f.after.n
+// pick returns a partition's tasks that pass the filter, in the order of their steps.
+func (f taskFilter) pick(p *store.Partition, clock round.Clock) []round.Task {
+	tasks := slices.DeleteFunc(p.State.OpenTasks(clock), func(task round.Task) bool {
+		otherRun := f.run != "" && task.Run != f.run
+		beforeCursor := p.ID == f.after.partition && task.Step <= f.after.step
+		return !f.wanted.Has(task.Kind, task.Side) || otherRun || beforeCursor
 	})
-	slices.SortFunc(tasks, func(a, b task) int { return cmp.Compare(a.Step, b.Step) })
+	slices.SortFunc(tasks, func(a, b round.Task) int { return cmp.Compare(a.Step, b.Step) })
 	return tasks
 }
 
-type partitionTask struct {
-	task
-	partition *partition
+type foundTask struct {
+	partition *store.Partition
+	task      round.Task
 }
 
-func (v *linkView) tasks(ctx context.Context, f taskFilter) (protocol.Tasks, error) {
-	page := protocol.Tasks{Items: []protocol.Task{}}
-	found, more, err := v.findTasks(ctx, f)
+func pageOfTasks(ctx context.Context, tx *store.Tx, filter taskFilter) (protocol.Tasks, error) {
+	found, more, err := findTasks(ctx, tx, filter)
 	if err != nil {
-		return page, err
+		return protocol.Tasks{}, err
 	}
 	questions := make([]int64, len(found))
-	for i, t := range found {
-		questions[i] = t.Question
+	for i, f := range found {
+		questions[i] = f.task.Question
 	}
-	d := newDesk(v.clock, math.MaxInt64-1) // which takes every step for a stored one
-	if err := d.load(ctx, v, questions); err != nil {
-		return page, err
+	if err := tx.Parts.Load(ctx, questions); err != nil {
+		return protocol.Tasks{}, err
 	}
-	for _, t := range found {
-		view := protocol.Task{
-			TaskRef: t.ref(v.link.ID, t.partition.id), PartitionID: t.partition.name, Entity: t.partition.entity,
-			RunID: optional(t.run), Position: t.Position, Foreign: t.Foreign,
-		}
-		if t.namesUIDs() {
-			view.UIDs = unpackUIDs(d.read(t.Question))
-		} else if t.Question != 0 {
-			view.Buckets = new(t.buckets(d))
-		}
-		page.Items = append(page.Items, view)
+	page := protocol.Tasks{Items: make([]protocol.Task, len(found))}
+	for i, f := range found {
+		page.Items[i] = taskView(tx, f.partition, f.task)
 	}
 	if more {
 		page.NextCursor = &page.Items[len(page.Items)-1].ID
 	}
-	if f.run != "" {
-		page.Settled, err = v.q.IsRunSettled(ctx, db.IsRunSettledParams{LinkID: v.link.ID, RunID: f.run, Overdue: v.clock.overdue})
-		if err != nil {
-			return page, fmt.Errorf("read the state of a run: %w", err)
-		}
+	if filter.run != "" {
+		page.Settled, err = tx.Partitions.RunSettled(ctx, filter.run)
 	}
-	return page, nil
+	return page, err
 }
 
-// findTasks goes through the partitions that may have a task until a page is full. The queries only spare it
-// the others: what a partition asks is for partition.tasks alone to say.
-func (v *linkView) findTasks(ctx context.Context, f taskFilter) (found []partitionTask, more bool, err error) {
-	candidates, err := v.taskCandidates(ctx, f)
-	if err != nil {
-		return nil, false, err
-	}
-	batch, size := int32(max(f.size+1, 200)), 0
-	for first := f.after.partition; ; {
-		rows, err := candidates(first, batch)
+// findTasks goes through the partitions that may have a task until a page is full.
+func findTasks(ctx context.Context, tx *store.Tx, filter taskFilter) (found []foundTask, more bool, err error) {
+	batch := max(filter.limit+1, 200)
+	firstID := filter.after.partition
+	size := 0
+	for {
+		partitions, err := tx.Partitions.ListAsked(ctx, filter.wanted, filter.run, firstID, int32(batch))
 		if err != nil {
-			return nil, false, fmt.Errorf("read partitions with tasks: %w", err)
+			return nil, false, err
 		}
-		for _, row := range rows {
-			p, err := v.decodePartition(row)
-			if err != nil {
-				return nil, false, err
-			}
-			for _, t := range f.pick(p, v.clock) {
-				if len(found) == f.size || size >= pageBytes {
+		for _, p := range partitions {
+			for _, task := range filter.pick(p, tx.Clock) {
+				if len(found) == filter.limit || size >= pageBytes {
 					return found, true, nil
 				}
-				found, size = append(found, partitionTask{t, p}), size+t.Size
+				found = append(found, foundTask{partition: p, task: task})
+				size += task.Size
 			}
-			first = p.id + 1
+			firstID = p.ID + 1
 		}
-		if len(rows) < int(batch) {
+		if len(partitions) < batch {
 			return found, false, nil
 		}
 	}
 }
 
-func (v *linkView) taskCandidates(ctx context.Context, f taskFilter) (func(first, batch int32) ([]db.Partition, error), error) {
-	var overdue time.Time
-	if f.wantsReports() {
-		overdue = v.clock.overdue
-		due, err := v.partitionsByAge(ctx, time.Time{}, v.clock.due, 1, protocol.StateMatch, protocol.StateMismatch, protocol.StateError)
-		if err != nil {
-			return nil, err
-		}
-		if len(due) > 0 {
-			return func(first, batch int32) ([]db.Partition, error) {
-				return v.q.ListAskedOrDuePartitions(ctx, db.ListAskedOrDuePartitionsParams{
-					LinkID: v.link.ID, FirstID: first, Wanted: f.wanted, RunID: f.run, Overdue: overdue, Due: v.clock.due, PageSize: batch,
-				})
-			}, nil
-		}
+func taskRef(tx *store.Tx, p *store.Partition, task round.Task) protocol.TaskRef {
+	id := taskID{link: tx.Link.ID, partition: p.ID, step: task.Step, side: task.Side}
+	return protocol.TaskRef{ID: id.String(), Kind: task.Kind, Side: task.Side}
+}
+
+// taskView needs the task's question loaded.
+func taskView(tx *store.Tx, p *store.Partition, task round.Task) protocol.Task {
+	view := protocol.Task{
+		TaskRef:     taskRef(tx, p, task),
+		PartitionID: p.Name,
+		Entity:      p.Entity,
+		RunID:       optional(task.Run),
+		Position:    task.Position,
+		Foreign:     task.Foreign,
 	}
-	return func(first, batch int32) ([]db.Partition, error) {
-		return v.q.ListAskedPartitions(ctx, db.ListAskedPartitionsParams{
-			LinkID: v.link.ID, FirstID: first, Wanted: f.wanted, RunID: f.run, Overdue: overdue, PageSize: batch,
-		})
-	}, nil
+	if task.NamesUIDs() {
+		view.UIDs = task.AskedUIDs(tx.Parts)
+	} else if task.Question != 0 {
+		view.Buckets = new(task.AskedBuckets(tx.Parts))
+	}
+	return view
 }

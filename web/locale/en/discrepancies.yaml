@@ -51,6 +51,7 @@ guard.empty_source: "Held: the source reported this partition empty."
 guard.max_auto_delete: "Held: there is more to delete than the link allows without a decision."
 guard.similar_uid: "Held: a missing object has the same uid but for case or spaces."
 discrepancy.unread: "The latest audit's filter left this object out. It stays until an audit reads it."
+guard.partly_compared: "Held: a partition of this entity is only partly compared. Deleting waits until its audit ends."
 guard.unread: "Held: the latest audit's filter left this object out."
 guard.acceptance_lapsed: It was accepted, and has changed since.
 decided_by.approve: approved by {name}

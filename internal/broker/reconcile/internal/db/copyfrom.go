@@ -75,7 +75,8 @@ func (r iteratorForSaveParts) Values() ([]interface{}, error) {
 	return []interface{}{
 		r.rows[0].LinkID,
 		r.rows[0].Step,
-		r.rows[0].Start,
+		r.rows[0].Serial,
+		r.rows[0].FirstUid,
 		r.rows[0].Data,
 	}, nil
 }
@@ -85,5 +86,5 @@ func (r iteratorForSaveParts) Err() error {
 }
 
 func (q *Queries) SaveParts(ctx context.Context, arg []SavePartsParams) (int64, error) {
-	return q.db.CopyFrom(ctx, []string{"round_parts"}, []string{"link_id", "step", "start", "data"}, &iteratorForSaveParts{rows: arg})
+	return q.db.CopyFrom(ctx, []string{"round_parts"}, []string{"link_id", "step", "serial", "first_uid", "data"}, &iteratorForSaveParts{rows: arg})
 }

@@ -80,6 +80,45 @@ func (q *Queries) FindDiscrepancies(ctx context.Context, arg FindDiscrepanciesPa
 	return items, nil
 }
 
+const findNthUnresolved = `-- name: FindNthUnresolved :many
+SELECT uid FROM discrepancies
+WHERE link_id = $1 AND partition_id = $2 AND standing & 16 = 0 AND uid >= $3::text AND uid <> ''
+ORDER BY uid LIMIT 1 OFFSET $4
+`
+
+type FindNthUnresolvedParams struct {
+	LinkID      int64
+	PartitionID int32
+	FirstUid    string
+	Skip        int32
+}
+
+// The uid of a partition's n-th unresolved discrepancy of an object, counted from a uid on. Without so many there is no row.
+func (q *Queries) FindNthUnresolved(ctx context.Context, arg FindNthUnresolvedParams) ([]string, error) {
+	rows, err := q.db.Query(ctx, findNthUnresolved,
+		arg.LinkID,
+		arg.PartitionID,
+		arg.FirstUid,
+		arg.Skip,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var uid string
+		if err := rows.Scan(&uid); err != nil {
+			return nil, err
+		}
+		items = append(items, uid)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const findRelatives = `-- name: FindRelatives :many
 SELECT d.link_id, d.id, d.change, d.object_key, d.created_at, d.changed_at, d.partition_id, d.entity_id, d.standing, d.uid, d.label, d.run_id, d.record FROM (
     SELECT unnest($1::bigint[]) AS key, unnest($2::integer[]) AS first, unnest($3::integer[]) AS last,
@@ -153,19 +192,30 @@ func (q *Queries) FindRelatives(ctx context.Context, arg FindRelativesParams) ([
 const findUnresolved = `-- name: FindUnresolved :many
 SELECT d.link_id, d.id, d.change, d.object_key, d.created_at, d.changed_at, d.partition_id, d.entity_id, d.standing, d.uid, d.label, d.run_id, d.record FROM (SELECT unnest($1::integer[]) AS partition_id) k, LATERAL (
     SELECT link_id, id, change, object_key, created_at, changed_at, partition_id, entity_id, standing, uid, label, run_id, record FROM discrepancies x
-    WHERE x.link_id = $2 AND x.partition_id = k.partition_id AND x.standing & $3::smallint = 0
-    ORDER BY x.id
+    WHERE x.link_id = $2 AND x.partition_id = k.partition_id AND x.standing & 16 = 0
+        AND x.uid BETWEEN $3::text AND $4::text
+        AND ($5::smallint[] IS NULL OR x.standing = ANY ($5::smallint[]))
+    ORDER BY x.uid
 ) d
 `
 
 type FindUnresolvedParams struct {
 	PartitionIds []int32
 	LinkID       int64
-	Resolved     int16
+	FirstUid     string
+	LastUid      string
+	Standings    []int16
 }
 
+// "standing & 16 = 0" is not ledger.Resolved, spelled as the index discrepancies_unresolved has it.
 func (q *Queries) FindUnresolved(ctx context.Context, arg FindUnresolvedParams) ([]Discrepancy, error) {
-	rows, err := q.db.Query(ctx, findUnresolved, arg.PartitionIds, arg.LinkID, arg.Resolved)
+	rows, err := q.db.Query(ctx, findUnresolved,
+		arg.PartitionIds,
+		arg.LinkID,
+		arg.FirstUid,
+		arg.LastUid,
+		arg.Standings,
+	)
 	if err != nil {
 		return nil, err
 	}
@@ -265,13 +315,60 @@ func (q *Queries) ListChanges(ctx context.Context, arg ListChangesParams) ([]Dis
 	return items, nil
 }
 
+const listUnresolvedUIDs = `-- name: ListUnresolvedUIDs :many
+SELECT id, uid, standing FROM discrepancies
+WHERE link_id = $1 AND partition_id = $2 AND standing & 16 = 0 AND uid > $3::text
+    AND standing + 0 = ANY ($4::smallint[]) -- the sum keeps the planner off the index of standings
+ORDER BY uid LIMIT $5
+`
+
+type ListUnresolvedUIDsParams struct {
+	LinkID      int64
+	PartitionID int32
+	AfterUid    string
+	Standings   []int16
+	PageSize    int32
+}
+
+type ListUnresolvedUIDsRow struct {
+	ID       int64
+	Uid      string
+	Standing int16
+}
+
+func (q *Queries) ListUnresolvedUIDs(ctx context.Context, arg ListUnresolvedUIDsParams) ([]ListUnresolvedUIDsRow, error) {
+	rows, err := q.db.Query(ctx, listUnresolvedUIDs,
+		arg.LinkID,
+		arg.PartitionID,
+		arg.AfterUid,
+		arg.Standings,
+		arg.PageSize,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ListUnresolvedUIDsRow
+	for rows.Next() {
+		var i ListUnresolvedUIDsRow
+		if err := rows.Scan(&i.ID, &i.Uid, &i.Standing); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const matchDiscrepancies = `-- name: MatchDiscrepancies :many
 WITH matching AS NOT MATERIALIZED (
     SELECT x.partition_id, x.id, x.entity_id, x.standing, x.object_key, x.uid FROM discrepancies x
-    WHERE x.link_id = $7 AND x.id > $8::bigint AND $9::text IN ('', x.run_id)
-        AND ($10::text = '' OR x.uid ~ $10::text OR x.label ~ $10::text)
-        AND (NOT $11::boolean OR (
-            SELECT p.name BETWEEN $12::text AND $13::text AND p.name LIKE $14::text
+    WHERE x.link_id = $7 AND x.id > $8::bigint AND x.id <= $9::bigint AND $10::text IN ('', x.run_id)
+        AND ($11::text = '' OR x.uid ~ $11::text OR x.label ~ $11::text)
+        AND (NOT $12::boolean OR (
+            SELECT p.name BETWEEN $13::text AND $14::text AND p.name LIKE $15::text
             FROM partitions p WHERE p.link_id = x.link_id AND p.id >= x.partition_id ORDER BY p.id LIMIT 1))
 )
 SELECT found.partition_id, found.id, found.entity_id, found.standing, found.object_key FROM (
@@ -305,6 +402,7 @@ type MatchDiscrepanciesParams struct {
 	Uid          string
 	LinkID       int64
 	After        int64
+	Until        int64
 	RunID        string
 	Search       string
 	ByName       bool
@@ -333,6 +431,7 @@ func (q *Queries) MatchDiscrepancies(ctx context.Context, arg MatchDiscrepancies
 		arg.Uid,
 		arg.LinkID,
 		arg.After,
+		arg.Until,
 		arg.RunID,
 		arg.Search,
 		arg.ByName,

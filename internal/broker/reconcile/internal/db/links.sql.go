@@ -10,6 +10,18 @@ import (
 	"time"
 )
 
+const disableSort = `-- name: DisableSort :exec
+SET LOCAL enable_sort = off
+`
+
+// Every transaction begins with this. PostgreSQL takes a new link for empty, and keeps plans made for small tables, so to it
+// any index that starts with the link is as good as another. Each lookup therefore asks for the order that only the right
+// index gives, and without sorts the planner has no other way.
+func (q *Queries) DisableSort(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, disableSort)
+	return err
+}
+
 const listLinkIDs = `-- name: ListLinkIDs :many
 SELECT link_id FROM reconcile_links ORDER BY link_id
 `
@@ -70,11 +82,9 @@ func (q *Queries) ListTrend(ctx context.Context, arg ListTrendParams) ([]ListTre
 }
 
 const lockLink = `-- name: LockLink :one
-
 INSERT INTO reconcile_links (link_id) VALUES ($1)
 ON CONFLICT (link_id) DO UPDATE SET change = reconcile_links.change + 1
-RETURNING change, last_partition, last_discrepancy, last_step, partitions, clock_timestamp()::timestamptz AS now,
-    set_config('enable_sort', 'off', true)
+RETURNING change, last_partition, last_discrepancy, last_step, partitions, open, to_delete, clock_timestamp()::timestamptz AS now
 `
 
 type LockLinkRow struct {
@@ -83,13 +93,11 @@ type LockLinkRow struct {
 	LastDiscrepancy int64
 	LastStep        int64
 	Partitions      int64
+	Open            *int64
+	ToDelete        *int64
 	Now             time.Time
-	SetConfig       string
 }
 
-// Every transaction begins with LockLink or Now, which turn sorting off for it. PostgreSQL takes a new link for empty, and keeps
-// plans made for small tables, so to it any index that starts with the link is as good as another. Each lookup therefore asks
-// for the order that only the right index gives, and without sorts the planner has no other way.
 // The update takes the row FOR NO KEY UPDATE. The time is read once the lock is held, so it never runs backwards on a link.
 func (q *Queries) LockLink(ctx context.Context, linkID int64) (LockLinkRow, error) {
 	row := q.db.QueryRow(ctx, lockLink, linkID)
@@ -100,26 +108,22 @@ func (q *Queries) LockLink(ctx context.Context, linkID int64) (LockLinkRow, erro
 		&i.LastDiscrepancy,
 		&i.LastStep,
 		&i.Partitions,
+		&i.Open,
+		&i.ToDelete,
 		&i.Now,
-		&i.SetConfig,
 	)
 	return i, err
 }
 
 const now = `-- name: Now :one
-SELECT clock_timestamp()::timestamptz AS now, set_config('enable_sort', 'off', true)
+SELECT clock_timestamp()::timestamptz AS now
 `
 
-type NowRow struct {
-	Now       time.Time
-	SetConfig string
-}
-
-func (q *Queries) Now(ctx context.Context) (NowRow, error) {
+func (q *Queries) Now(ctx context.Context) (time.Time, error) {
 	row := q.db.QueryRow(ctx, now)
-	var i NowRow
-	err := row.Scan(&i.Now, &i.SetConfig)
-	return i, err
+	var now time.Time
+	err := row.Scan(&now)
+	return now, err
 }
 
 const pruneTrend = `-- name: PruneTrend :exec
@@ -166,12 +170,37 @@ func (q *Queries) ReadHeard(ctx context.Context, linkID int64) ([]ReadHeardRow, 
 	return items, nil
 }
 
+const readLastDiscrepancy = `-- name: ReadLastDiscrepancy :many
+SELECT last_discrepancy FROM reconcile_links WHERE link_id = $1
+`
+
+func (q *Queries) ReadLastDiscrepancy(ctx context.Context, linkID int64) ([]int64, error) {
+	rows, err := q.db.Query(ctx, readLastDiscrepancy, linkID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []int64
+	for rows.Next() {
+		var last_discrepancy int64
+		if err := rows.Scan(&last_discrepancy); err != nil {
+			return nil, err
+		}
+		items = append(items, last_discrepancy)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const saveLink = `-- name: SaveLink :exec
 UPDATE reconcile_links SET
     last_partition = $1, last_discrepancy = $2, last_step = $3, partitions = $4,
-    source_heard_at = CASE WHEN $5::boolean THEN $6::timestamptz ELSE source_heard_at END,
-    target_heard_at = CASE WHEN $7::boolean THEN $6::timestamptz ELSE target_heard_at END
-WHERE link_id = $8
+    open = $5, to_delete = $6,
+    source_heard_at = CASE WHEN $7::boolean THEN $8::timestamptz ELSE source_heard_at END,
+    target_heard_at = CASE WHEN $9::boolean THEN $8::timestamptz ELSE target_heard_at END
+WHERE link_id = $10
 `
 
 type SaveLinkParams struct {
@@ -179,6 +208,8 @@ type SaveLinkParams struct {
 	LastDiscrepancy int64
 	LastStep        int64
 	Partitions      int64
+	Open            *int64
+	ToDelete        *int64
 	SourceHeard     bool
 	Now             time.Time
 	TargetHeard     bool
@@ -191,6 +222,8 @@ func (q *Queries) SaveLink(ctx context.Context, arg SaveLinkParams) error {
 		arg.LastDiscrepancy,
 		arg.LastStep,
 		arg.Partitions,
+		arg.Open,
+		arg.ToDelete,
 		arg.SourceHeard,
 		arg.Now,
 		arg.TargetHeard,

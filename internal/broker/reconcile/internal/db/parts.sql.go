@@ -71,6 +71,49 @@ func (q *Queries) FindBodies(ctx context.Context, arg FindBodiesParams) ([]FindB
 	return items, nil
 }
 
+const findNthBlock = `-- name: FindNthBlock :many
+SELECT b.first_uid FROM (SELECT unnest($1::bigint[]) AS step) k, LATERAL (
+    SELECT x.first_uid FROM round_parts x WHERE x.link_id = $2 AND x.step = k.step AND x.first_uid >= $3::text
+    ORDER BY x.first_uid LIMIT $4::integer
+) b
+ORDER BY b.first_uid LIMIT 1 OFFSET $5
+`
+
+type FindNthBlockParams struct {
+	Steps    []int64
+	LinkID   int64
+	FirstUid string
+	N        int32
+	Skip     int32
+}
+
+// The first uid of the n-th block of the lists together, counted from a uid on. Without so many blocks there is no row.
+func (q *Queries) FindNthBlock(ctx context.Context, arg FindNthBlockParams) ([]string, error) {
+	rows, err := q.db.Query(ctx, findNthBlock,
+		arg.Steps,
+		arg.LinkID,
+		arg.FirstUid,
+		arg.N,
+		arg.Skip,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var first_uid string
+		if err := rows.Scan(&first_uid); err != nil {
+			return nil, err
+		}
+		items = append(items, first_uid)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const findParts = `-- name: FindParts :many
 SELECT step, data FROM round_parts WHERE link_id = $1 AND step = ANY ($2::bigint[])
 `
@@ -147,8 +190,52 @@ func (q *Queries) SaveBodies(ctx context.Context, arg SaveBodiesParams) error {
 }
 
 type SavePartsParams struct {
-	LinkID int64
-	Step   int64
-	Start  int64
-	Data   []byte
+	LinkID   int64
+	Step     int64
+	Serial   int64
+	FirstUid string
+	Data     []byte
+}
+
+const takeBlocks = `-- name: TakeBlocks :many
+DELETE FROM round_parts
+WHERE link_id = $1 AND step = ANY ($2::bigint[]) AND first_uid BETWEEN $3::text AND $4::text
+RETURNING step, data
+`
+
+type TakeBlocksParams struct {
+	LinkID   int64
+	Steps    []int64
+	FirstUid string
+	LastUid  string
+}
+
+type TakeBlocksRow struct {
+	Step int64
+	Data []byte
+}
+
+func (q *Queries) TakeBlocks(ctx context.Context, arg TakeBlocksParams) ([]TakeBlocksRow, error) {
+	rows, err := q.db.Query(ctx, takeBlocks,
+		arg.LinkID,
+		arg.Steps,
+		arg.FirstUid,
+		arg.LastUid,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []TakeBlocksRow
+	for rows.Next() {
+		var i TakeBlocksRow
+		if err := rows.Scan(&i.Step, &i.Data); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }

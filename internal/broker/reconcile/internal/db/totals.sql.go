@@ -82,6 +82,52 @@ func (q *Queries) FindDayBefore(ctx context.Context, arg FindDayBeforeParams) ([
 	return items, nil
 }
 
+const findDiscrepancyTotals = `-- name: FindDiscrepancyTotals :many
+SELECT entity_id, standing, total, status, action, reason FROM discrepancy_totals
+WHERE link_id = $1 AND entity_id = ANY ($2::integer[]) AND total > 0
+`
+
+type FindDiscrepancyTotalsParams struct {
+	LinkID    int64
+	EntityIds []int32
+}
+
+type FindDiscrepancyTotalsRow struct {
+	EntityID int32
+	Standing int16
+	Total    int64
+	Status   string
+	Action   string
+	Reason   string
+}
+
+func (q *Queries) FindDiscrepancyTotals(ctx context.Context, arg FindDiscrepancyTotalsParams) ([]FindDiscrepancyTotalsRow, error) {
+	rows, err := q.db.Query(ctx, findDiscrepancyTotals, arg.LinkID, arg.EntityIds)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []FindDiscrepancyTotalsRow
+	for rows.Next() {
+		var i FindDiscrepancyTotalsRow
+		if err := rows.Scan(
+			&i.EntityID,
+			&i.Standing,
+			&i.Total,
+			&i.Status,
+			&i.Action,
+			&i.Reason,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const listDiscrepancyTotals = `-- name: ListDiscrepancyTotals :many
 SELECT entity_id, standing, total, status, action, reason FROM discrepancy_totals WHERE link_id = $1 AND total > 0
 `

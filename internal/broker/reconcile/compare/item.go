@@ -1,0 +1,108 @@
+package compare
+
+import (
+	"cmp"
+
+	"sverka/internal/protocol"
+)
+
+// Item is what one side says of one object. The zero value is an object that the side lacks.
+type Item struct {
+	UID     string
+	Version string
+	Hash    string
+	Stamp   string
+	Label   string
+	Place   string
+}
+
+// Where a rechecked object lies, when it is not simply in the partition. These values are stored.
+const (
+	PlaceElsewhere = "y" // another partition answers for it
+	PlaceOutside   = "o" // the side's filter leaves it out
+	PlaceForeign   = "f" // likewise, and it may be another's object with the same uid
+)
+
+// The messages of a fault whose object one side's filter leaves out. They are stored.
+const (
+	OutsideSource = "outside the source's filter"
+	OutsideTarget = "outside the target's filter"
+)
+
+func placeOf(item *protocol.Item) string {
+	switch {
+	case item.Foreign:
+		return PlaceForeign
+	case item.Outside:
+		return PlaceOutside
+	case item.Elsewhere:
+		return PlaceElsewhere
+	}
+	return ""
+}
+
+// Present says that the side has the object.
+func (i Item) Present() bool { return i.UID != "" }
+
+// InScope says that the side has the object, and that its filter admits it.
+func (i Item) InScope() bool {
+	return i.Present() && i.Place != PlaceOutside && i.Place != PlaceForeign
+}
+
+// Items compares the two sides' items of one uid.
+func (t Terms) Items(source, target Item) Result {
+	var result Result
+	if !source.Present() || !target.Present() {
+		result.Equal = FieldVersion | FieldBody // no two copies are left to differ
+		if source.Present() != target.Present() {
+			result.Differing = FieldUID
+		}
+		return result
+	}
+	if t.Versions && source.Version != "" && target.Version != "" {
+		result.add(FieldVersion, source.Version == target.Version)
+	}
+	switch {
+	case source.InScope() != target.InScope():
+		result.add(FieldBody, false)
+	case source.Hash == "" || target.Hash == "":
+	case protocol.SameScheme(source.Hash, target.Hash):
+		result.add(FieldBody, protocol.SameHash(source.Hash, target.Hash))
+	default:
+		result.UnlikeSchemes = true
+	}
+	return result
+}
+
+func (t Terms) differ(source, target Item) bool { return t.Items(source, target).Differing != 0 }
+
+// checkedFields lists the fields in which two items showed no fault. Only a fault in one of them may be resolved.
+// Whether each side has the object is always among them.
+func (t Terms) checkedFields(result Result) Fields { return t.Implied(result.Equal) | FieldUID }
+
+// fault names the difference of two items.
+func (t Terms) fault(source, target Item, result Result) Fault {
+	fault := Fault{
+		UID:       cmp.Or(source.UID, target.UID),
+		Copies:    Pair[Item]{Source: source, Target: target},
+		Differing: result.Differing,
+		Checked:   t.checkedFields(result),
+	}
+	switch {
+	case !target.Present():
+		fault.Kind = protocol.KindMissing
+	case !source.Present():
+		fault.Kind = protocol.KindExtra
+	case result.Differing.Has(FieldVersion):
+		fault.Kind = protocol.KindVersionMismatch
+		fault.Differing = FieldVersion
+	default:
+		fault.Kind = protocol.KindBodyMismatch
+	}
+	if source.Place == PlaceOutside {
+		fault.Message = OutsideSource
+	} else if target.Place == PlaceOutside {
+		fault.Message = OutsideTarget
+	}
+	return fault
+}

@@ -1,0 +1,13 @@
+-- +goose Up
+
+-- A large partition is compared in slices, each a range of uids. Its lists are stored as sorted blocks, found by their first
+-- uid; a list that was stored before this has none, and is read whole.
+ALTER TABLE round_parts ADD first_uid text COLLATE "C" NOT NULL DEFAULT '';
+ALTER TABLE round_parts RENAME start TO serial;
+ALTER TABLE round_parts DROP CONSTRAINT round_parts_pkey, ADD PRIMARY KEY (link_id, step, first_uid, serial);
+
+-- 16 is ledger.Resolved.
+CREATE INDEX discrepancies_unresolved ON discrepancies (link_id, partition_id, uid) WHERE standing & 16 = 0;
+
+-- Sums over discrepancy_totals, so that a call reads only those of its own entities. NULL until a call has added them up.
+ALTER TABLE reconcile_links ADD open bigint, ADD to_delete bigint;
