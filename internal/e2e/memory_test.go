@@ -7,16 +7,20 @@ import (
 	"time"
 )
 
-// watchMemory answers, once the process has ended, the peak of its resident memory in MiB, or 0 where there is no /proc.
+// peakMemory returns the peak of a running process's resident memory in MiB, or 0 where there is no /proc.
 // The figure in its resource usage would not do: it starts from the test's own, which a child inherits until its exec.
+func (p *process) peakMemory() float64 {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.cmd.Process.Pid))
+	_, peak, _ := strings.Cut(string(status), "VmHWM:")
+	var kibibytes float64
+	_, _ = fmt.Sscan(peak, &kibibytes)
+	return kibibytes / 1024
+}
+
+// watchMemory returns the peak once the process has ended.
 func (p *process) watchMemory() (mebibytes float64) {
 	for {
-		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.cmd.Process.Pid))
-		if _, peak, found := strings.Cut(string(status), "VmHWM:"); found {
-			var kibibytes float64
-			_, _ = fmt.Sscan(peak, &kibibytes)
-			mebibytes = kibibytes / 1024
-		}
+		mebibytes = max(mebibytes, p.peakMemory())
 		select {
 		case <-p.ended:
 			return mebibytes

@@ -39,8 +39,12 @@ func (e *engine) Tables(ctx context.Context, s *sqlbase.Session, _ string) ([]*s
 	if err != nil {
 		return nil, err
 	}
+	byName := make(map[string]*sqlbase.Table, len(tables))
 	for _, table := range tables {
-		if err := readForeignKeys(ctx, s, table, tables); err != nil {
+		byName[foldName(table.Name)] = table
+	}
+	for _, table := range tables {
+		if err := readForeignKeys(ctx, s, table, byName); err != nil {
 			return nil, fmt.Errorf("%s: %w", table.Name, err)
 		}
 	}
@@ -48,28 +52,75 @@ func (e *engine) Tables(ctx context.Context, s *sqlbase.Session, _ string) ([]*s
 	return tables, nil
 }
 
-func readTables(ctx context.Context, s *sqlbase.Session) ([]*sqlbase.Table, error) {
-	// SQLite tells a virtual table's storage from the user's tables only for the modules that it has, and FTS4 is not one.
-	rows, err := s.Texts(ctx, `SELECT list.name, list.wr, list.strict, schema.sql
-		FROM pragma_table_list AS list JOIN sqlite_schema AS schema ON schema.name = list.name AND schema.type = 'table'
-		WHERE list.schema = 'main' AND list.type = 'table' AND list.name NOT LIKE 'sqlite\_%' ESCAPE '\'
-			AND NOT EXISTS (SELECT 1 FROM sqlite_schema AS v WHERE v.sql LIKE 'CREATE VIRTUAL TABLE%fts%' AND list.name IN
-				(v.name || '_content', v.name || '_segdir', v.name || '_segments', v.name || '_docsize', v.name || '_stat'))
-		ORDER BY list.name`)
+// file is what all tables are described from. It is read once: sqlite_schema has no index, so a look into it
+// for each table would take the square of their number.
+type file struct {
+	definitions map[string]string // the CREATE of each table and index, which share one set of names
+	maxRows     int64             // that a file of this size can hold
+}
+
+func readFile(ctx context.Context, s *sqlbase.Session) (*file, error) {
+	rows, err := s.Texts(ctx, "SELECT name, sql FROM sqlite_schema WHERE type IN ('table', 'index')")
 	if err != nil {
 		return nil, err
 	}
-	tables := make([]*sqlbase.Table, len(rows))
-	for i, r := range rows {
-		tables[i] = &sqlbase.Table{Name: r[0], Details: &details{definition: r[3]}}
-		if err := describe(ctx, s, tables[i], r[1] == "0", r[2] == "1"); err != nil {
+	f := &file{definitions: make(map[string]string, len(rows))}
+	for _, r := range rows {
+		f.definitions[r[0]] = r[1]
+	}
+	maxRows, err := s.Text(ctx, "SELECT page_count * page_size / 8 FROM pragma_page_count, pragma_page_size")
+	f.maxRows, _ = strconv.ParseInt(maxRows, 10, 64)
+	return f, err
+}
+
+// storesFullText says that a table is the storage of a full-text index. SQLite tells such tables from the user's
+// only for the modules that it has, and FTS4 is not one.
+func (f *file) storesFullText(name string) bool {
+	for _, suffix := range []string{"_content", "_segdir", "_segments", "_docsize", "_stat"} {
+		if index, found := strings.CutSuffix(name, suffix); found {
+			definition := strings.ToLower(f.definitions[index])
+			return strings.HasPrefix(definition, "create virtual table") && strings.Contains(definition, "fts")
+		}
+	}
+	return false
+}
+
+// foldName is equal for names that SQLite takes for one. It ignores the case of ASCII letters alone.
+func foldName(name string) string {
+	folded := []byte(name)
+	for i, c := range folded {
+		if 'A' <= c && c <= 'Z' {
+			folded[i] = c + 'a' - 'A'
+		}
+	}
+	return string(folded)
+}
+
+func readTables(ctx context.Context, s *sqlbase.Session) ([]*sqlbase.Table, error) {
+	f, err := readFile(ctx, s)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := s.Texts(ctx, `SELECT name, wr, strict FROM pragma_table_list
+		WHERE schema = 'main' AND type = 'table' AND name NOT LIKE 'sqlite\_%' ESCAPE '\' ORDER BY name`)
+	if err != nil {
+		return nil, err
+	}
+	var tables []*sqlbase.Table
+	for _, r := range rows {
+		if f.storesFullText(r[0]) {
+			continue
+		}
+		table := &sqlbase.Table{Name: r[0], Details: &details{definition: f.definitions[r[0]]}}
+		if err := f.describe(ctx, s, table, r[1] == "0", r[2] == "1"); err != nil {
 			return nil, fmt.Errorf("%s: %w", r[0], err)
 		}
+		tables = append(tables, table)
 	}
 	return tables, nil
 }
 
-func describe(ctx context.Context, s *sqlbase.Session, table *sqlbase.Table, hasRowID, strict bool) error {
+func (f *file) describe(ctx context.Context, s *sqlbase.Session, table *sqlbase.Table, hasRowID, strict bool) error {
 	rows, err := s.Texts(ctx, "SELECT name, type, `notnull`, pk, hidden FROM pragma_table_xinfo(?) ORDER BY cid", table.Name)
 	if err != nil {
 		return err
@@ -87,7 +138,7 @@ func describe(ctx context.Context, s *sqlbase.Session, table *sqlbase.Table, has
 	if err := findUnknownCollations(ctx, s, table); err != nil {
 		return err
 	}
-	if err := readIndexes(ctx, s, table); err != nil {
+	if err := f.readIndexes(ctx, s, table); err != nil {
 		return err
 	}
 	if len(key) == 1 && !slices.ContainsFunc(table.Indexes, func(index sqlbase.Index) bool { return index.Primary }) {
@@ -101,7 +152,7 @@ func describe(ctx context.Context, s *sqlbase.Session, table *sqlbase.Table, has
 	for _, name := range []string{"rowid", "_rowid_", "oid"} {
 		if table.Column(table.Spelling(name)) == nil {
 			table.RowID = name
-			return estimateRows(ctx, s, table)
+			return f.estimateRows(ctx, s, table)
 		}
 	}
 	return nil
@@ -124,16 +175,16 @@ func findUnknownCollations(ctx context.Context, s *sqlbase.Session, table *sqlba
 }
 
 // estimateRows takes the span of the rowids, unless the file is too small to hold so many rows.
-func estimateRows(ctx context.Context, s *sqlbase.Session, table *sqlbase.Table) error {
-	text, err := s.Text(ctx, fmt.Sprintf(`SELECT span FROM (SELECT (SELECT max(%[1]s) FROM %[2]s) - (SELECT min(%[1]s) FROM %[2]s) + 1 AS span),
-		pragma_page_count, pragma_page_size WHERE span < page_count * page_size / 8`, table.RowID, sqlbase.Quote(table.Name)))
-	table.Rows, _ = strconv.ParseInt(text, 10, 64)
+func (f *file) estimateRows(ctx context.Context, s *sqlbase.Session, table *sqlbase.Table) error {
+	text, err := s.Text(ctx, fmt.Sprintf("SELECT (SELECT max(%[1]s) FROM %[2]s) - (SELECT min(%[1]s) FROM %[2]s) + 1", table.RowID, sqlbase.Quote(table.Name)))
+	if span, unreadable := strconv.ParseInt(text, 10, 64); unreadable == nil && span < f.maxRows {
+		table.Rows = span
+	}
 	return err
 }
 
-func readIndexes(ctx context.Context, s *sqlbase.Session, table *sqlbase.Table) error {
-	rows, err := s.Texts(ctx, "SELECT list.name, list.origin, list.`unique`, part.name, part.coll,"+`
-			(SELECT sql FROM sqlite_schema WHERE name = list.name AND type = 'index')
+func (f *file) readIndexes(ctx context.Context, s *sqlbase.Session, table *sqlbase.Table) error {
+	rows, err := s.Texts(ctx, "SELECT list.name, list.origin, list.`unique`, part.name, part.coll"+`
 		FROM pragma_index_list(?) AS list, pragma_index_xinfo(list.name) AS part
 		WHERE NOT list.partial AND part.key ORDER BY list.origin <> 'pk', list.name, part.seqno`, table.Name)
 	for _, r := range rows {
@@ -144,7 +195,7 @@ func readIndexes(ctx context.Context, s *sqlbase.Session, table *sqlbase.Table) 
 		part := sqlbase.IndexPart{Column: r[3]}
 		switch {
 		case part.Column == "" && len(index.Parts) == 0:
-			part = cursorPart(table, r[5])
+			part = cursorPart(table, f.definitions[r[0]])
 		case strings.EqualFold(r[4], "NOCASE") || strings.EqualFold(r[4], "RTRIM"):
 			part.Form = sqlbase.Template("$ COLLATE " + r[4])
 		}
@@ -167,7 +218,7 @@ func cursorPart(table *sqlbase.Table, definition string) sqlbase.IndexPart {
 }
 
 // readForeignKeys gives a table its foreign keys, and their parents their referrers.
-func readForeignKeys(ctx context.Context, s *sqlbase.Session, table *sqlbase.Table, all []*sqlbase.Table) error {
+func readForeignKeys(ctx context.Context, s *sqlbase.Session, table *sqlbase.Table, byName map[string]*sqlbase.Table) error {
 	rows, err := s.Texts(ctx, "SELECT id, `table`, `from`, `to`, on_delete, on_update FROM pragma_foreign_key_list(?) ORDER BY id, seq", table.Name)
 	for len(rows) > 0 {
 		first := rows[0]
@@ -175,14 +226,10 @@ func readForeignKeys(ctx context.Context, s *sqlbase.Session, table *sqlbase.Tab
 		for ; len(rows) > 0 && rows[0][0] == first[0]; rows = rows[1:] {
 			columns, referred = append(columns, table.Spelling(rows[0][2])), append(referred, rows[0][3])
 		}
-		i := slices.IndexFunc(all, func(t *sqlbase.Table) bool { return t.Name == first[1] })
-		if i < 0 {
-			i = slices.IndexFunc(all, func(t *sqlbase.Table) bool { return strings.EqualFold(t.Name, first[1]) })
-		}
-		if i < 0 {
+		parent := byName[foldName(first[1])]
+		if parent == nil {
 			continue // SQLite checks a declaration only when it is used
 		}
-		parent := all[i]
 		if referred[0] == "" {
 			referred = parent.Key()
 		}
