@@ -5,11 +5,16 @@ It needs a connection named `sverka`, whose password is a producer's token:
     airflow connections add sverka --conn-uri 'http://:TOKEN@127.0.0.1:8080'
 
 Set the connection's schema to `https` for a broker behind TLS. docs/completeness.md says how the parts get there.
+Each part needs a `location` under EXPORTS and a `checksum` of the form `sha256:HEX`, as `sverka check` reports them.
 """
 
+import hashlib
 import json
 import logging
+import shutil
 from datetime import date, datetime, timedelta
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 from urllib.error import HTTPError
 from urllib.parse import quote
@@ -19,6 +24,7 @@ from zoneinfo import ZoneInfo
 from airflow.sdk import Connection, PokeReturnValue, dag, get_current_context, task
 
 DATASET = "sales"
+EXPORTS = Path("/data/exports")
 TIMEZONE = ZoneInfo("UTC")  # the dataset's
 OBSTACLES = ("missing", "stale", "extra", "duplicates", "problems", "late")
 
@@ -50,6 +56,24 @@ def call_day(method: str, tail: str = "", body: dict[str, Any] | None = None) ->
         raise RuntimeError(f"the broker answered {refusal.code}: {refusal.read().decode(errors='replace')}") from None
 
 
+def verified_copy(part: dict[str, Any], folder: Path) -> Path:
+    """Copies a published part, and verifies the copy: a re-export in place may change the file at any moment."""
+    location = Path(part["location"])
+    if location.is_absolute() or ".." in location.parts:
+        raise RuntimeError(f"{location} does not lie under {EXPORTS}")
+    copy = folder / location
+    copy.parent.mkdir(parents=True, exist_ok=True)
+    shutil.copyfile(EXPORTS / location, copy)
+    digest = hashlib.sha256()
+    with copy.open("rb") as file:
+        while block := file.read(1 << 20):
+            digest.update(block)
+    found = f"sha256:{digest.hexdigest()}"
+    if found != part.get("checksum", "").lower():
+        raise RuntimeError(f"{location} is not the file that was published: it has {found}, and the publication {part.get('checksum')}")
+    return copy
+
+
 @dag(
     schedule="@daily",
     start_date=datetime(2026, 1, 1, tzinfo=TIMEZONE),
@@ -73,9 +97,13 @@ def daily_sales() -> None:
 
     @task
     def build_report(publication: dict[str, Any]) -> None:
-        """Replace this with the report. It reads the publication's parts, never whatever the folder holds by now."""
-        for part in publication["parts"]:
-            log.info("revision %s, %s: %s rows at %s", publication["revision"], part["key"], part["count"], part.get("location"))
+        """Replace the last loop with the report. It reads verified copies of the publication's parts, never the folder."""
+        for waiver in publication["waivers"]:
+            log.warning("%s is left out, waived by %s: %s", waiver["key"], waiver["by"], waiver["reason"])
+        with TemporaryDirectory() as folder:
+            copies = [verified_copy(part, Path(folder)) for part in publication["parts"]]
+            for part, copy in zip(publication["parts"], copies):
+                log.info("revision %s, %s: %s rows in %s", publication["revision"], part["key"], part["count"], copy)
 
     build_report(publish(wait_for_whole_day()))
 
