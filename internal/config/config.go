@@ -1,4 +1,4 @@
-// Package config reads the --config file, which says how tables are partitioned, filtered, renamed and linked.
+// Package config reads the --config file, which says how tables are paired, filtered, compared and linked.
 package config
 
 import (
@@ -15,11 +15,14 @@ import (
 
 // Config is a whole file. The zero Config is the default: one partition a table, paired by name.
 type Config struct {
-	Path   string `json:"-"`
+	Path string `json:"-"`
+
+	// Tables are in the order in which they apply: the globs as the file lists them, then the exact names.
 	Tables []Table
 }
 
-// Table holds one source table's settings. Columns are named as on the source.
+// Table is one entry: the settings of a source table, or of all that a glob matches. Columns are named as on the source.
+// A field that the release lacked is left out of the JSON when unset, so that Digest stays what it was.
 type Table struct {
 	Name       Name
 	Partition  Template
@@ -30,6 +33,16 @@ type Table struct {
 	Where      string
 	Target     Target
 	References []Reference
+
+	// Key replaces the key that the schema declares.
+	Key []Name `json:",omitempty"`
+
+	// Query is SQL whose rows stand for the source's table.
+	Query Name `json:",omitzero"`
+
+	// Types and Columns say when unlike values count as equal. A column's rule overrides its type's.
+	Types   []Rules `json:",omitempty"`
+	Columns []Rules `json:",omitempty"`
 }
 
 // Target says where the target's table differs from the source's.
@@ -42,6 +55,12 @@ type Target struct {
 
 	// Constants name the owner of this source's rows in a table that many share.
 	Constants []Constant `json:",omitempty"`
+
+	// Query is SQL whose rows stand for the target's table.
+	Query Name `json:",omitzero"`
+
+	// Deleted is the column that marks a row as absent.
+	Deleted Name `json:",omitzero"`
 }
 
 // Rename pairs two columns that are not named alike.

@@ -2,6 +2,7 @@ package config
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -14,7 +15,7 @@ import (
 	"sverka/internal/suggest"
 )
 
-// Parse reads a file's contents, in UTF-8. A mistake names its line and, for an unknown key, the nearest valid one.
+// Parse reads a file's contents, in UTF-8. A mistake names its line and, for an unknown key, a valid one that is near.
 func Parse(path string, data []byte) (*Config, error) {
 	c := &Config{Path: path}
 	decoder := yaml.NewDecoder(bytes.NewReader(data))
@@ -22,7 +23,7 @@ func Parse(path string, data []byte) (*Config, error) {
 		var document yaml.Node
 		switch err := decoder.Decode(&document); {
 		case errors.Is(err, io.EOF):
-			slices.SortFunc(c.Tables, func(a, b Table) int { return strings.Compare(a.Name.Text, b.Name.Text) })
+			slices.SortStableFunc(c.Tables, byPrecedence)
 			return c, nil
 		case err != nil:
 			return nil, fmt.Errorf("%s, %s%s", path, strings.TrimPrefix(err.Error(), "yaml: "), syntaxHint(data))
@@ -49,6 +50,10 @@ func syntaxHint(data []byte) string {
 			return fmt.Sprintf(" (line %d is a Markdown fence; remove it)", number+1)
 		case strings.Contains(key, "\u00a0") || strings.HasPrefix(value, "\u00a0"):
 			return fmt.Sprintf(" (line %d has a no-break space; type a plain one)", number+1)
+		case strings.HasPrefix(key, "*"):
+			return fmt.Sprintf(" (the glob at line %d begins with *, so quote it)", number+1)
+		case strings.Contains(line, tableMark) && !strings.ContainsAny(line, `"'`):
+			return fmt.Sprintf(" (quote the name with %s at line %d)", tableMark, number+1)
 		case (key == "partition" || key == "label") && strings.HasPrefix(strings.TrimSpace(value), "{"):
 			return fmt.Sprintf(" (the %s at line %d begins with {, so quote it)", key, number+1)
 		}
@@ -62,34 +67,48 @@ type readers map[string]func(*yaml.Node) error
 func (c *Config) tables(node *yaml.Node) error {
 	return c.entries(node, "tables", func(name Name, settings *yaml.Node) error {
 		t := Table{Name: name}
-		err := c.fields(settings, "a table", readers{
-			"partition":  c.template("partition", &t.Partition),
-			"label":      c.template("label", &t.Label),
-			"version":    c.name("version", &t.Version),
-			"cursor":     c.name("cursor", &t.Cursor),
-			"ignore":     c.names("ignore", &t.Ignore),
-			"where":      c.text("where", &t.Where),
-			"target":     func(n *yaml.Node) error { return c.target(n, &t.Target) },
-			"references": func(n *yaml.Node) error { return c.references(n, &t.References) },
-		})
+		if err := c.fields(settings, "a table", c.tableReaders(&t)); err != nil {
+			return err
+		}
 		c.Tables = append(c.Tables, t)
-		return err
+		return c.checkEntry(&t)
 	})
 }
 
-func (c *Config) target(node *yaml.Node, target *Target) error {
-	return c.fields(node, "target", readers{
+func (c *Config) tableReaders(t *Table) readers {
+	return readers{
+		"partition":  c.template("partition", &t.Partition),
+		"label":      c.template("label", &t.Label),
+		"version":    c.name("version", &t.Version),
+		"cursor":     c.name("cursor", &t.Cursor),
+		"ignore":     c.names("ignore", &t.Ignore),
+		"where":      c.text("where", &t.Where),
+		"key":        c.names("key", &t.Key),
+		"query":      c.name("query", &t.Query),
+		"types":      func(n *yaml.Node) error { return c.typeRules(n, &t.Types) },
+		"columns":    func(n *yaml.Node) error { return c.columnRules(n, &t.Columns) },
+		"target":     func(n *yaml.Node) error { return c.fields(n, "target", c.targetReaders(&t.Target)) },
+		"references": func(n *yaml.Node) error { return c.references(n, &t.References) },
+	}
+}
+
+func (c *Config) targetReaders(target *Target) readers {
+	return readers{
 		"table":     c.name("table", &target.Table),
 		"where":     c.text("where", &target.Where),
+		"query":     c.name("query", &target.Query),
+		"deleted":   c.name("deleted", &target.Deleted),
 		"constants": func(n *yaml.Node) error { return c.constants(n, &target.Constants) },
-		"columns": func(columns *yaml.Node) error {
-			return c.entries(columns, "columns", func(source Name, value *yaml.Node) error {
-				rename := Rename{Source: source}
-				err := c.name(source.Text, &rename.Target)(value)
-				target.Columns = append(target.Columns, rename)
-				return err
-			})
-		},
+		"columns":   func(n *yaml.Node) error { return c.renames(n, &target.Columns) },
+	}
+}
+
+func (c *Config) renames(node *yaml.Node, renames *[]Rename) error {
+	return c.entries(node, "columns", func(source Name, value *yaml.Node) error {
+		rename := Rename{Source: source}
+		err := c.name(source.Text, &rename.Target)(value)
+		*renames = append(*renames, rename)
+		return err
 	})
 }
 
@@ -107,13 +126,32 @@ func (c *Config) fields(node *yaml.Node, what string, known readers) error {
 	return c.entries(node, what, func(key Name, value *yaml.Node) error {
 		read, ok := known[key.Text]
 		if !ok {
-			return c.Errorf(key.Line, "%s has no key %q%s", what, key.Text, suggest.Hint(key.Text, slices.Collect(maps.Keys(known))))
+			return c.Errorf(key.Line, "%s has no key %q%s", what, key.Text, c.keyHint(key.Text, known))
 		}
 		if isNull(value) {
 			return nil
 		}
 		return read(value)
 	})
+}
+
+// keyHint says what an unknown key may have meant: a key that belongs elsewhere, or one that is near.
+func (c *Config) keyHint(key string, known readers) string {
+	_, inTable := known["target"]
+	_, ofRules := c.ruleReaders(nil)[key]
+	_, ofTarget := c.targetReaders(&Target{})[key]
+	switch {
+	case inTable && ofRules:
+		return fmt.Sprintf("; a rule goes under a column or a type, as in columns: {COLUMN: {%s: …}}", key)
+	case inTable && ofTarget:
+		return fmt.Sprintf("; it goes under target, as in target: {%s: …}", key)
+	}
+	return hintOrList(key, slices.Sorted(maps.Keys(known)))
+}
+
+// hintOrList ends a message about an unknown word with the nearest of a few valid ones, or else with them all.
+func hintOrList(given string, valid []string) string {
+	return cmp.Or(suggest.Hint(given, valid), "; there are "+strings.Join(valid, ", "))
 }
 
 // entries visits a mapping's keys in order, refusing one that is there twice.

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-
-	"sverka/internal/suggest"
 )
 
 // Template is text with columns in braces, such as documents/{store_id}/{created_at:day}.
@@ -28,6 +26,17 @@ const (
 	Month Period = "month"
 	Year  Period = "year"
 )
+
+// Columns returns the columns that the template names.
+func (t Template) Columns() []Name {
+	var columns []Name
+	for _, piece := range t {
+		if piece.Column.Text != "" {
+			columns = append(columns, piece.Column)
+		}
+	}
+	return columns
+}
 
 func parseTemplate(text string, line int) (Template, error) {
 	if strings.ContainsRune(text, 0) {
@@ -65,7 +74,7 @@ func parseColumn(inside string, line int) (Piece, error) {
 		return Piece{}, errors.New("a pair of braces names no column")
 	}
 	if periods := []string{string(Day), string(Month), string(Year)}; cut && !slices.Contains(periods, period) {
-		return Piece{}, fmt.Errorf("there is no period %q%s", period, suggest.Hint(period, periods))
+		return Piece{}, fmt.Errorf("there is no period %q%s", period, hintOrList(period, periods))
 	}
 	return Piece{Column: Name{Text: column, Line: line}, Period: Period(period)}, nil
 }

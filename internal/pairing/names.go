@@ -73,16 +73,21 @@ func (n *names[T]) only(name string, free func(T) bool) (item T, found bool) {
 	return candidates[0], true
 }
 
+// find returns the item that a name in the config stands for.
+func (n *names[T]) find(name string) (item T, found bool) {
+	if item, ok := n.exact[name]; ok {
+		return item, true
+	}
+	return n.only(loose(name), func(T) bool { return true })
+}
+
 // configured finds what the config names, or blames its line.
 func (n *names[T]) configured(cfg *config.Config, name config.Name, lacking string) (T, error) {
-	if item, ok := n.exact[name.Text]; ok {
+	item, found := n.find(name.Text)
+	if found {
 		return item, nil
 	}
-	if item, ok := n.only(loose(name.Text), func(T) bool { return true }); ok {
-		return item, nil
-	}
-	var none T
-	return none, cfg.Errorf(name.Line, "%s %q%s", lacking, name.Text, suggest.Hint(name.Text, slices.Collect(maps.Keys(n.exact))))
+	return item, cfg.Errorf(name.Line, "%s %q%s", lacking, name.Text, suggest.Hint(name.Text, slices.Collect(maps.Keys(n.exact))))
 }
 
 // byCutName groups the free items by the loose form of their name as PostgreSQL would store it.

@@ -127,11 +127,15 @@ func Pair(source, target Offer, cfg *config.Config) (*Plan, error) {
 	if warning != "" {
 		p.warn("%s", warning)
 	}
-	settings, err := p.settings()
+	entries, err := p.entries()
 	if err != nil {
 		return nil, err
 	}
-	counterparts, err := p.counterparts(settings)
+	counterparts, err := p.counterparts(entries, source.Selection)
+	if err != nil {
+		return nil, err
+	}
+	settings, err := p.settings(entries, counterparts)
 	if err != nil {
 		return nil, err
 	}
@@ -177,41 +181,6 @@ type pairer struct {
 	plan           *Plan
 }
 
-// settings finds the source table of each section of the config.
-func (p *pairer) settings() (map[*connector.Table]config.Table, error) {
-	settings := map[*connector.Table]config.Table{}
-	for _, section := range p.cfg.Tables {
-		table, err := p.source.configured(p.cfg, section.Name, "the source has no table")
-		if err != nil {
-			return nil, err
-		}
-		if first, twice := settings[table]; twice {
-			return nil, p.cfg.Errorf(section.Name.Line, "%s is also set at line %d", table.Entity(), first.Name.Line)
-		}
-		settings[table] = section
-	}
-	return settings, nil
-}
-
-func (p *pairer) counterparts(settings map[*connector.Table]config.Table) (map[*connector.Table]*connector.Table, error) {
-	renamed, lines := map[*connector.Table]*connector.Table{}, map[*connector.Table]int{}
-	for _, from := range p.source.items {
-		name := settings[from].Target.Table
-		if name.Text == "" {
-			continue
-		}
-		to, err := p.target.configured(p.cfg, name, "the target has no table")
-		if err != nil {
-			return nil, err
-		}
-		if first, twice := lines[to]; twice {
-			return nil, p.cfg.Errorf(name.Line, "%s is also the target at line %d; each would call the other's rows extra", to.Entity(), first)
-		}
-		renamed[from], lines[to] = to, name.Line
-	}
-	return match(p.source, p.target, renamed), nil
-}
-
 func (p *pairer) add(from, to *connector.Table, settings config.Table, selected bool) error {
 	t := &Table{Entity: from.Entity(), Selected: selected}
 	if twin := p.plan.byEntity[t.Entity]; twin != nil {
@@ -219,6 +188,10 @@ func (p *pairer) add(from, to *connector.Table, settings config.Table, selected 
 		return nil
 	}
 	p.plan.Tables, p.plan.byEntity[t.Entity] = append(p.plan.Tables, t), t
+	if to == nil && settings.Target.Table.Text != "" {
+		t.Err = fmt.Errorf("the target has no table %s; create it, name its counterpart in --config, or add --exclude %s", settings.Target.Table.Text, t.Entity)
+		return nil
+	}
 	if to == nil {
 		t.Err = fmt.Errorf("the target has no such table; create it, name its counterpart in --config, or add --exclude %s%s", t.Entity, p.lookalike(from))
 		return nil

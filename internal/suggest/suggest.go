@@ -2,7 +2,9 @@
 package suggest
 
 import (
+	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 )
@@ -19,10 +21,33 @@ func Nearest(given string, known []string) string {
 	return nearest
 }
 
-// Hint ends a message about an unknown name.
+// Hint ends a message about an unknown name. It is empty unless a known name is near.
 func Hint(given string, known []string) string {
-	if nearest := Nearest(given, known); nearest != "" {
-		return `; did you mean "` + nearest + `"?`
+	near := slices.DeleteFunc(slices.Clone(known), func(name string) bool { return !isNear(given, name) })
+	if len(near) == 0 {
+		return ""
 	}
-	return ""
+	return `; did you mean "` + Nearest(given, near) + `"?`
+}
+
+// isNear reports whether a slip of the hand could have made one name of the other. Two names in one schema are not
+// near for that alone, so the schema and the rest are weighed apart.
+func isNear(given, name string) bool {
+	givenSchema, givenRest, givenHasSchema := strings.Cut(strings.ToLower(given), ".")
+	schema, rest, hasSchema := strings.Cut(strings.ToLower(name), ".")
+	switch {
+	case givenHasSchema && hasSchema:
+		return givenRest == rest || isSlip(givenSchema, schema) && isSlip(givenRest, rest)
+	case hasSchema:
+		return isSlip(givenSchema, rest)
+	case givenHasSchema:
+		return isSlip(givenRest, schema)
+	}
+	return isSlip(givenSchema, schema)
+}
+
+// isSlip allows one edit for every three letters, up to three.
+func isSlip(a, b string) bool {
+	letters := max(utf8.RuneCountInString(a), utf8.RuneCountInString(b))
+	return levenshtein.ComputeDistance(a, b) <= min(letters/3, 3)
 }
