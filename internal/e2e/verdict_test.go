@@ -80,6 +80,15 @@ func TestAFilterThatAdmitsNothingDrawsAWarning(t *testing.T) {
 	require.NotContains(t, p.run(0, "audit", "--config", configFile(t, "tables: {t: {where: id > 19}}")).stderr, "admits no row")
 }
 
+func TestASyncThatReadsNothingLeavesEarlierDifferencesUnread(t *testing.T) {
+	t.Parallel()
+	p := newPair(t, twentyRows, "", "delete from t where id = 1")
+	p.run(1, "audit")
+	synced := p.run(0, "sync", "--config", configFile(t, "tables: {t: {where: id > 20}}"))
+	require.EqualValues(t, 1, synced.Tables[0].Unread)
+	require.Zero(t, synced.Applied)
+}
+
 func TestCountsThatNothingExplainsAreNotEqual(t *testing.T) {
 	t.Parallel()
 	p := newPair(t, twentyRows, "", "")
