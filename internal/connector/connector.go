@@ -21,7 +21,7 @@ type Database interface {
 	Snapshot(ctx context.Context, tables ...*Table) (Snapshot, error)
 
 	// Await blocks until this database has applied all that the source had committed at position, which came from
-	// Snapshot.Position there. It answers false at once when nothing is known to feed this database from that source.
+	// Snapshot.Position there. It returns false at once when nothing is known to feed this database from that source.
 	Await(ctx context.Context, position string) (bool, error)
 
 	// Writer takes the locks that keep out a second writer of the same rows (see Owner), and holds them until Close.
@@ -60,13 +60,13 @@ type Snapshot interface {
 
 // Pager reads a table in the order of a cursor column and the key.
 type Pager interface {
-	// Newest answers the greatest (cursor, key…), or nil for an empty table. It refuses a NULL in the cursor by name.
+	// Newest returns the greatest (cursor, key…), or nil for an empty table. It refuses a NULL in the cursor by name.
 	Newest(ctx context.Context, view *View, cursor int) ([]row.Value, error)
 
 	// Page gives up to page.Limit rows, in the order of (cursor, key…).
 	Page(ctx context.Context, view *View, page Page, yield func(Row) error) error
 
-	// MissingIndex answers the CREATE INDEX statement that would serve Page, or "" if an index already does.
+	// MissingIndex returns the CREATE INDEX statement that would serve Page, or "" if an index already does.
 	MissingIndex(ctx context.Context, view *View, cursor int) (string, error)
 }
 

@@ -49,7 +49,7 @@ func (v *View) uid(value func(part int) row.Value) string {
 	return row.UID(b.Bytes())
 }
 
-// ParseUID answers the key that a uid names, in the portable text of this side's own types. It answers false where
+// ParseUID returns the key that a uid names, in the portable text of this side's own types. It returns false where
 // the database could not be sure to find the row by that: for a digest, a multiset, or a key that has many spellings here.
 func (v *View) ParseUID(uid string) ([]row.Value, bool) {
 	key, ok := row.ParseUID(uid, len(v.Key))
@@ -125,7 +125,8 @@ func lookupInScope(ctx context.Context, s Snapshot, v *View, uids []string, yiel
 		if _, seen := chunkOf[uid]; !seen {
 			chunkOf[uid] = len(keys) / fetchSize
 			key, ok := v.ParseUID(uid)
-			keys, fetchable = append(keys, key), fetchable && ok
+			keys = append(keys, key)
+			fetchable = fetchable && ok
 		}
 	}
 	current := 0
@@ -153,7 +154,8 @@ func lookupCopies(ctx context.Context, s Snapshot, v *View, uids []string, yield
 	copies := make(map[row.Hash]int, len(uids))
 	for _, uid := range uids {
 		if hash, _, ok := row.ParseCopyUID(uid); ok {
-			wanted[uid], copies[hash] = true, 0
+			wanted[uid] = true
+			copies[hash] = 0
 		}
 	}
 	return s.Stream(ctx, v, nil, func(r Row) error {

@@ -22,9 +22,10 @@ type WriteOptions struct {
 	Warn func(message string)
 }
 
-// WarningOnce answers the options with a Warn that is never nil, and says each thing once.
+// WarningOnce returns the options with a Warn that is never nil, and says each thing once.
 func (o WriteOptions) WarningOnce() WriteOptions {
-	warn, said := o.Warn, map[string]bool{}
+	warn := o.Warn
+	said := map[string]bool{}
 	o.Warn = func(message string) {
 		if !said[message] && warn != nil {
 			warn(message)
@@ -36,7 +37,7 @@ func (o WriteOptions) WarningOnce() WriteOptions {
 
 // Writer changes a target.
 type Writer interface {
-	// Apply writes a batch in one transaction, with foreign keys on, and answers for each change that did not simply
+	// Apply writes a batch in one transaction, with foreign keys on, and returns an outcome for each change that did not simply
 	// go through. Changes come dependencies first; it may reorder and combine them, and orders deletes children first.
 	// Views are all the paired tables, so that a row in the way can be named. An error means nothing was written.
 	// Applying a batch again changes nothing.

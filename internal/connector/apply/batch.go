@@ -66,7 +66,7 @@ func once(
 	case err == nil:
 		b.noteRefusedInserts()
 		return b.outcomes(), nil
-	case asFault(err) != nil, errors.Is(err, ErrBusy):
+	case AsFault(err) != nil, errors.Is(err, ErrBusy):
 		return nil, err
 	default:
 		return nil, fmt.Errorf("%w: %w", connector.ErrInDoubt, err)
@@ -132,12 +132,14 @@ func (b *batch) prepare(ctx context.Context) error {
 			continue
 		}
 		t := newTable(view)
-		b.tables, b.byView[view] = append(b.tables, t), t
+		b.tables = append(b.tables, t)
+		b.byView[view] = t
 		err := b.tx.Try(ctx, func() (err error) {
 			t.Rules, err = b.tx.Prepare(ctx, view)
 			return err
 		})
-		if t.closed = asFault(err); err != nil && t.closed == nil {
+		t.refusal = AsFault(err)
+		if err != nil && t.refusal == nil {
 			return err
 		}
 		t.Referrers = withViews(t.Referrers, view, b.views)
@@ -149,7 +151,7 @@ func (b *batch) prepare(ctx context.Context) error {
 // IfMatch: if any row is there after all, nothing is kept and the batch goes the long way.
 func (b *batch) fill(ctx context.Context) (bool, error) {
 	t := b.tables[0]
-	if len(b.tables) > 1 || t.closed != nil || !t.KeyIsUnique || !t.keyComparesAsStored() {
+	if len(b.tables) > 1 || t.refusal != nil || !t.KeyIsUnique || !t.keyComparesAsStored() {
 		return false, nil
 	}
 	rows := make([][]row.Value, len(b.changes))
@@ -164,7 +166,7 @@ func (b *batch) fill(ctx context.Context) (bool, error) {
 	err := b.tx.Try(ctx, func() error {
 		return b.tx.Write(ctx, []Step{{View: t.view, Op: Insert, Columns: t.writable, New: rows}}, false)
 	})
-	if asFault(err) != nil {
+	if AsFault(err) != nil {
 		return false, nil
 	}
 	return err == nil, err
@@ -188,9 +190,4 @@ func (b *batch) outcomes() []connector.Outcome {
 		}
 	}
 	return outcomes
-}
-
-func asFault(err error) *Fault {
-	fault, _ := errors.AsType[*Fault](err)
-	return fault
 }

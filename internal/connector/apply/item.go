@@ -26,9 +26,9 @@ type item struct {
 
 	after, dependents []link
 
-	// An update that cannot be made directly first sets the park columns to NULL, or deletes and inserts the row.
-	park    []int
-	replace bool
+	// An update that cannot be made directly first sets the nullFirst columns to NULL, or deletes and inserts the row.
+	nullFirst []int
+	replace   bool
 
 	fits    bool // it is a refused insert whose identity the columns would have kept
 	altered string
@@ -46,22 +46,22 @@ func (it *item) pending() bool { return it.op != 0 && it.failure == nil }
 
 func (it *item) id() connector.RowID { return connector.RowID{View: it.table.view, UID: it.uid} }
 
-// sets says whether the item gives a new value to any of the named columns.
+// sets reports whether the item gives a new value to any of the named columns.
 func (it *item) sets(names []string) bool {
 	return it.op == Insert || it.op == Update && len(it.table.among(it.changed, names)) > 0
 }
 
-// vacates says whether the item takes away what any of the named columns held.
+// vacates reports whether the item takes away what any of the named columns held.
 func (it *item) vacates(names []string) bool {
 	return it.op == Delete || it.op == Update && it.sets(names)
 }
 
-// disturbs says whether the item takes from its referrers what they refer to.
+// disturbs reports whether the item takes from its referrers what they refer to.
 func (it *item) disturbs(ref *Reference) bool {
 	return it.vacates(ref.ParentColumns) || it.vacates(ref.Watched)
 }
 
-// cascades says whether the database would then change those referrers.
+// cascades reports whether the database would then change those referrers.
 func (it *item) cascades(ref *Reference) bool {
 	return it.disturbs(ref) && (it.op == Delete && ref.OnDelete || it.op == Update && ref.OnUpdate)
 }
@@ -93,7 +93,7 @@ func (b *batch) fail(it *item, reason connector.Reason, message string, needs ..
 	}
 	it.failure = it.outcome(reason, message)
 	it.failure.Needs = needs
-	b.spread(it)
+	b.spreadFailure(it)
 }
 
 // failAll is fail for items that share one cause, so that none is blamed on another.
@@ -103,26 +103,26 @@ func (b *batch) failAll(items []*item, reason connector.Reason, message string) 
 		it.failure = it.outcome(reason, message)
 	}
 	for _, it := range items {
-		b.spread(it)
+		b.spreadFailure(it)
 	}
 }
 
-func (b *batch) spread(it *item) {
+func (b *batch) spreadFailure(it *item) {
 	cause := describe(it.id()) + ": " + it.failure.Message
 	for queue := []*item{it}; len(queue) > 0; queue = queue[1:] {
-		fallen := queue[0]
-		for _, mate := range b.groups[fallen.group] {
-			if mate.failure == nil {
-				mate.failure = mate.outcome(fallen.failure.Reason, "its group was refused: "+cause)
-				queue = append(queue, mate)
+		failed := queue[0]
+		for _, member := range b.groups[failed.group] {
+			if member.failure == nil {
+				member.failure = member.outcome(failed.failure.Reason, "its group was refused: "+cause)
+				queue = append(queue, member)
 			}
 		}
-		delete(b.groups, fallen.group)
-		for _, l := range fallen.dependents {
+		delete(b.groups, failed.group)
+		for _, l := range failed.dependents {
 			if dependent := l.other; dependent.failure == nil {
-				dependent.failure = dependent.outcome(inherited(dependent, fallen, l), waitsFor(fallen, l)+": "+cause)
+				dependent.failure = dependent.outcome(inherited(dependent, failed, l), waitsFor(failed, l)+": "+cause)
 				if l.index != nil || dependent.op == Delete {
-					dependent.failure.Needs = []connector.RowID{fallen.id()}
+					dependent.failure.Needs = []connector.RowID{failed.id()}
 				}
 				queue = append(queue, dependent)
 			}
@@ -166,7 +166,7 @@ func (r *Reference) label() string {
 	return r.Child + " (" + strings.Join(r.Columns, ", ") + ")"
 }
 
-// pick answers the pending items that meet the test.
+// pick returns the pending items that meet the test.
 func pick(items []*item, test func(*item) bool) []*item {
 	return slices.DeleteFunc(slices.Clone(items), func(it *item) bool { return !it.pending() || !test(it) })
 }

@@ -50,7 +50,7 @@ func (b *batch) add(it *item) {
 	}
 }
 
-// identify answers the table's well-formed items. Of several changes to one row, the last alone counts.
+// identify returns the table's well-formed items. Of several changes to one row, the last alone counts.
 func (b *batch) identify(t *table) []*item {
 	var items []*item
 	seen := make(map[string]bool, len(t.items))
@@ -74,10 +74,11 @@ func (b *batch) identify(t *table) []*item {
 
 // name sets the item's identity, or says why its change cannot be carried out.
 func (b *batch) name(it *item) string {
-	view, deletes := it.table.view, b.changes[it.change].Mode == connector.Delete
+	view := it.table.view
+	deletes := b.changes[it.change].Mode == connector.Delete
 	switch {
-	case it.table.closed != nil:
-		return it.table.closed.Message
+	case it.table.refusal != nil:
+		return it.table.refusal.Message
 	case !deletes && len(it.values) != len(view.Columns):
 		return fmt.Sprintf("it has %d values for %d columns", len(it.values), len(view.Columns))
 	case !deletes && it.table.untransferable(it.values) != "":
@@ -98,7 +99,8 @@ func (b *batch) name(it *item) string {
 
 // judgeRow decides a change to a table with a key, given the stored rows that have its key.
 func (b *batch) judgeRow(it *item, stored []Row) {
-	t, c := it.table, &b.changes[it.change]
+	t := it.table
+	c := &b.changes[it.change]
 	if len(stored) > 0 {
 		it.old = stored[0]
 	}
@@ -114,7 +116,8 @@ func (b *batch) judgeRow(it *item, stored []Row) {
 		case c.IfMatch != "" && c.IfMatch != connector.Absent:
 			b.fail(it, connector.Conflict, "it was deleted on the target since the audit")
 		default:
-			it.op, it.columns = Insert, t.writable
+			it.op = Insert
+			it.columns = t.writable
 		}
 		return
 	}
@@ -152,7 +155,8 @@ func (b *batch) judgeUpdate(it *item) {
 	case len(fixed) > 0 && harm != "":
 		b.fail(it, connector.Refused, t.list(fixed)+" cannot be updated, and "+harm)
 	default:
-		it.op, it.replace = Update, len(fixed) > 0
+		it.op = Update
+		it.replace = len(fixed) > 0
 	}
 }
 
@@ -180,18 +184,21 @@ func (b *batch) judgeCopies(t *table, items []*item, stored map[string][]Row) {
 	for _, w := range atLeast {
 		for ; t.copies[w.identity]+added[w.identity] < w.copies; added[w.identity]++ {
 			it := b.spare(w.item)
-			it.op, it.columns = Insert, t.writable
+			it.op = Insert
+			it.columns = t.writable
 		}
 	}
 	for _, w := range atMost {
 		for rows := stored[w.identity]; len(rows) > w.copies; rows = stored[w.identity] {
 			it := b.spare(w.item)
-			it.op, it.old, stored[w.identity] = Delete, rows[len(rows)-1], rows[:len(rows)-1]
+			it.op = Delete
+			it.old = rows[len(rows)-1]
+			stored[w.identity] = rows[:len(rows)-1]
 		}
 	}
 }
 
-// spare answers it while it has no row to write, and then further items that stand or fall with it.
+// spare returns it while it has no row to write, and then further items that stand or fall with it.
 func (b *batch) spare(it *item) *item {
 	if it.op == 0 {
 		return it

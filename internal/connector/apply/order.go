@@ -2,17 +2,17 @@ package apply
 
 import "sverka/internal/graph"
 
-// lane is what the rows of one step have in common.
-type lane struct {
+// shape is what the rows of one step have in common.
+type shape struct {
 	table   *table
 	op      Op
 	columns string
 }
 
 // arrange splits a graph into its cycles and lone nodes, each in ascending order, and puts each after all that it
-// depends on. after[n] lists what node n depends on. It stays in one lane for as long as that has work,
-// and turns to a lane of deletes only when no other has any.
-func arrange(after [][]int, laneOf func(component []int) lane) [][]int {
+// depends on. after[n] lists what node n depends on. It keeps to one shape of statement for as long as
+// that has work, and turns to deletes only when nothing else is ready.
+func arrange(after [][]int, shapeOf func(component []int) shape) [][]int {
 	componentOf, count := components(after)
 	members := make([][]int, count)
 	waits := make([]int, count)
@@ -27,10 +27,10 @@ func arrange(after [][]int, laneOf func(component []int) lane) [][]int {
 		}
 	}
 
-	ready := map[lane][]int{}
-	var early, late []lane
+	ready := map[shape][]int{}
+	var early, late []shape
 	enqueue := func(c int) {
-		l := laneOf(members[c])
+		l := shapeOf(members[c])
 		if _, queued := ready[l]; !queued && l.op == Delete {
 			late = append(late, l)
 		} else if !queued {
@@ -46,7 +46,7 @@ func arrange(after [][]int, laneOf func(component []int) lane) [][]int {
 
 	order := make([][]int, 0, count)
 	for len(order) < count {
-		var l lane
+		var l shape
 		if len(early) > 0 {
 			l = early[0]
 			early = early[1:]

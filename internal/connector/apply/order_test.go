@@ -30,7 +30,7 @@ func TestArrangeJoinsExactlyTheCyclesAndPutsDependenciesFirst(t *testing.T) {
 	})
 	for seed := range 500 {
 		after := graphs.Example(seed)
-		order := arrange(after, func(component []int) lane { return lane{op: Op(1 + component[0]%3)} })
+		order := arrange(after, func(component []int) shape { return shape{op: Op(1 + component[0]%3)} })
 		require.Len(t, slices.Concat(order...), len(after))
 
 		place := slices.Repeat([]int{-1}, len(after))
@@ -53,6 +53,6 @@ func TestArrangeJoinsExactlyTheCyclesAndPutsDependenciesFirst(t *testing.T) {
 func TestArrangeKeepsLanesTogetherAndDeletesLast(t *testing.T) {
 	ops := []Op{Delete, Insert, Update, Insert, Delete, Update, Insert}
 	after := [][]int{1: {3}, 6: {4}} // the last insert needs a unique value that a delete frees
-	order := arrange(after, func(component []int) lane { return lane{op: ops[component[0]]} })
+	order := arrange(after, func(component []int) shape { return shape{op: ops[component[0]]} })
 	require.Equal(t, []int{2, 5, 3, 1, 0, 4, 6}, slices.Concat(order...))
 }

@@ -6,7 +6,7 @@ import (
 )
 
 // linkPeriods is linkReferences for a reference to a period. A period that is split, joined or moved leaves while
-// others of the same thing arrive, and its referrers stay. So all changes to one thing's periods are written as one,
+// others of the same subject arrive, and its referrers stay. So all changes to one subject's periods are written as one,
 // and the database judges whether they still cover the referrers.
 func (b *batch) linkPeriods(ctx context.Context, t *table, ref *Reference) error {
 	leaving := pick(t.items, func(it *item) bool { return it.disturbs(ref) })
@@ -15,17 +15,17 @@ func (b *batch) linkPeriods(ctx context.Context, t *table, ref *Reference) error
 	if !paired || ref.View == nil || ref.OnDelete || ref.OnUpdate {
 		return b.linkReferrers(ctx, t, ref, leaving)
 	}
-	things := &suppliers{table: t, columns: columns}
+	subjects := &suppliers{table: t, columns: columns}
 	arriving := map[string][]*item{}
 	for _, it := range pick(t.items, func(it *item) bool { return it.sets(ref.ParentColumns) }) {
-		thing := string(things.canonical(it.values, columns))
-		arriving[thing] = append(arriving[thing], it)
+		subject := string(subjects.canonical(it.values, columns))
+		arriving[subject] = append(arriving[subject], it)
 	}
-	b.linkChildrenOfPeriods(ref, things, arriving)
+	b.linkChildrenOfPeriods(ref, subjects, arriving)
 
 	var replaced, gone []*item
 	for _, it := range leaving {
-		successors := arriving[string(things.canonical(it.old.Values, columns))]
+		successors := arriving[string(subjects.canonical(it.old.Values, columns))]
 		if len(successors) == 0 {
 			gone = append(gone, it)
 			continue
@@ -44,8 +44,8 @@ func (b *batch) linkPeriods(ctx context.Context, t *table, ref *Reference) error
 	return b.linkReferrers(ctx, t, ref, gone)
 }
 
-// linkChildrenOfPeriods puts each referring row after all new periods of the thing that it refers to.
-func (b *batch) linkChildrenOfPeriods(ref *Reference, things *suppliers, arriving map[string][]*item) {
+// linkChildrenOfPeriods puts each referring row after all new periods of the subject that it refers to.
+func (b *batch) linkChildrenOfPeriods(ref *Reference, subjects *suppliers, arriving map[string][]*item) {
 	children := b.byView[ref.View]
 	if children == nil {
 		return
@@ -55,7 +55,7 @@ func (b *batch) linkChildrenOfPeriods(ref *Reference, things *suppliers, arrivin
 		return
 	}
 	for _, child := range pick(children.items, func(it *item) bool { return it.sets(ref.Columns) }) {
-		for _, parent := range arriving[string(things.canonical(child.values, columns))] {
+		for _, parent := range arriving[string(subjects.canonical(child.values, columns))] {
 			if parent != child {
 				b.depend(child, link{other: parent, ref: ref})
 			}
@@ -69,7 +69,7 @@ func (b *batch) followMovers(ctx context.Context, t *table, ref *Reference, pare
 	if len(parents) == 0 || len(movers) == 0 {
 		return nil
 	}
-	return b.ask(ctx, slices.Clone(parents), "its referrers in "+ref.Child+" cannot be checked: ", func(run []*item) error {
+	return b.queryItems(ctx, slices.Clone(parents), "its referrers in "+ref.Child+" cannot be checked: ", func(run []*item) error {
 		found, err := b.referrers(ctx, t, ref, run, movers)
 		for i, r := range found {
 			for _, child := range r.moving {

@@ -5,17 +5,18 @@ import (
 	"strconv"
 )
 
-// knot is the least that can be written by itself: one item, or a cycle of them.
-type knot struct {
+// component is the least that can be written by itself: a strongly connected component of the items, which is
+// one item or a cycle of them.
+type component struct {
 	items []*item
-	lane  lane // knots of one lane can share a statement
+	shape shape // components of one shape can share a statement
 }
 
-// unit is what stands or falls together: a knot, or those that groups tie, in the order of writing.
-type unit []knot
+// unit is what stands or falls together: a component, or those that groups tie, in the order of writing.
+type unit []component
 
-// tiedLane holds the knots whose foreign keys can be judged only once all their rows are written.
-var tiedLane = lane{}
+// tiedShape holds the components whose foreign keys can be judged only once all their rows are written.
+var tiedShape = shape{}
 
 // plan orders what is left to write: parents before children, referrers before what they leave, holders before takers,
 // and deletes as late as that allows.
@@ -32,63 +33,64 @@ func (b *batch) plan() []unit {
 		}
 	}
 
-	lanes := each(items, (*item).lane)
-	laneOf := func(component []int) lane {
-		if i := component[0]; len(component) == 1 && !items[i].replace && !slices.Contains(after[i], i) {
-			return lanes[i]
+	shapes := each(items, (*item).shape)
+	shapeOf := func(members []int) shape {
+		if i := members[0]; len(members) == 1 && !items[i].replace && !slices.Contains(after[i], i) {
+			return shapes[i]
 		}
-		return tiedLane
+		return tiedShape
 	}
-	var knots []knot
-	for _, component := range arrange(after, laneOf) {
-		k := knot{items: gather(items, component), lane: laneOf(component)}
-		untangle(k.items)
-		for _, it := range k.items {
-			place[it] = len(knots)
+	var components []component
+	for _, members := range arrange(after, shapeOf) {
+		c := component{items: gather(items, members), shape: shapeOf(members)}
+		breakSwaps(c.items)
+		for _, it := range c.items {
+			place[it] = len(components)
 		}
-		knots = append(knots, k)
+		components = append(components, c)
 	}
-	return b.unite(knots, place)
+	return b.unite(components, place)
 }
 
-// unite joins the knots that share a group, and with them any that must be written in between.
-func (b *batch) unite(knots []knot, knotOf map[*item]int) []unit {
-	after := make([][]int, len(knots))
-	founders := map[string]int{}
-	for i, k := range knots {
-		for _, it := range k.items {
+// unite joins the components that share a group, and with them any that must be written in between.
+func (b *batch) unite(components []component, componentOf map[*item]int) []unit {
+	after := make([][]int, len(components))
+	firstOfGroup := map[string]int{}
+	for i, c := range components {
+		for _, it := range c.items {
 			for _, l := range it.after {
-				after[i] = append(after[i], knotOf[l.other])
+				after[i] = append(after[i], componentOf[l.other])
 			}
-			if founder, ok := founders[it.group]; ok {
-				after[i], after[founder] = append(after[i], founder), append(after[founder], i)
+			if first, ok := firstOfGroup[it.group]; ok {
+				after[i] = append(after[i], first)
+				after[first] = append(after[first], i)
 			} else if it.group != "" {
-				founders[it.group] = i
+				firstOfGroup[it.group] = i
 			}
 		}
 	}
-	units := make([]unit, 0, len(knots))
-	for _, component := range arrange(after, func(component []int) lane { return knots[component[0]].lane }) {
-		units = append(units, gather(knots, component))
+	units := make([]unit, 0, len(components))
+	for _, members := range arrange(after, func(members []int) shape { return components[members[0]].shape }) {
+		units = append(units, gather(components, members))
 	}
 	return units
 }
 
-// lane is the same for the items that one step can write.
-func (it *item) lane() lane {
+// shape is the same for the items that one step can write.
+func (it *item) shape() shape {
 	var columns []byte
 	if it.op == Update {
 		for _, i := range it.columns {
 			columns = append(strconv.AppendInt(columns, int64(i), 10), ',')
 		}
 	}
-	return lane{table: it.table, op: it.op, columns: string(columns)}
+	return shape{table: it.table, op: it.op, columns: string(columns)}
 }
 
 func (u unit) items() []*item {
 	var items []*item
-	for _, k := range u {
-		items = append(items, k.items...)
+	for _, c := range u {
+		items = append(items, c.items...)
 	}
 	return items
 }

@@ -32,14 +32,15 @@ func (b *batch) readWhere(ctx context.Context, t *table, where string, items []*
 	keys := make(map[*item][]row.Value, len(items))
 	for _, it := range items {
 		if key, ok := it.key(); ok {
-			keyed, keys[it] = append(keyed, it), key
+			keyed = append(keyed, it)
+			keys[it] = key
 		} else {
 			keyless = append(keyless, it)
 		}
 	}
 
 	stored := make(map[string][]Row, len(items))
-	err := b.ask(ctx, keyed, "", func(run []*item) error {
+	err := b.queryItems(ctx, keyed, "", func(run []*item) error {
 		rows, err := b.tx.Lock(ctx, t.view, where, each(run, func(it *item) []row.Value { return keys[it] }))
 		maps.Copy(stored, t.byIdentity(rows))
 		return err
@@ -47,24 +48,26 @@ func (b *batch) readWhere(ctx context.Context, t *table, where string, items []*
 	if err != nil {
 		return nil, err
 	}
-	return stored, b.ask(ctx, keyless, "", func(run []*item) error {
+	return stored, b.queryItems(ctx, keyless, "", func(run []*item) error {
 		rows, err := b.search(ctx, t, where, run)
 		maps.Copy(stored, t.byIdentity(rows))
 		return err
 	})
 }
 
-// key answers a key by which the database is sure to find the item's row. Equality finds no NULL.
+// key returns a key by which the database is sure to find the item's row. Equality finds no NULL.
 func (it *item) key() ([]row.Value, bool) {
-	view, values := it.table.view, it.known()
+	view := it.table.view
+	values := it.known()
 	key, ok := view.ParseUID(it.identity)
 	if !ok && values != nil && len(view.Key) > 0 {
-		key, ok = gather(values, view.Key), it.table.keyComparesAsStored()
+		key = gather(values, view.Key)
+		ok = it.table.keyComparesAsStored()
 	}
 	return key, ok && !slices.ContainsFunc(key, func(v row.Value) bool { return v.Null })
 }
 
-// known answers the row's values, which a delete lacks until its row has been read.
+// known returns the row's values, which a delete lacks until its row has been read.
 func (it *item) known() []row.Value {
 	if it.values != nil {
 		return it.values

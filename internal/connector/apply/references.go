@@ -42,7 +42,7 @@ type suppliers struct {
 	byValue map[string]*item
 }
 
-// find answers the item that supplies the value in the given columns of a row, if any does.
+// find returns the item that supplies the value in the given columns of a row, if any does.
 func (s *suppliers) find(values []row.Value, columns []int) *item {
 	if len(s.byValue) == 0 {
 		return nil
@@ -83,7 +83,8 @@ func (b *batch) linkParents(t *table, ref *Reference) *suppliers {
 	if children == nil {
 		return s
 	}
-	if columns, paired = children.indexes(from); paired {
+	columns, paired = children.indexes(from)
+	if paired {
 		for _, child := range pick(children.items, func(it *item) bool { return it.sets(ref.Columns) }) {
 			if parent := s.find(child.values, columns); parent != nil {
 				b.depend(child, link{other: parent, ref: ref})
@@ -93,15 +94,15 @@ func (b *batch) linkParents(t *table, ref *Reference) *suppliers {
 	return s
 }
 
-// handOver ties a row that gives up a referred value to the row that takes it over, and says whether there is one.
+// handOver ties a row that gives up a referred value to the row that takes it over, and reports whether there is one.
 // Written as one, they leave paired referrers with just what the source has.
 func (b *batch) handOver(it *item, ref *Reference, s *suppliers) bool {
-	heir := s.find(it.old.Values, s.columns)
-	if heir == nil || it.cascades(ref) {
+	successor := s.find(it.old.Values, s.columns)
+	if successor == nil || it.cascades(ref) {
 		return false
 	}
-	b.depend(it, link{other: heir, ref: ref})
-	b.depend(heir, link{other: it, ref: ref})
+	b.depend(it, link{other: successor, ref: ref})
+	b.depend(successor, link{other: it, ref: ref})
 	return true
 }
 
@@ -110,7 +111,7 @@ func (b *batch) linkReferrers(ctx context.Context, t *table, ref *Reference, par
 		return nil
 	}
 	movers := moversOf(b.items, ref)
-	return b.ask(ctx, parents, "its referrers in "+ref.Child+" cannot be checked: ", func(run []*item) error {
+	return b.queryItems(ctx, parents, "its referrers in "+ref.Child+" cannot be checked: ", func(run []*item) error {
 		found, err := b.referrers(ctx, t, ref, run, movers)
 		for i, r := range found {
 			for _, child := range r.moving {
@@ -159,7 +160,7 @@ func moversOf(items []*item, ref *Reference) map[string][]*item {
 	return movers
 }
 
-// referrers answers what refers to each of the parents. They are locked already, so that nothing can join later.
+// referrers returns what refers to each of the parents. They are locked already, so that nothing can join later.
 func (b *batch) referrers(
 	ctx context.Context, t *table, ref *Reference, parents []*item, movers map[string][]*item,
 ) ([]referred, error) {
@@ -168,7 +169,8 @@ func (b *batch) referrers(
 		child  string
 	}
 	found := make([]referred, len(parents))
-	copies, listed := map[pair]int{}, 0
+	copies := map[pair]int{}
+	listed := 0
 	err := b.tx.Referrers(ctx, t.view, ref, each(parents, oldRow), func(i int, child []row.Value) {
 		r := &found[i]
 		r.foreign = r.foreign || child == nil
@@ -182,7 +184,8 @@ func (b *batch) referrers(
 			r.moving = append(r.moving, moving[copies[p]-1])
 			return
 		}
-		r.staying, listed = r.staying+1, listed+1
+		r.staying = r.staying + 1
+		listed = listed + 1
 		r.needs = append(r.needs, rowID(ref.View, child, copies[p]-len(movers[p.child])))
 	})
 	if err != nil {

@@ -68,7 +68,7 @@ func (b *batch) findFitting(ctx context.Context, t *table) error {
 	hindered := slices.DeleteFunc(slices.Clone(t.items), func(it *item) bool {
 		return it.op != Insert || it.fits || it.failure == nil || it.failure.Reason == connector.Refused
 	})
-	return b.ask(ctx, hindered, "", func(run []*item) error {
+	return b.queryItems(ctx, hindered, "", func(run []*item) error {
 		coerced, err := b.coerce(ctx, t, run)
 		if err != nil {
 			return err
@@ -195,6 +195,7 @@ func isCutOf(stored, original string) bool {
 	if !strings.Contains(stored, "?") {
 		return strings.HasPrefix(original, stored)
 	}
-	cut, whole := []rune(stored), []rune(original)
+	cut := []rune(stored)
+	whole := []rune(original)
 	return len(cut) <= len(whole) && slices.EqualFunc(cut, whole[:len(cut)], func(a, b rune) bool { return a == b || a == '?' })
 }

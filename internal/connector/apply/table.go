@@ -13,7 +13,7 @@ type table struct {
 	Rules
 	view     *connector.View
 	writable []int  // the columns that are not generated
-	closed   *Fault // why nothing can be written to it
+	refusal  *Fault // why nothing can be written to it
 	exposed  bool   // a cascade may have reached rows that were written along with their parents
 
 	// writesStayInScope says that no value of a compared column can put a row outside the view's scope.
@@ -58,7 +58,7 @@ func rowID(view *connector.View, values []row.Value, nth int) connector.RowID {
 	return connector.RowID{View: view, UID: view.UID(values)}
 }
 
-// differences lists the columns in which two rows mean different things.
+// differences lists the columns in which two rows mean different pieces.
 func (t *table) differences(a, b []row.Value) []int {
 	var columns []int
 	for i, column := range t.view.Columns {
@@ -76,7 +76,7 @@ func (t *table) differences(a, b []row.Value) []int {
 	return columns
 }
 
-// indexes finds the named columns. It answers false unless all of them are paired.
+// indexes finds the named columns. It returns false unless all of them are paired.
 func (t *table) indexes(names []string) ([]int, bool) {
 	var found []int
 	for _, name := range names {
@@ -87,7 +87,7 @@ func (t *table) indexes(names []string) ([]int, bool) {
 	return found, len(found) == len(names)
 }
 
-// among answers those of the columns that have one of the names.
+// among returns those of the columns that have one of the names.
 func (t *table) among(columns []int, names []string) []int {
 	var found []int
 	for _, i := range columns {
@@ -107,7 +107,7 @@ func (t *table) list(columns []int) string {
 	return strings.Join(names, ", ")
 }
 
-// refers says whether any of the columns is part of a foreign key.
+// refers reports whether any of the columns is part of a foreign key.
 func (t *table) refers(columns []int) bool {
 	return slices.ContainsFunc(t.view.Table.ForeignKeys, func(key connector.ForeignKey) bool {
 		return len(t.among(columns, key.Columns)) > 0

@@ -48,23 +48,21 @@ type Tx interface {
 	Write(ctx context.Context, steps []Step, tied bool) error
 
 	// Exact says that the columns are sure to store these values as they are, which spares reading them back.
-	// It is asked only about tables with no triggers, and false is always a safe answer.
+	// It is asked only about tables with no triggers, and false is always a safe result.
 	Exact(view *connector.View, values []row.Value) bool
 
-	// Coerce answers what the columns' types would make of these rows, with no trigger firing and nothing stored.
+	// Coerce returns what the columns' types would make of these rows, with no trigger firing and nothing stored.
 	// It is asked only about rows that did not read back as written, to tell rounding from a trigger's work.
 	Coerce(ctx context.Context, view *connector.View, rows [][]row.Value) ([][]row.Value, error)
+
+	// Recall returns the stored rows that the transaction wrote, and maybe some that a later one did. It serves only
+	// to word a refusal, and nil is always a safe result.
+	Recall(ctx context.Context, view *connector.View) ([]Row, error)
 
 	Commit(ctx context.Context) error
 
 	// Rollback ends the transaction, even when ctx is cancelled. After Commit it does nothing.
 	Rollback(ctx context.Context)
-}
-
-// Recaller is a Tx that can find what it wrote with no key to go by.
-type Recaller interface {
-	// Recall gives the stored rows that the transaction wrote, and maybe some that a later one did. It serves only to word a refusal.
-	Recall(ctx context.Context, view *connector.View) ([]Row, error)
 }
 
 // Row is a stored row, or one about to be.
@@ -166,3 +164,14 @@ type Fault struct {
 }
 
 func (f *Fault) Error() string { return f.Message }
+
+// AsFault returns the Fault in an error's chain, or nil.
+func AsFault(err error) *Fault {
+	fault, _ := errors.AsType[*Fault](err)
+	return fault
+}
+
+// Deny returns a Fault that refuses a statement whatever its rows.
+func Deny(format string, args ...any) error {
+	return &Fault{Kind: Denied, Message: fmt.Sprintf(format, args...)}
+}

@@ -25,7 +25,7 @@ func (b *batch) linkHolders(ctx context.Context) error {
 			}
 		}
 		takers := pick(t.items, func(it *item) bool { return it.op != Delete })
-		err := b.ask(ctx, takers, "", func(run []*item) error {
+		err := b.queryItems(ctx, takers, "", func(run []*item) error {
 			var clashes []clash
 			err := b.tx.Holders(ctx, t.view, each(run, newValues), func(i int, index *Unique, holder []row.Value) {
 				clashes = append(clashes, clash{run[i], index, holder})
@@ -56,17 +56,17 @@ func (b *batch) linkHolders(ctx context.Context) error {
 	return nil
 }
 
-// swaps yields the links by which one update of a knot waits for a unique value that another holds.
+// swaps yields the links by which one update of a component waits for a unique value that another holds.
 // No order of the two works, even within one statement.
-func swaps(knot []*item, yield func(link)) {
-	if len(knot) < 2 {
+func swaps(component []*item, yield func(link)) {
+	if len(component) < 2 {
 		return
 	}
-	inside := make(map[*item]bool, len(knot))
-	for _, it := range knot {
+	inside := make(map[*item]bool, len(component))
+	for _, it := range component {
 		inside[it] = true
 	}
-	for _, it := range knot {
+	for _, it := range component {
 		for _, l := range it.after {
 			if it.op == Update && l.index != nil && !l.index.Deferrable && l.other.op == Update && inside[l.other] {
 				yield(l)
@@ -75,39 +75,42 @@ func swaps(knot []*item, yield func(link)) {
 	}
 }
 
-// untangle has the holder of each swapped value let go of it first: through NULL, or else by being deleted and
+// breakSwaps has the holder of each swapped value let go of it first: through NULL, or else by being deleted and
 // reinserted.
-func untangle(knot []*item) {
-	swaps(knot, func(l link) {
-		holder, t := l.other, l.other.table
+func breakSwaps(component []*item) {
+	swaps(component, func(l link) {
+		holder := l.other
+		t := l.other.table
 		// A column that changes anyway is the least likely to be minded by a check or a referrer.
 		nullable := append(t.among(holder.columns, l.index.Nullable), t.among(t.writable, l.index.Nullable)...)
 		switch {
 		case holder.replace:
 		case len(nullable) > 0 && holder.old.At == "": // a first write would outdate the row's address
-			if !slices.Contains(holder.park, nullable[0]) {
-				holder.park = append(holder.park, nullable[0])
+			if !slices.Contains(holder.nullFirst, nullable[0]) {
+				holder.nullFirst = append(holder.nullFirst, nullable[0])
 			}
 		case holder.replaceHarm() == "":
-			holder.park, holder.replace = nil, true
+			holder.nullFirst = nil
+			holder.replace = true
 		}
 	})
 }
 
-// replaceParked turns from NULL, which a check or a referrer may not stand, to deleting and reinserting.
-// It says whether that leaves anything new to try.
-func replaceParked(items []*item) bool {
-	parked := pick(items, func(it *item) bool { return it.park != nil && it.replaceHarm() == "" })
-	for _, it := range parked {
-		it.park, it.replace = nil, true
+// replaceInsteadOfNulling turns from NULL, which a check or a referrer may not stand, to deleting and reinserting.
+// It reports whether that leaves anything new to try.
+func replaceInsteadOfNulling(items []*item) bool {
+	nulled := pick(items, func(it *item) bool { return it.nullFirst != nil && it.replaceHarm() == "" })
+	for _, it := range nulled {
+		it.nullFirst = nil
+		it.replace = true
 	}
-	return len(parked) > 0
+	return len(nulled) > 0
 }
 
-// swapObstacle explains why a knot's swap had no way left, if it has one.
-func swapObstacle(knot []*item) string {
+// swapObstacle explains why a component's swap had no way left, if it has one.
+func swapObstacle(component []*item) string {
 	var obstacle string
-	swaps(knot, func(l link) {
+	swaps(component, func(l link) {
 		if harm := l.other.replaceHarm(); harm != "" {
 			obstacle = fmt.Sprintf("; rows exchange values of %s, and %s", l.index.Name, harm)
 		} else if obstacle == "" {
@@ -117,22 +120,27 @@ func swapObstacle(knot []*item) string {
 	return obstacle
 }
 
-// parked answers the two updates that take a row through NULL.
-func (it *item) parked() (first, second *item) {
-	a, b := *it, *it
+// throughNull returns the two updates that take a row through NULL.
+func (it *item) throughNull() (first, second *item) {
+	a := *it
+	b := *it
 	a.values = slices.Clone(it.old.Values)
-	for _, i := range it.park {
+	for _, i := range it.nullFirst {
 		a.values[i] = row.Value{Null: true}
 	}
-	a.columns, a.changed = it.park, it.park
-	b.columns = slices.Compact(slices.Sorted(slices.Values(slices.Concat(it.columns, it.park))))
+	a.columns = it.nullFirst
+	a.changed = it.nullFirst
+	b.columns = slices.Compact(slices.Sorted(slices.Values(slices.Concat(it.columns, it.nullFirst))))
 	return &a, &b
 }
 
-// replaced answers the delete and the insert that stand in for an update.
+// replaced returns the delete and the insert that stand in for an update.
 func (it *item) replaced() (remove, insert *item) {
-	a, b := *it, *it
-	a.op, a.columns = Delete, nil
-	b.op, b.columns = Insert, it.table.writable
+	a := *it
+	b := *it
+	a.op = Delete
+	a.columns = nil
+	b.op = Insert
+	b.columns = it.table.writable
 	return &a, &b
 }

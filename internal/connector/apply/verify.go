@@ -30,7 +30,7 @@ func (t *table) untransferable(values []row.Value) string {
 }
 
 // verify reads back what may not have been stored as it was sent. If a row must not stay as it is now, verify refuses
-// it and answers errReplan, so that the batch is written again without it.
+// it and returns errReplan, so that the batch is written again without it.
 func (b *batch) verify(ctx context.Context) error {
 	written := pick(b.items, func(*item) bool { return true })
 	var verdicts []func()
@@ -46,7 +46,7 @@ func (b *batch) verify(ctx context.Context) error {
 			return err
 		}
 		odd := t.unexpected(doubtful, stored)
-		err = b.ask(ctx, odd, "", func(run []*item) error {
+		err = b.queryItems(ctx, odd, "", func(run []*item) error {
 			kept := pick(run, func(it *item) bool { return it.op != Delete })
 			coerced, err := b.coerce(ctx, t, kept)
 			if err != nil {
@@ -78,7 +78,7 @@ func (b *batch) verify(ctx context.Context) error {
 	return nil
 }
 
-// unexpected answers the items whose rows are not as they should be.
+// unexpected returns the items whose rows are not as they should be.
 func (t *table) unexpected(items []*item, stored map[string][]Row) []*item {
 	if len(t.view.Key) == 0 {
 		gained := map[string]int{}
@@ -112,15 +112,14 @@ func (b *batch) coerce(ctx context.Context, t *table, items []*item) (map[*item]
 	return coerced, err
 }
 
-// rewrittenCopies answers, for each row inserted into a multiset, the columns whose value none of the new rows has.
-// It answers nothing unless those rows can be found, and are as many as were sent.
+// rewrittenCopies returns, for each row inserted into a multiset, the columns whose value none of the new rows has.
+// It returns nothing unless those rows can be found, and are as many as were sent.
 func (b *batch) rewrittenCopies(ctx context.Context, t *table) (map[*item][]int, error) {
-	tx, recalls := b.tx.(Recaller)
-	if !recalls || len(t.view.Key) > 0 || !t.Triggers {
+	if len(t.view.Key) > 0 || !t.Triggers {
 		return nil, nil
 	}
 	inserted := pick(t.items, func(it *item) bool { return it.op == Insert })
-	rows, err := tx.Recall(ctx, t.view)
+	rows, err := b.tx.Recall(ctx, t.view)
 	if err != nil || len(rows) != len(inserted) {
 		return nil, err
 	}

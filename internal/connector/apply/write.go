@@ -11,18 +11,18 @@ import (
 
 // writeUnits writes as many units at once as go through, and refuses those that fail alone.
 func (b *batch) writeUnits(ctx context.Context, units []unit) error {
-	return sift(units, func(run []unit) error {
-		var knots []knot
+	return bisect(units, func(run []unit) error {
+		var components []component
 		for _, u := range run {
 			if u[0].items[0].failure == nil { // a unit's items all fall together
-				knots = append(knots, u...)
+				components = append(components, u...)
 			}
 		}
-		if len(knots) == 0 {
+		if len(components) == 0 {
 			return nil
 		}
-		err := b.tx.Try(ctx, func() error { return b.writeKnots(ctx, knots) })
-		if fault := asFault(err); fault != nil && fault.Kind == Duplicate && !b.holdersKnown {
+		err := b.tx.Try(ctx, func() error { return b.writeComponents(ctx, components) })
+		if fault := AsFault(err); fault != nil && fault.Kind == Duplicate && !b.holdersKnown {
 			b.holdersKnown = true
 			return errReplan
 		}
@@ -33,10 +33,11 @@ func (b *batch) writeUnits(ctx context.Context, units []unit) error {
 // refuse fails a unit that the database would not take, unless another way of writing it is left.
 func (b *batch) refuse(u unit, fault *Fault) (again bool) {
 	items := u.items()
-	if replaceParked(items) {
+	if replaceInsteadOfNulling(items) {
 		return true
 	}
-	reason, message := connector.Refused, fault.Message
+	reason := connector.Refused
+	message := fault.Message
 	switch {
 	case fault.Kind == ForeignKey && slices.ContainsFunc(items, (*item).repoints):
 		reason = connector.RefBroken
@@ -54,22 +55,22 @@ func (it *item) repoints() bool {
 	return it.op == Insert || it.op == Update && it.table.refers(it.changed)
 }
 
-// writeKnots writes each stretch of knots that share a lane at once.
-func (b *batch) writeKnots(ctx context.Context, knots []knot) error {
-	for len(knots) > 0 {
+// writeComponents writes each stretch of components that share a shape at once.
+func (b *batch) writeComponents(ctx context.Context, components []component) error {
+	for len(components) > 0 {
 		var items []*item
-		l := knots[0].lane
-		for ; len(knots) > 0 && knots[0].lane == l; knots = knots[1:] {
-			items = append(items, knots[0].items...)
+		l := components[0].shape
+		for ; len(components) > 0 && components[0].shape == l; components = components[1:] {
+			items = append(items, components[0].items...)
 		}
-		if l == tiedLane {
+		if l == tiedShape {
 			if err := b.writeTied(ctx, items); err != nil {
 				return err
 			}
 			continue
 		}
 		if err := b.write(ctx, items, false); err != nil {
-			if fault := asFault(err); fault != nil && fault.Kind == Denied {
+			if fault := AsFault(err); fault != nil && fault.Kind == Denied {
 				b.failAll(items, connector.Refused, fault.Message) // no use halving these
 			}
 			return err
@@ -85,9 +86,10 @@ func (b *batch) writeTied(ctx context.Context, items []*item) error {
 		case it.replace:
 			remove, insert := it.replaced()
 			then = append(then, remove, insert)
-		case it.park != nil:
-			toNull, fromNull := it.parked()
-			first, then = append(first, toNull), append(then, fromNull)
+		case it.nullFirst != nil:
+			toNull, fromNull := it.throughNull()
+			first = append(first, toNull)
+			then = append(then, fromNull)
 		default:
 			then = append(then, it)
 		}
@@ -106,9 +108,9 @@ func (b *batch) write(ctx context.Context, items []*item, tied bool) error {
 		return err
 	}
 	var steps []Step
-	stepOf := map[lane]int{}
+	stepOf := map[shape]int{}
 	for _, it := range items {
-		l := it.lane()
+		l := it.shape()
 		if _, ok := stepOf[l]; !ok {
 			stepOf[l] = len(steps)
 			steps = append(steps, Step{View: it.table.view, Op: it.op, Columns: it.columns})

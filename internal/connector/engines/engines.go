@@ -1,4 +1,4 @@
-// Package engines chooses the connector for a database URL. Nothing that it answers holds a password.
+// Package engines chooses the connector for a database URL. Nothing that it returns holds a password.
 package engines
 
 import (

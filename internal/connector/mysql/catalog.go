@@ -27,7 +27,7 @@ func (e *engine) Tables(ctx context.Context, s *sqlbase.Session, only string) ([
 	if only != "" {
 		// The catalog hides the columns that the user may not read, and they must not go uncompared.
 		// This also keeps the table from being altered until the transaction ends.
-		if err := s.Run(ctx, "SELECT * FROM "+sqlbase.Quote(only)+" LIMIT 0"); err != nil {
+		if err := s.Run(ctx, "SELECT * FROM "+dialect.Quote(only)+" LIMIT 0"); err != nil {
 			return nil, err
 		}
 	}
@@ -46,9 +46,11 @@ func (c *catalog) query(ctx context.Context, list, view, rest string) ([][]strin
 	if view == "check_constraints" {
 		schema = "constraint_schema"
 	}
-	query, args := "SELECT table_name, "+list+" FROM information_schema."+view+" WHERE "+schema+" = ?", []driver.Value{c.name}
+	query := "SELECT table_name, " + list + " FROM information_schema." + view + " WHERE " + schema + " = ?"
+	args := []driver.Value{c.name}
 	if c.only != "" {
-		query, args = query+" AND table_name = ?", append(args, c.only)
+		query = query + " AND table_name = ?"
+		args = append(args, c.only)
 	}
 	return c.session.Texts(ctx, query+rest, args...)
 }
@@ -68,7 +70,8 @@ func (c *catalog) readTables(ctx context.Context) error {
 	rows, err := c.query(ctx, "engine, table_rows", "tables", " AND table_type IN ('BASE TABLE', 'SYSTEM VERSIONED') ORDER BY table_name")
 	for _, r := range rows {
 		table := &sqlbase.Table{Name: r[0], Details: storage(r[1]), Rows: int64(number(r[2]))}
-		c.tables, c.byName[table.Name] = append(c.tables, table), table
+		c.tables = append(c.tables, table)
+		c.byName[table.Name] = table
 	}
 	return err
 }
@@ -90,7 +93,10 @@ func (c *catalog) readColumns(ctx context.Context) error {
 			native.sequence = "`" + strings.TrimSuffix(sequence, ")")
 		}
 		column := &sqlbase.Column{Nullable: r[3] == "YES", Touched: strings.Contains(strings.ToLower(r[4]), "on update"), Details: native}
-		column.Name, column.Native, column.Generated, column.Type = r[0], r[2], r[5] != "", row.Type{Kind: native.kind()}
+		column.Name = r[0]
+		column.Native = r[2]
+		column.Generated = r[5] != ""
+		column.Type = row.Type{Kind: native.kind()}
 		extra := strings.ToLower(r[4])
 		column.Surrogate = strings.Contains(extra, "auto_increment") && strings.Contains(extra, "invisible")
 		column.Type.Textual = column.Type.Kind == row.Bytes
@@ -106,7 +112,7 @@ func (c *catalog) readJSONChecks(ctx context.Context) error {
 	}
 	return c.each(ctx, "check_clause", "check_constraints", "", func(table *sqlbase.Table, r []string) {
 		for _, column := range table.Columns {
-			if column.Type.Kind == row.Text && r[0] == "json_valid("+sqlbase.Quote(column.Name)+")" {
+			if column.Type.Kind == row.Text && r[0] == "json_valid("+dialect.Quote(column.Name)+")" {
 				column.Type.Kind = row.JSON
 			}
 		}
@@ -136,9 +142,11 @@ func (c *catalog) readForeignKeys(ctx context.Context) error {
 		if !c.sameName(r[2], c.name) {
 			return // the parent is no entity of this database
 		}
-		parent, column := r[3], r[4]
+		parent := r[3]
+		column := r[4]
 		if i := slices.IndexFunc(c.tables, func(t *sqlbase.Table) bool { return c.sameName(t.Name, parent) }); i >= 0 {
-			parent, column = c.tables[i].Name, c.tables[i].Spelling(column)
+			parent = c.tables[i].Name
+			column = c.tables[i].Spelling(column)
 			if referred := c.tables[i].Column(column); referred != nil {
 				referred.Surrogate = false // other rows hold its values, so they are data
 			}
@@ -147,6 +155,7 @@ func (c *catalog) readForeignKeys(ctx context.Context) error {
 			table.ForeignKeys = append(table.ForeignKeys, sqlbase.ForeignKey{Name: r[0], Parent: parent})
 		}
 		fk := &table.ForeignKeys[len(table.ForeignKeys)-1]
-		fk.Columns, fk.ParentColumns = append(fk.Columns, table.Spelling(r[1])), append(fk.ParentColumns, column)
+		fk.Columns = append(fk.Columns, table.Spelling(r[1]))
+		fk.ParentColumns = append(fk.ParentColumns, column)
 	})
 }

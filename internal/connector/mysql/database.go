@@ -53,7 +53,7 @@ func Open(ctx context.Context, databaseURL string) (*Database, error) {
 	if err != nil {
 		return nil, err
 	}
-	s, err := sqlbase.Connect(ctx, source, settings)
+	s, err := sqlbase.Connect(ctx, source, dialect, settings)
 	if err != nil {
 		return nil, fmt.Errorf("connect to %s: %w", config.Addr, err)
 	}
@@ -64,7 +64,9 @@ func Open(ctx context.Context, databaseURL string) (*Database, error) {
 	}
 	version := rows[0][0]
 	db := &Database{source: source}
-	db.name, db.mariaDB, db.foldsCase = rows[0][1], strings.Contains(version, "MariaDB"), rows[0][2] != "0"
+	db.name = rows[0][1]
+	db.mariaDB = strings.Contains(version, "MariaDB")
+	db.foldsCase = rows[0][2] != "0"
 	db.maxPacket = number(rows[0][3])
 	if err := checkVersion(version, db.mariaDB); err != nil {
 		return nil, err
@@ -97,7 +99,7 @@ func (db *Database) connect(ctx context.Context, then ...string) (*sqlbase.Sessi
 	if db.mariaDB {
 		unlimited = "max_statement_time = 0, check_constraint_checks = 1"
 	}
-	return sqlbase.Connect(ctx, db.source, append([]string{settings + ", " + unlimited, repeatableRead}, then...)...)
+	return sqlbase.Connect(ctx, db.source, dialect, append([]string{settings + ", " + unlimited, repeatableRead}, then...)...)
 }
 
 // Catalog implements connector.Database.
@@ -112,7 +114,8 @@ func (db *Database) Catalog(ctx context.Context) (connector.Catalog, error) {
 		return connector.Catalog{}, err
 	}
 	catalog := connector.Catalog{Engine: "mysql", Instance: connector.InstanceOf(server[0]...)}
-	if catalog.Tables, err = sqlbase.Catalog(ctx, &db.engine, s); err != nil {
+	catalog.Tables, err = sqlbase.Catalog(ctx, &db.engine, s)
+	if err != nil {
 		return connector.Catalog{}, err
 	}
 	catalog.Fed, err = db.replicating(ctx, s)
@@ -123,10 +126,16 @@ func (db *Database) Catalog(ctx context.Context) (connector.Catalog, error) {
 	return catalog, err
 }
 
-func (*engine) Dialect() sqlbase.Dialect {
-	return sqlbase.Dialect{
-		Is: " <=> ", RowsPerStatement: 500, ForUpdate: " FOR UPDATE", ForShare: " LOCK IN SHARE MODE", OneRow: " LIMIT 1",
-	}
+var dialect = sqlbase.Dialect{
+	Quote:            sqlbase.Backticks,
+	Placeholder:      sqlbase.QuestionMark,
+	Limit:            sqlbase.LimitClause,
+	Savepoint:        sqlbase.StandardSavepoint,
+	Is:               " <=> ",
+	RowsPerStatement: 500,
+	ForUpdate:        " FOR UPDATE",
+	ForShare:         " LOCK IN SHARE MODE",
+	OneRow:           " LIMIT 1",
 }
 
 func (e *engine) sameName(a, b string) bool {

@@ -27,7 +27,7 @@ type namedLock struct {
 	name    string
 }
 
-func (t target) namedLock(s *sqlbase.Session, claim connector.Claim) namedLock {
+func (t writeEngine) namedLock(s *sqlbase.Session, claim connector.Claim) namedLock {
 	subject := t.name
 	if claim.ID != 0 {
 		subject = fmt.Sprintf("%s\x00%d", t.name, claim.ID)

@@ -10,8 +10,8 @@ import (
 	"sverka/internal/connector/sqlbase"
 )
 
-// patience is how long Await lets replication stand still.
-const patience = time.Minute
+// stallTimeout is how long Await lets replication stand still.
+const stallTimeout = time.Minute
 
 // gtids is how one of the two servers speaks of global transaction ids.
 type gtids struct {
@@ -60,7 +60,8 @@ func (db *Database) Await(ctx context.Context, position string) (bool, error) {
 	if len(parts) != 3 || parts[0] != g.flavour {
 		return false, nil
 	}
-	source, wanted := parts[1], parts[2]
+	source := parts[1]
+	wanted := parts[2]
 	s, err := db.connect(ctx)
 	if err != nil {
 		return false, err
@@ -77,16 +78,19 @@ func (db *Database) Await(ctx context.Context, position string) (bool, error) {
 }
 
 func waitFor(ctx context.Context, s *sqlbase.Session, g gtids, wanted string) error {
-	for applied, moved := "", time.Now(); time.Since(moved) < patience; {
+	applied := ""
+	moved := time.Now()
+	for time.Since(moved) < stallTimeout {
 		rows, err := s.Texts(ctx, "SELECT "+g.wait+", "+g.applied, wanted)
 		if err != nil || rows[0][0] == "0" {
 			return errors.Join(err, ctx.Err())
 		}
 		if rows[0][1] != applied {
-			applied, moved = rows[0][1], time.Now()
+			applied = rows[0][1]
+			moved = time.Now()
 		}
 	}
-	return fmt.Errorf("replication to the target has stood still for %s, short of %s; see SHOW REPLICA STATUS there", patience, wanted)
+	return fmt.Errorf("replication to the target has stood still for %s, short of %s; see SHOW REPLICA STATUS there", stallTimeout, wanted)
 }
 
 // shareOrigin reports whether two lists of GTIDs hold transactions of one server.

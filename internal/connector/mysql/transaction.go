@@ -19,36 +19,38 @@ type transaction struct {
 	options  connector.WriteOptions
 	prepared []*sqlbase.Table
 
-	unguarded, caveat string // for the rules of every table; see checkSight
+	unguarded, caveat string // for the rules of every table; see checkHiddenKeys
 }
 
 func (t *transaction) Prepare(ctx context.Context, table *sqlbase.Table) (rules sqlbase.Rules, err error) {
 	if name := table.Details.(storage); name != "InnoDB" {
-		return rules, denied("%s is a %s table, and only InnoDB can undo a batch; run ALTER TABLE %s ENGINE=InnoDB",
-			table.Name, name, sqlbase.Quote(table.Name))
+		return rules, apply.Deny("%s is a %s table, and only InnoDB can undo a batch; run ALTER TABLE %s ENGINE=InnoDB",
+			table.Name, name, dialect.Quote(table.Name))
 	}
 	if err := t.readTriggers(ctx, table, &rules); err != nil {
 		return rules, err
 	}
-	if rules.Referrers, err = t.referrers(ctx, table); err != nil {
+	rules.Referrers, err = t.referrers(ctx, table)
+	if err != nil {
 		return rules, err
 	}
 	if len(t.prepared) == 0 {
-		if err := t.checkSight(ctx); err != nil {
+		if err := t.checkHiddenKeys(ctx); err != nil {
 			return rules, err
 		}
 	}
-	rules.Unguarded, rules.Caveat = t.unguarded, t.caveat
+	rules.Unguarded = t.unguarded
+	rules.Caveat = t.caveat
 	t.prepared = append(t.prepared, table)
 	return rules, nil
 }
 
-// checkSight asks whether a foreign key could be hidden: the catalog leaves out the tables that the user has no privilege on.
-func (t *transaction) checkSight(ctx context.Context) error {
+// checkHiddenKeys asks whether a foreign key could be hidden: the catalog leaves out the tables that the user has no privilege on.
+func (t *transaction) checkHiddenKeys(ctx context.Context) error {
 	// Only one who may read the whole database is told that a table is not there.
 	err := t.session.Run(ctx, "SELECT 1 FROM `sverka: no such table`")
 	if errorNumber(err) == errTableDenied {
-		t.unguarded = fmt.Sprintf("a table that this user cannot see may refer to it; GRANT SELECT ON %s.*", sqlbase.Quote(t.name))
+		t.unguarded = fmt.Sprintf("a table that this user cannot see may refer to it; GRANT SELECT ON %s.*", dialect.Quote(t.name))
 	} else if errorNumber(err) != errNoSuchTable && err != nil {
 		return err
 	}
@@ -61,10 +63,6 @@ func (t *transaction) checkSight(ctx context.Context) error {
 	return err
 }
 
-func denied(format string, args ...any) error {
-	return &apply.Fault{Kind: apply.Denied, Message: fmt.Sprintf(format, args...)}
-}
-
 func (t *transaction) readTriggers(ctx context.Context, table *sqlbase.Table, rules *sqlbase.Rules) error {
 	triggers, err := t.session.Texts(ctx, `SELECT trigger_name, event_manipulation FROM information_schema.triggers
 		WHERE event_object_schema = ? AND event_object_table = ?`, t.name, table.Name)
@@ -72,17 +70,17 @@ func (t *transaction) readTriggers(ctx context.Context, table *sqlbase.Table, ru
 		return err
 	}
 	if len(triggers) > 0 && t.options.TriggersOff {
-		return denied("%s has the trigger %s, and MySQL cannot turn triggers off", table.Name, triggers[0][0])
+		return apply.Deny("%s has the trigger %s, and MySQL cannot turn triggers off", table.Name, triggers[0][0])
 	}
 	grants, err := t.session.Texts(ctx, "SHOW GRANTS")
 	if err != nil {
 		return err
 	}
 	// The catalog hides triggers from a user without the TRIGGER privilege.
-	pattern := regexp.MustCompile(`^GRANT (ALL PRIVILEGES|[A-Z ,]*\bTRIGGER\b[A-Z ,]*) ON (\*|` + regexp.QuoteMeta(sqlbase.Quote(t.name)) + `)\.\* `)
+	pattern := regexp.MustCompile(`^GRANT (ALL PRIVILEGES|[A-Z ,]*\bTRIGGER\b[A-Z ,]*) ON (\*|` + regexp.QuoteMeta(dialect.Quote(t.name)) + `)\.\* `)
 	hidden := !slices.ContainsFunc(grants, func(r []string) bool { return pattern.MatchString(strings.ReplaceAll(r[0], `\_`, "_")) })
 	if hidden && t.options.TriggersOff {
-		return denied("%s may have triggers that this user cannot see, and MySQL cannot turn triggers off", table.Name)
+		return apply.Deny("%s may have triggers that this user cannot see, and MySQL cannot turn triggers off", table.Name)
 	}
 	rules.Triggers = hidden || len(triggers) > 0
 	rules.DeleteTriggers = hidden || slices.ContainsFunc(triggers, func(r []string) bool { return strings.Contains(r[1], "DELETE") })
@@ -104,19 +102,21 @@ func (t *transaction) referrers(ctx context.Context, table *sqlbase.Table) ([]ap
 		if !t.sameName(r[4], t.name) || !t.sameName(r[5], table.Name) {
 			continue
 		}
-		relation := sqlbase.Quote(r[0]) + "." + sqlbase.Quote(r[1])
+		relation := dialect.Quote(r[0]) + "." + dialect.Quote(r[1])
 		if last := len(references) - 1; last < 0 || references[last].Relation != relation || references[last].Name != r[2] {
 			reference := apply.Reference{Name: r[2], Child: r[1], Relation: relation}
 			if !t.sameName(r[0], t.name) {
 				reference.Child = r[0] + "." + r[1]
 			}
-			if reference.OnDelete, reference.OnUpdate, err = t.actions(ctx, r[0], r[1], r[2]); err != nil {
+			reference.OnDelete, reference.OnUpdate, err = t.actions(ctx, r[0], r[1], r[2])
+			if err != nil {
 				return nil, err
 			}
 			references = append(references, reference)
 		}
 		last := &references[len(references)-1]
-		last.Columns, last.ParentColumns = append(last.Columns, r[3]), append(last.ParentColumns, table.Spelling(r[6]))
+		last.Columns = append(last.Columns, r[3])
+		last.ParentColumns = append(last.ParentColumns, table.Spelling(r[6]))
 	}
 	return references, nil
 }
@@ -145,7 +145,7 @@ func (t *transaction) Finish(ctx context.Context) error {
 			if sequence == "" {
 				continue
 			}
-			highest, err := t.session.Text(ctx, "SELECT MAX("+sqlbase.Quote(column.Name)+") FROM "+sqlbase.Quote(table.Name))
+			highest, err := t.session.Text(ctx, "SELECT MAX("+dialect.Quote(column.Name)+") FROM "+dialect.Quote(table.Name))
 			if err != nil {
 				return err
 			}

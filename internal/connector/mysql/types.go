@@ -87,7 +87,8 @@ func (t *columnType) isLegacy() bool {
 }
 
 func (e *engine) Codec(ctx context.Context, s *sqlbase.Session, table *sqlbase.Table, column *sqlbase.Column, as row.Type) (sqlbase.Codec, error) {
-	t, own := column.Details.(*columnType), column.Type.Kind
+	t := column.Details.(*columnType)
+	own := column.Type.Kind
 	like, err := sample(ctx, s, table, column, as.Kind)
 	if err != nil {
 		return sqlbase.Codec{}, err

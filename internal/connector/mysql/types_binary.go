@@ -36,7 +36,8 @@ func binaryCodec(t *columnType, compared row.Type, sample string) sqlbase.Codec 
 		data, ok := sqlbase.ParseBlob(text)
 		switch {
 		case isText && isString, speltOut:
-			data, ok = []byte(row.Respell(compared, sample, text)), true
+			data = []byte(row.Respell(compared, sample, text))
+			ok = true
 		case !ok && isText:
 			data, ok = parsePoint(text)
 		case !ok && as == row.UUID:
@@ -77,7 +78,8 @@ func isPoint(data []byte) bool {
 // spellPoint spells a stored point as PostgreSQL does.
 func spellPoint(data []byte) string {
 	coordinate := func(at int) string {
-		v, format := math.Float64frombits(binary.LittleEndian.Uint64(data[len(pointHeader)+at:])), byte('f')
+		v := math.Float64frombits(binary.LittleEndian.Uint64(data[len(pointHeader)+at:]))
+		format := byte('f')
 		if size := math.Abs(v); size != 0 && (size < 1e-4 || size >= 1e15) {
 			format = 'e'
 		}

@@ -57,7 +57,7 @@ func numberCodec(t *columnType, as row.Kind) sqlbase.Codec {
 	return codec
 }
 
-// integer answers a whole number as the driver gives it: as text when it is too large for an int64.
+// integer returns a whole number as the driver gives it: as text when it is too large for an int64.
 func integer(digits string) (driver.Value, error) {
 	if n, err := strconv.ParseInt(digits, 10, 64); err == nil {
 		return n, nil
@@ -90,7 +90,9 @@ func floatCodec(t *columnType, as row.Kind) sqlbase.Codec {
 			if bits == 32 {
 				return float32(v), nil
 			}
-			if whole, unit := math.Floor(v), math.Pow10(t.scale); skewed {
+			if skewed {
+				whole := math.Floor(v)
+				unit := math.Pow10(t.scale)
 				v = whole + math.RoundToEven((v-whole)*unit)/unit
 			}
 			return v, nil

@@ -62,8 +62,10 @@ func textCodec(t *columnType, as row.Kind) sqlbase.Codec {
 
 // memberCodec serves ENUM and SET. The server would take a member in another letter case, or a member's number.
 func memberCodec(t *columnType, as row.Type) sqlbase.Codec {
-	codec, members := textCodec(t, as.Kind), parseMembers(t.full)
-	codec.Exact, codec.Order = false, "CONCAT($)" // the column itself sorts by the members' numbers
+	codec := textCodec(t, as.Kind)
+	members := parseMembers(t.full)
+	codec.Exact = false
+	codec.Order = "CONCAT($)" // the column itself sorts by the members' numbers
 	canonical := func(text string) string { return row.Canonical(as, row.Value{Text: text}).Text }
 	isArray := t.name == "set" && as.Kind == row.Array
 	if isArray {
@@ -108,7 +110,8 @@ func parseMembers(columnType string) []string {
 		case strings.HasPrefix(columnType[i:], "''"):
 			i++
 		default:
-			members, start = append(members, unescape.Replace(columnType[start:i])), -1
+			members = append(members, unescape.Replace(columnType[start:i]))
+			start = -1
 		}
 	}
 	return members

@@ -13,10 +13,12 @@ import (
 // momentCodec serves DATE, DATETIME and TIMESTAMP. The session's zone is UTC.
 func momentCodec(t *columnType) sqlbase.Codec {
 	codec := sqlbase.Codec{Exact: true, Operand: "CAST(" + asText + " AS DATETIME(6))"}
-	kind, pattern := row.Timestamp, "0000-00-00 00:00:00"
+	kind := row.Timestamp
+	pattern := "0000-00-00 00:00:00"
 	switch t.name {
 	case "date":
-		kind, pattern = row.Date, "0000-00-00"
+		kind = row.Date
+		pattern = "0000-00-00"
 	case "timestamp":
 		codec.Read = func(v driver.Value) driver.Value { return string(v.([]byte)) + "+00" }
 	}

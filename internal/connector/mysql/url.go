@@ -27,16 +27,20 @@ func parseURL(databaseURL string) (*mysql.Config, error) {
 		return nil, errors.New("the MySQL URL is malformed; write characters such as / # ? @ % in a password as %2F %23 %3F %40 %25")
 	}
 	config := mysql.NewConfig()
-	if config.DBName = strings.TrimPrefix(u.Path, "/"); config.DBName == "" {
+	config.DBName = strings.TrimPrefix(u.Path, "/")
+	if config.DBName == "" {
 		return nil, errors.New("the MySQL URL names no database; write mysql://user@host/database")
 	}
 	password, given := u.User.Password()
 	if !given {
 		password = os.Getenv("MYSQL_PWD")
 	}
-	config.User, config.Passwd = u.User.Username(), password
-	config.Net, config.Addr = "tcp", net.JoinHostPort(cmp.Or(u.Hostname(), "localhost"), cmp.Or(u.Port(), "3306"))
-	config.TLSConfig, config.Timeout = "preferred", connectTimeout
+	config.User = u.User.Username()
+	config.Passwd = password
+	config.Net = "tcp"
+	config.Addr = net.JoinHostPort(cmp.Or(u.Hostname(), "localhost"), cmp.Or(u.Port(), "3306"))
+	config.TLSConfig = "preferred"
+	config.Timeout = connectTimeout
 	config.ClientFoundRows = true // an update that changes nothing has still found its row
 	config.MaxAllowedPacket = 0   // ask the server
 	config.Logger = &mysql.NopLogger{}
@@ -60,7 +64,9 @@ func applyParameters(config *mysql.Config, parameters url.Values) error {
 		}
 	}
 	if socket := parameters.Get("socket"); socket != "" {
-		config.Net, config.Addr, config.TLSConfig = "unix", socket, "false"
+		config.Net = "unix"
+		config.Addr = socket
+		config.TLSConfig = "false"
 	}
 	switch mode := parameters.Get("tls"); mode {
 	case "":

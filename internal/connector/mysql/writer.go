@@ -15,51 +15,52 @@ import (
 
 // Writer implements connector.Database.
 func (db *Database) Writer(ctx context.Context, options connector.WriteOptions) (connector.Writer, error) {
-	w, err := sqlbase.NewWriter(ctx, target{Database: db, owner: options.Owner}, options)
+	w, err := sqlbase.NewWriter(ctx, writeEngine{Database: db, owner: options.Owner}, options)
 	if err != nil {
 		return nil, err
 	}
 	return w, nil
 }
 
-// target is a sqlbase.Target.
-type target struct {
+// writeEngine is a sqlbase.WriteEngine.
+type writeEngine struct {
 	*Database
 	owner connector.Owner
 }
 
 // Connect takes the writer's lock in the very session that writes, so that neither outlives the other.
-func (t target) Connect(ctx context.Context) (*sqlbase.Session, error) {
-	s, err := t.connect(ctx, "SET innodb_lock_wait_timeout = 10, lock_wait_timeout = 10")
+func (e writeEngine) Connect(ctx context.Context) (*sqlbase.Session, error) {
+	s, err := e.connect(ctx, "SET innodb_lock_wait_timeout = 10, lock_wait_timeout = 10")
 	if err != nil {
 		return nil, err
 	}
-	if err := t.claim(ctx, s); err != nil {
+	if err := e.claim(ctx, s); err != nil {
 		s.Close()
 		return nil, err
 	}
 	return s, nil
 }
 
-func (t target) claim(ctx context.Context, s *sqlbase.Session) error {
+func (e writeEngine) claim(ctx context.Context, s *sqlbase.Session) error {
 	rows, err := s.Texts(ctx, "SELECT @@global.read_only, @@log_bin AND @@binlog_format = 'STATEMENT'")
 	if err != nil {
 		return err
 	}
-	readOnly, logsStatements := rows[0][0], rows[0][1]
+	readOnly := rows[0][0]
+	logsStatements := rows[0][1]
 	if readOnly != "0" && readOnly != "OFF" { // an administrator could write all the same, and break replication
-		return fmt.Errorf("the server of %s is read-only, as a replica usually is; nothing was written", t.name)
+		return fmt.Errorf("the server of %s is read-only, as a replica usually is; nothing was written", e.name)
 	}
-	for _, claim := range t.owner.Claims() {
-		granted, err := t.namedLock(s, claim).take(ctx, claim.Shared)
+	for _, claim := range e.owner.Claims() {
+		granted, err := e.namedLock(s, claim).take(ctx, claim.Shared)
 		if err != nil {
 			return err
 		}
 		if !granted {
-			return fmt.Errorf("another Sverka%s is writing to %s; wait until it ends", t.owner.Rival(claim), t.name)
+			return fmt.Errorf("another Sverka%s is writing to %s; wait until it ends", e.owner.Rival(claim), e.name)
 		}
 	}
-	if len(t.owner) == 0 || logsStatements == "1" {
+	if len(e.owner) == 0 || logsStatements == "1" {
 		return nil
 	}
 	// The gap after one owner's rows is the gap before the next one's, and locks on gaps would deadlock them.
@@ -69,11 +70,11 @@ func (t target) claim(ctx context.Context, s *sqlbase.Session) error {
 
 // Begin keeps the session's level. Every read that a write depends on is a locking one, which sees the latest rows.
 // At REPEATABLE READ it also locks the gap where an absent row or a new referrer would go.
-func (t target) Begin(ctx context.Context, s *sqlbase.Session, options connector.WriteOptions) (sqlbase.Transaction, error) {
-	return &transaction{engine: &t.engine, session: s, options: options}, s.Run(ctx, "START TRANSACTION")
+func (e writeEngine) Begin(ctx context.Context, s *sqlbase.Session, options connector.WriteOptions) (sqlbase.Transaction, error) {
+	return &transaction{engine: &e.engine, session: s, options: options}, s.Run(ctx, "START TRANSACTION")
 }
 
-func (target) Blame(err error) error {
+func (writeEngine) Blame(err error) error {
 	refusal, ok := errors.AsType[*mysql.MySQLError](err)
 	if !ok || errors.Is(err, apply.ErrBusy) {
 		return err

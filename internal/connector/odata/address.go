@@ -50,13 +50,15 @@ func parseAddress(text string) (address, error) {
 func (a *address) set(name, value string) (err error) {
 	switch name {
 	case "page_size":
-		if a.pageSize, err = strconv.Atoi(value); err != nil || a.pageSize < smallestPage {
+		a.pageSize, err = strconv.Atoi(value)
+		if err != nil || a.pageSize < smallestPage {
 			return fmt.Errorf("page_size in the 1C URL must be a number, at least %d", smallestPage)
 		}
 	case "null":
 		choices := map[string]nulls{"none": {}, "refs": {refs: true}, "dates": {dates: true}, "refs,dates": {refs: true, dates: true}}
 		var known bool
-		if a.nulls, known = choices[value]; !known {
+		a.nulls, known = choices[value]
+		if !known {
 			return errors.New(`null in the 1C URL must be "refs", "dates", "refs,dates" or "none"`)
 		}
 	case "allowedOnly":

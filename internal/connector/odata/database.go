@@ -56,7 +56,7 @@ func (d *Database) Snapshot(ctx context.Context, _ ...*connector.Table) (connect
 	return &snapshot{service: d.service, schema: *d.schema.Load()}, nil
 }
 
-// Await answers false: nothing is known to feed an infobase.
+// Await returns false: nothing is known to feed an infobase.
 func (*Database) Await(context.Context, string) (bool, error) { return false, nil }
 
 // Capabilities leave out writing: 1C answers 200 to a write that it has cut short or ignored, and writing a document

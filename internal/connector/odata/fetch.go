@@ -41,10 +41,12 @@ func (s *snapshot) Fetch(ctx context.Context, view *connector.View, keys [][]row
 	for _, key := range keys {
 		f.wanted[view.KeyUID(key)] = key
 	}
-	if f.query, err = s.query(view.Table.Name, columnsOf(view)); err != nil {
+	f.query, err = s.query(view.Table.Name, columnsOf(view))
+	if err != nil {
 		return err
 	}
-	if f.refs, err = s.references(ctx, view); err != nil {
+	f.refs, err = s.references(ctx, view)
+	if err != nil {
 		return err
 	}
 	if view.Where != "" {
@@ -74,7 +76,8 @@ func (f *fetch) filtered(ctx context.Context, view *connector.View) error {
 func (f *fetch) byRef(ctx context.Context, part int) error {
 	guids := map[string]string{} // by uid
 	for uid, key := range f.wanted {
-		if guids[uid] = row.Canonical(row.Type{Kind: row.UUID}, key[part]).Text; !isGUID(guids[uid]) {
+		guids[uid] = row.Canonical(row.Type{Kind: row.UUID}, key[part]).Text
+		if !isGUID(guids[uid]) {
 			delete(guids, uid)
 			delete(f.wanted, uid)
 		}

@@ -113,13 +113,15 @@ func parseMetadata(document []byte) (schema, error) {
 }
 
 func index(doc edmx) metadata {
-	types, setOf := map[string]entityType{}, map[string]string{}
+	types := map[string]entityType{}
+	setOf := map[string]string{}
 	for _, t := range doc.Types {
 		types[t.Name] = t
 	}
 	m := metadata{enums: doc.Enums, typeOf: map[string]entityType{}, ends: map[[2]string]string{}}
 	for _, set := range doc.Sets {
-		m.typeOf[set.Name], setOf[set.Type] = types[unqualified(set.Type)], set.Name
+		m.typeOf[set.Name] = types[unqualified(set.Type)]
+		setOf[set.Type] = set.Name
 	}
 	for _, a := range doc.Associations {
 		for _, end := range a.Ends {

@@ -118,7 +118,7 @@ func TestAReferenceToAnotherColumnIsJoined(t *testing.T) {
 	require.Nil(t, rows[onec.Ref(onec.FirstOrder)].Parents[0])
 }
 
-// onPage answers or disturbs the list request that skips that many rows.
+// onPage returns or disturbs the list request that skips that many rows.
 func onPage(skip string, act func(http.ResponseWriter) (answered bool)) onec.Quirks {
 	return onec.Quirks{Intercept: func(w http.ResponseWriter, r *http.Request) bool { return r.URL.Query().Get("$skip") == skip && act(w) }}
 }

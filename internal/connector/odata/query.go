@@ -37,7 +37,8 @@ func (s *snapshot) query(table string, columns []connector.Column) (*query, erro
 func (s *entitySet) selection(columns []connector.Column) string {
 	fields := slices.Clone(s.table.Key)
 	for _, column := range columns {
-		if fields = append(fields, column.Name); s.isComposite(column.Name) {
+		fields = append(fields, column.Name)
+		if s.isComposite(column.Name) {
 			fields = append(fields, column.Name+typeSuffix)
 		}
 	}
@@ -87,7 +88,8 @@ func (q *query) values(o object) ([]row.Value, error) {
 	values := make([]row.Value, len(q.columns))
 	for i, column := range q.columns {
 		var err error
-		if values[i], err = q.set.value(o, column, q.nulls); err != nil {
+		values[i], err = q.set.value(o, column, q.nulls)
+		if err != nil {
 			return nil, err
 		}
 	}

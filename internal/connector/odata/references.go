@@ -20,7 +20,8 @@ func (s *snapshot) references(ctx context.Context, view *connector.View) (refere
 	for i, ref := range view.Refs {
 		if !slices.EqualFunc(ref.ParentColumns, ref.Parent.Key, func(name string, key int) bool { return name == ref.Parent.Columns[key].Name }) {
 			var err error
-			if refs.joined[i], err = s.parents(ctx, ref); err != nil {
+			refs.joined[i], err = s.parents(ctx, ref)
+			if err != nil {
 				return refs, err
 			}
 		}
@@ -44,7 +45,8 @@ func (r references) row(values []row.Value) connector.Row {
 func referred(ref connector.Ref, values []row.Value) []row.Value {
 	to := make([]row.Value, len(ref.Columns))
 	for i, column := range ref.Columns {
-		if to[i] = values[column]; to[i].Null || to[i].Text == emptyRef {
+		to[i] = values[column]
+		if to[i].Null || to[i].Text == emptyRef {
 			return nil
 		}
 	}
@@ -65,7 +67,8 @@ func (s *snapshot) parents(ctx context.Context, ref connector.Ref) (*parents, er
 		if at < 0 {
 			return nil, fmt.Errorf("%s has no field %s", view.Table.Name, name)
 		}
-		view.Columns, p.types = append(view.Columns, connector.ViewColumn{Column: view.Table.Columns[at]}), append(p.types, view.Table.Columns[at].Type)
+		view.Columns = append(view.Columns, connector.ViewColumn{Column: view.Table.Columns[at]})
+		p.types = append(p.types, view.Table.Columns[at].Type)
 	}
 	for _, key := range ref.Parent.Key {
 		view.Columns = append(view.Columns, ref.Parent.Columns[key])

@@ -70,7 +70,7 @@ func (r *refusal) Error() string {
 	return text
 }
 
-// get answers a whole body, without its byte order mark. It tries again after a fault of the network or a gateway.
+// get returns a whole body, without its byte order mark. It tries again after a fault of the network or a gateway.
 func (s *service) get(ctx context.Context, resource string, query url.Values) ([]byte, error) {
 	target := s.root
 	target.Path += "/" + resource
@@ -140,7 +140,8 @@ func parseRefusal(status int, body []byte) *refusal {
 		Code    string `xml:"code"`
 		Message string `xml:"message"`
 	}
-	_, _ = json.Unmarshal(body, &inJSON), xml.Unmarshal(body, &inXML) // A gateway's own page is neither.
+	_ = json.Unmarshal(body, &inJSON)
+	_ = xml.Unmarshal(body, &inXML) // A gateway's own page is neither.
 	message := strings.Join(strings.Fields(cmp.Or(inJSON.Error.Message.Value, inXML.Message)), " ")
 	return &refusal{status: status, code: cmp.Or(inJSON.Error.Code, inXML.Code), message: message}
 }

@@ -29,7 +29,8 @@ func (s *entitySet) checkWhere(where string) error {
 		}
 		var operator, operand string
 		if i+2 < len(tokens) {
-			operator, operand = tokens[i+1], tokens[i+2]
+			operator = tokens[i+1]
+			operand = tokens[i+2]
 		}
 		isGUID := strings.HasPrefix(operand, "guid'")
 		switch {

@@ -14,7 +14,7 @@ const (
 	firstPoll = 2 * time.Millisecond
 	lastPoll  = 200 * time.Millisecond
 
-	// longestAwait, in units of patience, bounds the wait for a feed that moves but does not arrive.
+	// longestAwait, in units of stallTimeout, bounds the wait for a feed that moves but does not arrive.
 	longestAwait = 10
 
 	// maxFailures is how often a subscription may fail in one place. One failure may be a deadlock that a retry clears.
@@ -83,7 +83,7 @@ func (db *Database) Await(ctx context.Context, at string) (bool, error) {
 		if f.name != last.name || f.reached > last.reached || f.copying != last.copying {
 			last = progress{f, time.Now()}
 		}
-		if err := db.hopeless(f, last, p, time.Since(began)); err != nil {
+		if err := db.checkProgress(f, last, p, time.Since(began)); err != nil {
 			return false, err
 		}
 		select {
@@ -94,18 +94,18 @@ func (db *Database) Await(ctx context.Context, at string) (bool, error) {
 	}
 }
 
-func (db *Database) hopeless(f feed, last progress, p position, waited time.Duration) error {
+func (db *Database) checkProgress(f feed, last progress, p position, waited time.Duration) error {
 	switch {
 	case f.stopped != "":
 		return fmt.Errorf("%s is %s", f.name, f.stopped)
 	case f.failures-last.failures >= maxFailures:
 		return fmt.Errorf("%s keeps failing; the target's server log says on which row", f.name)
-	case f.copying != "" && waited > longestAwait*db.patience:
+	case f.copying != "" && waited > longestAwait*db.stallTimeout:
 		return fmt.Errorf("%s is still copying %s; run again when it has finished", f.name, f.copying)
-	case waited > longestAwait*db.patience:
-		return fmt.Errorf("%s has not reached the source's position %s in %s", f.name, p.LSN, longestAwait*db.patience)
-	case f.copying == "" && time.Since(last.at) > db.patience:
-		return fmt.Errorf("%s has stalled for %s before the source's position %s; see the target's server log", f.name, db.patience, p.LSN)
+	case waited > longestAwait*db.stallTimeout:
+		return fmt.Errorf("%s has not reached the source's position %s in %s", f.name, p.LSN, longestAwait*db.stallTimeout)
+	case f.copying == "" && time.Since(last.at) > db.stallTimeout:
+		return fmt.Errorf("%s has stalled for %s before the source's position %s; see the target's server log", f.name, db.stallTimeout, p.LSN)
 	default:
 		return nil
 	}
@@ -113,7 +113,7 @@ func (db *Database) hopeless(f feed, last progress, p position, waited time.Dura
 
 // feeds lists what writes to this database from the position's source.
 func (db *Database) feeds(ctx context.Context, p position) ([]feed, error) {
-	results, err := db.ask(ctx, fmt.Sprintf(feedsQuery, failuresOf(db.version)))
+	results, err := db.runScript(ctx, fmt.Sprintf(feedsQuery, failuresOf(db.version)))
 	if err != nil {
 		return nil, err
 	}
@@ -124,7 +124,8 @@ func (db *Database) feeds(ctx context.Context, p position) ([]feed, error) {
 		}
 		f := feed{name: "the standby's replay"}
 		f.reached, _ = parseLSN(string(server[2]))
-		if f.arrived = f.reached >= goal; isTrue(server[3]) {
+		f.arrived = f.reached >= goal
+		if isTrue(server[3]) {
 			f.stopped = "paused; resume it with pg_wal_replay_resume()"
 		}
 		return []feed{f}, nil
@@ -143,7 +144,8 @@ func (db *Database) feeds(ctx context.Context, p position) ([]feed, error) {
 		f.reached, _ = parseLSN(string(r[4]))
 		confirmed, _ := parseLSN(string(r[5]))
 		// A message counts as received before it is applied, so only one past the goal proves that the goal was.
-		if f.arrived = f.copying == "" && (f.reached > goal || confirmed >= goal); !isTrue(r[1]) {
+		f.arrived = f.copying == "" && (f.reached > goal || confirmed >= goal)
+		if !isTrue(r[1]) {
 			f.stopped = "disabled; enable it, or drop it"
 		}
 		feeds = append(feeds, f)

@@ -54,8 +54,8 @@ func (f *fixture) hold() (release func()) {
 
 func (f *fixture) mustGiveUp(at, cause string) {
 	f.t.Helper()
-	defer func(usual time.Duration) { f.db.patience = usual }(f.db.patience)
-	f.db.patience = 100 * time.Millisecond
+	defer func(usual time.Duration) { f.db.stallTimeout = usual }(f.db.stallTimeout)
+	f.db.stallTimeout = 100 * time.Millisecond
 	_, err := f.db.Await(f.t.Context(), at)
 	require.ErrorContains(f.t, err, cause)
 }
@@ -100,7 +100,7 @@ func followSubscription(t *testing.T, server *pgtest.Server) {
 
 	// Log that nothing commits is not flushed for 15 seconds, unless Position sees to it.
 	source.exec("SELECT pg_logical_emit_message(false, 'idle', '')")
-	target.db.patience = 5 * time.Second
+	target.db.stallTimeout = 5 * time.Second
 	target.mustReach(source.position(), 2)
 
 	target.exec("INSERT INTO t VALUES (3)")

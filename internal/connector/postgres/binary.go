@@ -45,7 +45,7 @@ func newRowScanner(sel *selection) *rowScanner {
 	return s
 }
 
-// build answers a builder that is valid until the next call.
+// build returns a builder that is valid until the next call.
 func (s *rowScanner) build(fields [][]byte) *row.Builder {
 	b := &s.builder
 	b.Reset()
@@ -111,7 +111,9 @@ func addDate(b *row.Builder, field []byte) {
 }
 
 func addTimestamp(b *row.Builder, as row.Kind, micros int64) {
-	switch seconds, rest := micros/microsPerSec, micros%microsPerSec; {
+	seconds := micros / microsPerSec
+	rest := micros % microsPerSec
+	switch {
 	case micros == math.MaxInt64:
 		addWord(b, as, "infinity")
 	case micros == math.MinInt64:
@@ -135,7 +137,8 @@ const (
 // The weight is the power of the first digit.
 func (s *rowScanner) addNumeric(field []byte) {
 	b := &s.builder
-	sign, digits := binary.BigEndian.Uint16(field[4:]), field[8:]
+	sign := binary.BigEndian.Uint16(field[4:])
+	digits := field[8:]
 	exponent := 4 * (int(int16At(field[2:])) + 1 - len(digits)/2)
 	switch {
 	case sign == numericNaN:

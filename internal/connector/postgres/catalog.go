@@ -45,7 +45,7 @@ COMMIT`
 // Catalog reads the tables as they are now. It leaves out temporary and foreign tables, and those that belong
 // to an extension.
 func (db *Database) Catalog(ctx context.Context) (connector.Catalog, error) {
-	results, err := db.ask(ctx, db.beginReading()+catalogQueries)
+	results, err := db.runScript(ctx, db.beginReading()+catalogQueries)
 	if err != nil {
 		return connector.Catalog{}, fmt.Errorf("read the catalog: %w", err)
 	}
@@ -59,7 +59,9 @@ func (db *Database) Catalog(ctx context.Context) (connector.Catalog, error) {
 	server := l.next()[0]
 	searchPath := l.next()
 	subscriptions := l.next()
-	standby, started, name := isTrue(server[0]), string(server[1]), string(server[2])
+	standby := isTrue(server[0])
+	started := string(server[1])
+	name := string(server[2])
 
 	catalog := connector.Catalog{Engine: "postgres", Fed: standby || len(subscriptions) > 0, Instance: connector.InstanceOf(started, name)}
 	if db.hasSearchPath {
@@ -108,7 +110,9 @@ func (l *loader) nextSet() map[uint32]bool {
 }
 
 func (l *loader) loadTypes() {
-	l.schemas, l.types, l.rowTypes = map[uint32]string{}, dataTypes{}, map[uint32]*dataType{}
+	l.schemas = map[uint32]string{}
+	l.types = dataTypes{}
+	l.rowTypes = map[uint32]*dataType{}
 	for _, r := range l.next() {
 		l.schemas[oid(r[0])] = string(r[1])
 	}
@@ -123,7 +127,8 @@ func (l *loader) loadTypes() {
 		}
 	}
 	for _, r := range l.next() {
-		l.types[oid(r[0])].over, l.types[oid(r[1])].over = oid(r[2]), oid(r[2])
+		l.types[oid(r[0])].over = oid(r[2])
+		l.types[oid(r[1])].over = oid(r[2])
 	}
 	for ordered := range l.nextSet() {
 		l.types[ordered].ordered = true
@@ -132,8 +137,10 @@ func (l *loader) loadTypes() {
 }
 
 func (l *loader) loadTables() {
-	l.tables, l.roots = map[uint32]*table{}, map[*table]bool{}
-	ofExtension, isPartition := l.nextSet(), map[uint32]bool{}
+	l.tables = map[uint32]*table{}
+	l.roots = map[*table]bool{}
+	ofExtension := l.nextSet()
+	isPartition := map[uint32]bool{}
 	for _, r := range l.next() {
 		kind := r[3][0]
 		t := &table{
@@ -141,7 +148,8 @@ func (l *loader) loadTables() {
 			oid:   oid(r[0]), partitioned: kind == 'p', pages: integer(r[6]), addressable: kind != 'f' && isTrue(r[7]),
 			foreign: kind == 'f',
 		}
-		l.tables[t.oid], isPartition[t.oid] = t, isTrue(r[4])
+		l.tables[t.oid] = t
+		isPartition[t.oid] = isTrue(r[4])
 		if !isPartition[t.oid] && !t.foreign && !ofExtension[t.oid] && t.Schema != "information_schema" {
 			l.roots[t] = true
 			t.isEntity = true
@@ -201,7 +209,8 @@ func (l *loader) loadColumns() {
 		}
 	}
 	for _, r := range attributes {
-		t, declared := l.tables[oid(r[0])], oid(r[3])
+		t := l.tables[oid(r[0])]
+		declared := oid(r[3])
 		if t == nil {
 			continue
 		}
@@ -214,7 +223,8 @@ func (l *loader) loadColumns() {
 		}
 		c.domain = c.base.oid != declared
 		c.loose = l.loose[oid(r[7])] || c.Type.Kind == row.Text && !c.base.plainText()
-		t.columns, t.Columns = append(t.columns, c), append(t.Columns, c.Column)
+		t.columns = append(t.columns, c)
+		t.Columns = append(t.Columns, c.Column)
 	}
 }
 

@@ -42,7 +42,8 @@ func (l *loader) loadKeys() {
 // loadForeignKeys gives an entity the foreign keys of all its partitions, each once.
 func (l *loader) loadForeignKeys() {
 	for _, r := range l.next() {
-		child, parent := l.tables[oid(r[0])], l.tables[oid(r[2])]
+		child := l.tables[oid(r[0])]
+		parent := l.tables[oid(r[2])]
 		if child == nil || parent == nil || !l.roots[parent.root()] {
 			continue
 		}
@@ -65,7 +66,7 @@ func (t *table) root() *table {
 	return t
 }
 
-// named answers the names of the columns with these numbers, and whether all exist and are NOT NULL.
+// named returns the names of the columns with these numbers, and whether all exist and are NOT NULL.
 func (t *table) named(numbers []int) (names []string, notNull bool) {
 	notNull = true
 	for _, number := range numbers {

@@ -36,8 +36,8 @@ type Database struct {
 	// tables is what the latest Catalog saw.
 	tables atomic.Pointer[map[tableName]*table]
 
-	// patience is how long Await lets replication stand still.
-	patience time.Duration
+	// stallTimeout is how long Await lets replication stand still.
+	stallTimeout time.Duration
 }
 
 // Open connects, so that a wrong address or password shows at once.
@@ -51,7 +51,7 @@ func Open(ctx context.Context, databaseURL string) (*Database, error) {
 	if err != nil {
 		return nil, err
 	}
-	db := &Database{pool: pool, role: config.ConnConfig.User, patience: time.Minute, hasSearchPath: setsSearchPath(config)}
+	db := &Database{pool: pool, role: config.ConnConfig.User, stallTimeout: time.Minute, hasSearchPath: setsSearchPath(config)}
 	if err := pool.AcquireFunc(ctx, db.inspect); err != nil {
 		pool.Close()
 		return nil, err

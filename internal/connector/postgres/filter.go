@@ -24,7 +24,8 @@ func (s *selection) selectFrom(list string, conditions ...string) string {
 // hint, so it is dropped if it holds a value that its column cannot.
 func (s *snapshot) readFiltered(ctx context.Context, sel *selection, q query, list, condition string, filter connector.Filter, each func([][]byte) error) error {
 	hint := sel.hint(filter)
-	q.table, q.sql = sel.table, sel.selectFrom(list, sel.view.Where, condition, hint)
+	q.table = sel.table
+	q.sql = sel.selectFrom(list, sel.view.Where, condition, hint)
 	rows, err := s.read(ctx, q, each)
 	if hint != "" && rows == 0 && isBadValue(err) {
 		return s.readFiltered(ctx, sel, q, list, condition, nil, each)

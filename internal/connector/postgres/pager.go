@@ -56,7 +56,8 @@ func (s *snapshot) Page(ctx context.Context, view *connector.View, page connecto
 	if err != nil {
 		return err
 	}
-	q, order := query{table: r.table}, r.order(page.Cursor)
+	q := query{table: r.table}
+	order := r.order(page.Cursor)
 	compare := func(columns []*column, operator string, values []row.Value, less string) string {
 		params := make([]string, len(columns))
 		for i, c := range columns {
@@ -98,7 +99,7 @@ func (s *snapshot) MissingIndex(ctx context.Context, view *connector.View, curso
 	}
 	order := sel.order(cursor)
 	order = append(order[:1], slices.DeleteFunc(order[1:], func(c *column) bool { return c == order[0] })...)
-	results, err := s.ask(ctx, fmt.Sprintf(`
+	results, err := s.runScript(ctx, fmt.Sprintf(`
 		SELECT indkey, indoption FROM pg_catalog.pg_index JOIN pg_catalog.pg_class c ON c.oid = indexrelid
 		WHERE indrelid = %d AND relam = 403 AND indisvalid AND indpred IS NULL AND indnkeyatts >= %d`, sel.table.oid, len(order)))
 	if err != nil {

@@ -16,7 +16,7 @@ import (
 
 const poolSize = 4
 
-// behindPooler answers a fixture whose pooler has all its server connections open, and the direct way in.
+// behindPooler returns a fixture whose pooler has all its server connections open, and the direct way in.
 func behindPooler(t *testing.T, script string) (pooled, direct *fixture) {
 	direct = newFixture(t, script)
 	url := pgtest.Pooled(t, direct.url, "pool_mode = transaction", fmt.Sprint("default_pool_size = ", poolSize))
@@ -97,7 +97,7 @@ func TestASnapshotMakesDoWithAFullPooler(t *testing.T) {
 	second := make(chan error, 1)
 	require.NoError(t, s.use(t.Context(), func(*pgconn.PgConn) error {
 		go func() {
-			_, err := s.ask(t.Context(), "SELECT")
+			_, err := s.runScript(t.Context(), "SELECT")
 			second <- err
 		}()
 		require.Eventually(t, s.full.Load, time.Minute, 50*time.Millisecond)

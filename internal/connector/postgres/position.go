@@ -21,7 +21,7 @@ type position struct {
 }
 
 // positionQuery takes the point of insertion, not of writing: a commit that did not wait for the disk is visible before
-// it is written. It also says whether somebody may be following the log, and the log's end is not flushed yet.
+// it is written. It also reports whether somebody may be following the log, and the log's end is not flushed yet.
 const positionQuery = `
 SELECT pg_catalog.json_build_object(
 		'system', (SELECT system_identifier::pg_catalog.text FROM pg_catalog.pg_control_system()),
@@ -36,19 +36,19 @@ FROM pg_catalog.pg_is_in_recovery() standby,
 
 // Position is the end of the log now, which is past every commit that the snapshot sees.
 func (s *snapshot) Position(ctx context.Context) (string, error) {
-	results, err := s.ask(ctx, positionQuery)
+	results, err := s.runScript(ctx, positionQuery)
 	if err != nil {
 		return "", fmt.Errorf("read the position in the write-ahead log: %w", err)
 	}
 	if isTrue(results[0][0][1]) {
 		// Only flushed log is sent, and an idle server flushes what reading left there after 15 seconds. An empty
 		// transaction with an id has it flushed now. Without one, the target merely waits longer.
-		_, _ = s.db.ask(ctx, "BEGIN READ ONLY; SELECT pg_catalog.pg_current_xact_id(); COMMIT")
+		_, _ = s.db.runScript(ctx, "BEGIN READ ONLY; SELECT pg_catalog.pg_current_xact_id(); COMMIT")
 	}
 	return string(results[0][0][0]), nil
 }
 
-// parsePosition answers false for another engine's position.
+// parsePosition returns false for another engine's position.
 func parsePosition(text string) (p position, ok bool) {
 	if json.Unmarshal([]byte(text), &p, jsontext.AllowInvalidUTF8(true)) != nil {
 		return p, false

@@ -19,10 +19,11 @@ type query struct {
 	binaryTypes []uint32
 }
 
-// read gives each row of a query. The fields are valid during the call only. It answers how many it gave.
+// read gives each row of a query. The fields are valid during the call only. It returns how many it gave.
 func (s *snapshot) read(ctx context.Context, q query, each func(fields [][]byte) error) (rows int64, err error) {
 	err = s.use(ctx, func(conn *pgconn.PgConn) error {
-		if rows, err = q.run(ctx, conn, each); err == nil {
+		rows, err = q.run(ctx, conn, each)
+		if err == nil {
 			err = checkUnchanged(ctx, conn, q.table)
 		}
 		if err != nil {

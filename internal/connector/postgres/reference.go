@@ -33,7 +33,8 @@ func (db *Database) reference(ctx context.Context, child *selection, declared co
 			len(declared.Columns), child.table.Entity(), len(declared.ParentColumns), parent.table.Entity())
 	}
 	key := parent.pick(declared.Parent.Key)
-	keyAt, found := make([]int, len(key)), 0
+	keyAt := make([]int, len(key))
+	found := 0
 	conditions := make([]string, len(declared.Columns))
 	for i, from := range child.pick(declared.Columns) {
 		to, err := parent.table.column(declared.ParentColumns[i])

@@ -40,10 +40,10 @@ SELECT pg_catalog.json_build_object(
 func (db *Database) replication(ctx context.Context) (connector.Replication, error) {
 	var logical logicalState
 	var physical physicalState
-	if err := db.askIfAllowed(ctx, logicalQuery, &logical); err != nil {
+	if err := db.queryIfAllowed(ctx, logicalQuery, &logical); err != nil {
 		return connector.Replication{}, err
 	}
-	if err := db.askIfAllowed(ctx, physicalQuery, &physical); err != nil {
+	if err := db.queryIfAllowed(ctx, physicalQuery, &physical); err != nil {
 		return connector.Replication{}, err
 	}
 	return connector.Replication{
@@ -52,9 +52,9 @@ func (db *Database) replication(ctx context.Context) (connector.Replication, err
 	}, nil
 }
 
-// askIfAllowed decodes the JSON that a query returns. It leaves state empty on a server that withholds the functions.
-func (db *Database) askIfAllowed(ctx context.Context, sql string, state any) error {
-	results, err := db.ask(ctx, sql)
+// queryIfAllowed decodes the JSON that a query returns. It leaves state empty on a server that withholds the functions.
+func (db *Database) queryIfAllowed(ctx context.Context, sql string, state any) error {
+	results, err := db.runScript(ctx, sql)
 	if failure, ok := errors.AsType[*pgconn.PgError](err); ok {
 		const denied, undefinedFunction, unsupported = "42501", "42883", "0A000"
 		if failure.Code == denied || failure.Code == undefinedFunction || failure.Code == unsupported {

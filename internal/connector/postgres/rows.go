@@ -35,7 +35,8 @@ func (db *Database) rowReader(ctx context.Context, view *connector.View) (*rowRe
 		if ref.keyAt == nil {
 			for _, c := range ref.parent.pick(declared.Parent.Key) {
 				ref.keyAt = append(ref.keyAt, len(sel.columns)+len(r.joined))
-				r.joined, list = append(r.joined, c), append(list, "("+ref.lookUp(c.portable(parentAlias))+" LIMIT 1)")
+				r.joined = append(r.joined, c)
+				list = append(list, "("+ref.lookUp(c.portable(parentAlias))+" LIMIT 1)")
 			}
 		}
 		r.refs = append(r.refs, ref)
@@ -46,7 +47,8 @@ func (db *Database) rowReader(ctx context.Context, view *connector.View) (*rowRe
 
 // each adapts yield to a query that selects the reader's list, and after it a stamp or nothing.
 func (r *rowReader) each(yield func(connector.Row) error) func([][]byte) error {
-	columns, own := slices.Concat(r.columns, r.joined), len(r.columns)
+	columns := slices.Concat(r.columns, r.joined)
+	own := len(r.columns)
 	return func(fields [][]byte) error {
 		values := decode(columns, fields)
 		out := connector.Row{Values: values[:own:own]}
@@ -92,15 +94,16 @@ func (s *snapshot) Fetch(ctx context.Context, view *connector.View, keys [][]row
 	if rows > 0 || !isBadValue(err) {
 		return err
 	}
-	if keys, err = s.holdable(ctx, r.selection, keys); err == nil {
+	keys, err = s.storableKeys(ctx, r.selection, keys)
+	if err == nil {
 		_, err = fetch(keys)
 	}
 	return err
 }
 
-// holdable finds, by halving, the keys that the key's columns can hold. It reads no row, so that a row which cannot be
+// storableKeys finds, by halving, the keys that the key's columns can hold. It reads no row, so that a row which cannot be
 // read is never taken for a key that cannot be there.
-func (s *snapshot) holdable(ctx context.Context, sel *selection, keys [][]row.Value) ([][]row.Value, error) {
+func (s *snapshot) storableKeys(ctx context.Context, sel *selection, keys [][]row.Value) ([][]row.Value, error) {
 	source, _, params := sel.keySource(keys)
 	sql := "SELECT pg_catalog.count(ROW(keys.*)) FROM (" + source + ") keys"
 	_, err := s.read(ctx, query{table: sel.table, sql: sql, params: params}, func([][]byte) error { return nil })
@@ -110,11 +113,11 @@ func (s *snapshot) holdable(ctx context.Context, sel *selection, keys [][]row.Va
 	case len(keys) <= 1:
 		return nil, nil
 	}
-	first, err := s.holdable(ctx, sel, keys[:len(keys)/2])
+	first, err := s.storableKeys(ctx, sel, keys[:len(keys)/2])
 	if err != nil {
 		return nil, err
 	}
-	second, err := s.holdable(ctx, sel, keys[len(keys)/2:])
+	second, err := s.storableKeys(ctx, sel, keys[len(keys)/2:])
 	return slices.Concat(first, second), err
 }
 

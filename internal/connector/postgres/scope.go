@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"sverka/internal/connector"
+	"sverka/internal/connector/apply"
 )
 
 // constant is a connector.Constant, bound to its column.
@@ -84,7 +85,7 @@ func (tx *writeTx) checkConstants(ctx context.Context, s *selection) error {
 			return err
 		}
 		if !kept {
-			return denied("column %s (%s) cannot hold the constant %.60q", c.column.Name, c.column.Native, c.text)
+			return apply.Deny("column %s (%s) cannot hold the constant %.60q", c.column.Name, c.column.Native, c.text)
 		}
 	}
 	return nil

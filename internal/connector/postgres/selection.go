@@ -30,7 +30,8 @@ func (db *Database) selection(ctx context.Context, view *connector.View) (*selec
 	t = t.withHeirs(view.Heirs)
 	s := &selection{view: view, table: t, columns: make([]*column, len(view.Columns))}
 	for i, wanted := range view.Columns {
-		if s.columns[i], err = t.column(wanted.Name); err != nil {
+		s.columns[i], err = t.column(wanted.Name)
+		if err != nil {
 			return nil, err
 		}
 		if wanted.As.Kind == row.JSON && s.columns[i].Type.Kind == row.Array {
@@ -43,7 +44,7 @@ func (db *Database) selection(ctx context.Context, view *connector.View) (*selec
 	return s, err
 }
 
-// pick answers the columns at these indexes of the view.
+// pick returns the columns at these indexes of the view.
 func (s *selection) pick(indexes []int) []*column {
 	picked := make([]*column, len(indexes))
 	for i, index := range indexes {
@@ -68,7 +69,8 @@ func decode(columns []*column, fields [][]byte) []row.Value {
 	for _, field := range fields[:len(columns)] {
 		size += len(field)
 	}
-	values, block := make([]row.Value, len(columns)), make([]byte, 0, size)
+	values := make([]row.Value, len(columns))
+	block := make([]byte, 0, size)
 	for i, c := range columns {
 		if fields[i] == nil {
 			values[i].Null = true
@@ -109,7 +111,8 @@ func appendPortable(dst []byte, c *column, field []byte) []byte {
 // fails the statement (see isBadValue).
 func (s *selection) matchKeys(relation string, keys [][]row.Value) (condition string, params [][]byte) {
 	columns := s.pick(s.view.Key)
-	operands, nulls := make([]string, len(columns)), ""
+	operands := make([]string, len(columns))
+	nulls := ""
 	for i, c := range columns {
 		operands[i], _ = c.operand(relation)
 		if slices.ContainsFunc(keys, func(key []row.Value) bool { return key[i].Null }) {
@@ -134,7 +137,8 @@ func (s *selection) keySource(keys [][]row.Value) (source string, arrays []strin
 		}
 		// In the select list, unlike in FROM, unnest leaves a composite value whole.
 		list = append(list, fmt.Sprintf("pg_catalog.unnest(%s)::%s k%d", array, sqlType, i))
-		arrays, params = append(arrays, array), append(params, arrayOf(keys, i))
+		arrays = append(arrays, array)
+		params = append(params, arrayOf(keys, i))
 	}
 	return "SELECT " + strings.Join(list, ", "), arrays, params
 }

@@ -38,19 +38,19 @@ func settings(version int, encoding string) []string {
 	return list
 }
 
-// pin applies the settings to the transaction alone, so that a pooler hands none of them to its other clients.
-func (db *Database) pin() string {
+// localSettings applies the settings to the transaction alone, so that a pooler hands none of them to its other clients.
+func (db *Database) localSettings() string {
 	return "SET LOCAL " + strings.Join(db.settings, "; SET LOCAL ") + ";"
 }
 
 func (db *Database) beginReading() string {
-	return "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;" + db.pin()
+	return "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;" + db.localSettings()
 }
 
 // record is a row of a result in text, where NULL is nil.
 type record = [][]byte
 
-// script runs statements in one round trip, and answers the rows of each SELECT among them.
+// script runs statements in one round trip, and returns the rows of each SELECT among them.
 func script(ctx context.Context, conn *pgconn.PgConn, sql string) ([][]record, error) {
 	results, err := conn.Exec(ctx, sql).ReadAll()
 	if err != nil {
@@ -65,8 +65,8 @@ func script(ctx context.Context, conn *pgconn.PgConn, sql string) ([][]record, e
 	return selected, nil
 }
 
-// ask runs a script on a connection of the pool.
-func (db *Database) ask(ctx context.Context, sql string) ([][]record, error) {
+// runScript runs a script on a connection of the pool.
+func (db *Database) runScript(ctx context.Context, sql string) ([][]record, error) {
 	conn, err := db.pool.Acquire(ctx)
 	if err != nil {
 		return nil, err

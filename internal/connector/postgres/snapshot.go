@@ -14,8 +14,8 @@ import (
 
 // Every read ends by going back to one savepoint. That undoes its failure, if any, and lets go of its locks.
 const (
-	mark   = "SAVEPOINT idle;"
-	toMark = "ROLLBACK TO idle;"
+	setSavepoint    = "SAVEPOINT idle;"
+	backToSavepoint = "ROLLBACK TO idle;"
 )
 
 // snapshot is a read-only transaction, and further ones that share its view for as long as reads overlap.
@@ -44,7 +44,7 @@ func (db *Database) beginSnapshot(ctx context.Context, first string) (*pgxpool.C
 	if err != nil {
 		return nil, nil, err
 	}
-	results, err := script(ctx, conn.Conn().PgConn(), db.beginReading()+first+mark)
+	results, err := script(ctx, conn.Conn().PgConn(), db.beginReading()+first+setSavepoint)
 	if err != nil {
 		conn.Release()
 		return nil, nil, err
@@ -100,10 +100,11 @@ func (s *snapshot) take(ctx context.Context) (*pgxpool.Conn, error) {
 	}
 }
 
-// ask runs a script that reads no table of the user's.
-func (s *snapshot) ask(ctx context.Context, sql string) (results [][]record, err error) {
+// runScript runs a script that reads no table of the user's.
+func (s *snapshot) runScript(ctx context.Context, sql string) (results [][]record, err error) {
 	err = s.use(ctx, func(conn *pgconn.PgConn) error {
-		if results, err = script(ctx, conn, sql); err != nil {
+		results, err = script(ctx, conn, sql)
+		if err != nil {
 			recoverFrom(ctx, conn)
 		}
 		return err
@@ -115,5 +116,5 @@ func (s *snapshot) ask(ctx context.Context, sql string) (results [][]record, err
 func recoverFrom(ctx context.Context, conn *pgconn.PgConn) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cancelTimeout)
 	defer cancel()
-	_, _ = script(ctx, conn, toMark)
+	_, _ = script(ctx, conn, backToSavepoint)
 }

@@ -124,7 +124,8 @@ func (types dataTypes) meaning(oid uint32) row.Type {
 func (types dataTypes) inner(oids ...uint32) []row.Type {
 	of := make([]row.Type, len(oids))
 	for i, oid := range oids {
-		if of[i] = types.meaning(oid); types.base(oid).oid == moneyOID {
+		of[i] = types.meaning(oid)
+		if types.base(oid).oid == moneyOID {
 			of[i].Kind = row.Text
 		}
 	}

@@ -57,7 +57,7 @@ func checkUnchanged(ctx context.Context, conn *pgconn.PgConn, t *table) error {
 	named := literal(t.sql()) + "::pg_catalog.regclass"
 	// The first statement also locks the partitions that the planner has pruned.
 	sql := fmt.Sprintf("SELECT %[1]s::pg_catalog.oid, ARRAY(SELECT relid::pg_catalog.oid FROM pg_catalog.pg_partition_tree(%[1]s));", named)
-	results, err := script(ctx, conn, sql+fmt.Sprintf(familyQuery, named)+lockedQuery+toMark)
+	results, err := script(ctx, conn, sql+fmt.Sprintf(familyQuery, named)+lockedQuery+backToSavepoint)
 	if err != nil {
 		return err
 	}

@@ -16,10 +16,10 @@ var _ connector.Database = (*Database)(nil)
 // writer is a connector.Writer.
 type writer struct {
 	*writeSession
-	db       *Database
-	options  connector.WriteOptions
-	patience time.Duration
-	refused  apply.RefusedInserts
+	db           *Database
+	options      connector.WriteOptions
+	stallTimeout time.Duration
+	refused      apply.RefusedInserts
 
 	sent, planned int // changes so far, and how many there had been when the server last dropped its plans
 }
@@ -30,7 +30,7 @@ func (db *Database) Writer(ctx context.Context, options connector.WriteOptions) 
 	if err != nil {
 		return nil, err
 	}
-	return &writer{writeSession: session, db: db, options: options.WarningOnce(), patience: lockPatience}, nil
+	return &writer{writeSession: session, db: db, options: options.WarningOnce(), stallTimeout: lockPatience}, nil
 }
 
 // Apply reconnects, and takes the lock again, if an earlier batch lost the connection.
@@ -43,20 +43,22 @@ func (w *writer) beginBatch(ctx context.Context) (apply.Tx, error) {
 	// A foreign key's check keeps its plan, and one made while the table was tiny would scan all of it for each row.
 	first := ""
 	if w.sent > 2*w.planned {
-		first, w.planned = "DISCARD PLANS", w.sent
+		first = "DISCARD PLANS"
+		w.planned = w.sent
 	}
 	err := w.begin(ctx, first)
 	if err != nil && w.conn.IsClosed() && ctx.Err() == nil {
-		if err = w.reopen(ctx); err == nil {
+		err = w.reopen(ctx)
+		if err == nil {
 			err = w.begin(ctx, first)
 		}
 	}
-	return &writeTx{writer: w, targets: map[*connector.View]*target{}}, err
+	return &writeTx{writer: w, tables: map[*connector.View]*writeTable{}}, err
 }
 
 func (w *writer) reopen(ctx context.Context) error {
 	w.close()
-	session, err := w.db.openWriteSession(ctx, w.options.Owner, w.patience)
+	session, err := w.db.openWriteSession(ctx, w.options.Owner, w.stallTimeout)
 	if err == nil {
 		w.writeSession = session
 	}
@@ -68,8 +70,8 @@ func (w *writer) Close() { w.close() }
 // writeTx is one batch's transaction.
 type writeTx struct {
 	*writer
-	targets  map[*connector.View]*target
-	prepared []*target
+	tables   map[*connector.View]*writeTable
+	prepared []*writeTable
 	ended    bool
 }
 

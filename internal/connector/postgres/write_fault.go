@@ -51,12 +51,3 @@ func classify(err error) error {
 	}
 	return fault
 }
-
-func asFault(err error) *apply.Fault {
-	fault, _ := errors.AsType[*apply.Fault](err)
-	return fault
-}
-
-func denied(format string, args ...any) *apply.Fault {
-	return &apply.Fault{Kind: apply.Denied, Message: fmt.Sprintf(format, args...)}
-}

@@ -134,7 +134,7 @@ func (r *repair) mustHold(query string, want ...string) {
 
 func (r *repair) rowsOf(query string) (rows []string) {
 	r.t.Helper()
-	results, err := r.db.ask(r.t.Context(), r.db.pin()+query)
+	results, err := r.db.runScript(r.t.Context(), r.db.localSettings()+query)
 	require.NoError(r.t, err)
 	for _, fields := range results[0] {
 		values := make([]row.Value, len(fields))

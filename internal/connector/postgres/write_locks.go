@@ -15,7 +15,7 @@ import (
 
 // Lock takes FOR UPDATE, the one row lock that also keeps out a new referrer.
 func (tx *writeTx) Lock(ctx context.Context, view *connector.View, where string, keys [][]row.Value) ([]apply.Row, error) {
-	t := tx.targets[view]
+	t := tx.tables[view]
 	condition, params := t.matchKeys("t", keys)
 	return tx.stored(ctx, t, where, " WHERE "+condition+" FOR UPDATE", params, nil)
 }
@@ -24,7 +24,7 @@ func (tx *writeTx) Lock(ctx context.Context, view *connector.View, where string,
 func (tx *writeTx) Search(
 	ctx context.Context, view *connector.View, where string, like [][]row.Value, wanted func([]row.Value) bool,
 ) ([]apply.Row, error) {
-	t := tx.targets[view]
+	t := tx.tables[view]
 	var narrowed, found statement
 	clause := narrowed.like(t, like)
 	rows, err := tx.stored(ctx, t, where, clause, narrowed.params, wanted)
@@ -38,7 +38,7 @@ func (tx *writeTx) Search(
 
 // Recall knows the transaction's rows by their age, which is below zero under a savepoint.
 func (tx *writeTx) Recall(ctx context.Context, view *connector.View) ([]apply.Row, error) {
-	t := tx.targets[view]
+	t := tx.tables[view]
 	if !t.table.addressable {
 		return nil, nil
 	}
@@ -46,7 +46,7 @@ func (tx *writeTx) Recall(ctx context.Context, view *connector.View) ([]apply.Ro
 }
 
 // like is a WHERE clause that keeps at least the rows equal to these, by the columns whose = is beyond doubt.
-func (s *statement) like(t *target, rows [][]row.Value) string {
+func (s *statement) like(t *writeTable, rows [][]row.Value) string {
 	clause := " WHERE true"
 	for i, c := range t.columns {
 		plain := slices.Contains([]row.Kind{row.Number, row.UUID, row.Date, row.Timestamp, row.Instant}, c.Type.Kind) ||
@@ -65,9 +65,10 @@ func (s *statement) like(t *target, rows [][]row.Value) string {
 // stored selects, as t, from the rows that have the constants and meet where. It keeps those that wanted accepts;
 // all, if that is nil.
 func (tx *writeTx) stored(
-	ctx context.Context, t *target, where, rest string, params [][]byte, wanted func([]row.Value) bool,
+	ctx context.Context, t *writeTable, where, rest string, params [][]byte, wanted func([]row.Value) bool,
 ) ([]apply.Row, error) {
-	list, from := selectList("t", t.columns), t.rowsWhere(where)
+	list := selectList("t", t.columns)
+	from := t.rowsWhere(where)
 	if !t.rules.KeyIsUnique {
 		from = t.rowsWhere(where, "tableoid", "ctid")
 		list = strings.TrimPrefix(list+", t.tableoid || ' ' || t.ctid", ", ") // a table may have no columns
@@ -89,9 +90,10 @@ func (tx *writeTx) stored(
 func (tx *writeTx) Referrers(
 	ctx context.Context, view *connector.View, ref *apply.Reference, parents []apply.Row, yield func(int, []row.Value),
 ) error {
-	t := tx.targets[view]
+	t := tx.tables[view]
 	var columns []*column
-	children, own := ref.Relation, "true"
+	children := ref.Relation
+	own := "true"
 	if ref.View != nil {
 		child, err := tx.db.selection(ctx, ref.View)
 		if err != nil {
@@ -146,7 +148,8 @@ func undeclaredReference(parent, child *table, ref *apply.Reference) (string, er
 		left, leftType := to.operand("t")
 		right, rightType := from.operand("c")
 		if leftType != rightType && (to.Type.Kind != row.Number || from.Type.Kind != row.Number) {
-			left, right = to.text("t"), from.text("c")
+			left = to.text("t")
+			right = from.text("c")
 		}
 		conditions[i] = left + " = " + right
 	}

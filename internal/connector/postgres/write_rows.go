@@ -14,7 +14,7 @@ import (
 // Write uses one statement, since PostgreSQL checks foreign keys at a statement's end.
 func (tx *writeTx) Write(ctx context.Context, steps []apply.Step, _ bool) error {
 	for _, step := range steps {
-		t := tx.targets[step.View]
+		t := tx.tables[step.View]
 		for _, c := range t.pick(step.Columns) {
 			t.written[c.Name] = true
 		}
@@ -25,14 +25,15 @@ func (tx *writeTx) Write(ctx context.Context, steps []apply.Step, _ bool) error 
 	if len(steps) > 1 {
 		return tx.writeTogether(ctx, steps)
 	}
-	step, t := steps[0], tx.targets[steps[0].View]
+	step := steps[0]
+	t := tx.tables[steps[0].View]
 	if step.Op == apply.Insert && !t.rewritten && len(step.Columns) > 0 {
 		return tx.copyIn(ctx, t, step)
 	}
 	var s statement
 	sql := s.step(t, step)
 	tag, err := tx.query(ctx, sql, s.params, nil)
-	if fault := asFault(err); fault != nil && fault.Kind == apply.Invalid && step.Op == apply.Update {
+	if fault := apply.AsFault(err); fault != nil && fault.Kind == apply.Invalid && step.Op == apply.Update {
 		fault.Message = "setting " + strings.Join(columnNames(t.pick(step.Columns)), ", ") + ": " + fault.Message
 	}
 	if err != nil {
@@ -44,9 +45,10 @@ func (tx *writeTx) Write(ctx context.Context, steps []apply.Step, _ bool) error 
 // writeTogether makes each step a CTE. They run in the order in which the main query counts their rows.
 func (tx *writeTx) writeTogether(ctx context.Context, steps []apply.Step) error {
 	var s statement
-	ctes, counts := make([]string, len(steps)), make([]string, len(steps))
+	ctes := make([]string, len(steps))
+	counts := make([]string, len(steps))
 	for i, step := range steps {
-		ctes[i] = fmt.Sprintf("step%d AS (%s RETURNING 1)", i, s.step(tx.targets[step.View], step))
+		ctes[i] = fmt.Sprintf("step%d AS (%s RETURNING 1)", i, s.step(tx.tables[step.View], step))
 		counts[i] = fmt.Sprintf("SELECT pg_catalog.count(*) FROM step%d", i)
 	}
 	if len(s.params) > math.MaxUint16 {
@@ -57,14 +59,14 @@ func (tx *writeTx) writeTogether(ctx context.Context, steps []apply.Step) error 
 		touched = append(touched, integer(r[0]))
 	})
 	for i := 0; err == nil && i < len(steps); i++ {
-		err = checkCount(tx.targets[steps[i].View], steps[i], touched[i])
+		err = checkCount(tx.tables[steps[i].View], steps[i], touched[i])
 	}
 	return err
 }
 
 // checkCount refuses an update or delete that did not reach just the rows that were locked for it.
 // Where a trigger may have kept some back, reading back tells which.
-func checkCount(t *target, step apply.Step, touched int64) error {
+func checkCount(t *writeTable, step apply.Step, touched int64) error {
 	if locked := int64(len(step.Old)); step.Op != apply.Insert && (touched > locked || touched < locked && !t.rules.Triggers) {
 		return &apply.Fault{Message: fmt.Sprintf("a write meant for %d rows of %s reached %d", locked, t.table.Entity(), touched)}
 	}
@@ -72,7 +74,7 @@ func checkCount(t *target, step apply.Step, touched int64) error {
 }
 
 // step is the statement that carries out one step.
-func (s *statement) step(t *target, step apply.Step) string {
+func (s *statement) step(t *writeTable, step apply.Step) string {
 	f := rowSource{statement: s}
 	columns := t.pick(step.Columns)
 	values := f.values(t, t.spell(step.New), step.Columns)
@@ -104,7 +106,7 @@ func (s *statement) step(t *target, step apply.Step) string {
 }
 
 // copyIn inserts by COPY, which stores as an assignment does and takes values for identity columns.
-func (tx *writeTx) copyIn(ctx context.Context, t *target, step apply.Step) error {
+func (tx *writeTx) copyIn(ctx context.Context, t *writeTable, step apply.Step) error {
 	columns := t.pick(step.Columns)
 	var constants []byte
 	for _, c := range t.added() {

@@ -11,9 +11,9 @@ import (
 	"sverka/internal/row"
 )
 
-// target is a view that a batch writes. What decides safety is read anew in each batch, under a lock that keeps out
+// writeTable is a view that a batch writes. What decides safety is read anew in each batch, under a lock that keeps out
 // a new foreign key or trigger.
-type target struct {
+type writeTable struct {
 	*selection
 	rules apply.Rules
 
@@ -99,7 +99,7 @@ func (tx *writeTx) Prepare(ctx context.Context, view *connector.View) (apply.Rul
 		return apply.Rules{}, err
 	}
 	var (
-		t          = &target{selection: s, written: map[string]bool{}}
+		t          = &writeTable{selection: s, written: map[string]bool{}}
 		attributes []attribute
 		referrers  []referrer
 		triggers   []trigger
@@ -116,7 +116,7 @@ func (tx *writeTx) Prepare(ctx context.Context, view *connector.View) (apply.Rul
 		return apply.Rules{}, classify(err)
 	}
 	if !current || !t.takeAttributes(attributes) {
-		return apply.Rules{}, denied("the table was replaced or its columns changed since the run began; run again")
+		return apply.Rules{}, apply.Deny("the table was replaced or its columns changed since the run began; run again")
 	}
 	t.takeReferrers(referrers)
 	t.rules.KeyIsUnique = !s.table.inherited && slices.ContainsFunc(t.indexes, t.provesKey)
@@ -130,7 +130,8 @@ func (tx *writeTx) Prepare(ctx context.Context, view *connector.View) (apply.Rul
 	if err := tx.takeTriggers(ctx, t, triggers); err != nil {
 		return apply.Rules{}, err
 	}
-	tx.targets[view], tx.prepared = t, append(tx.prepared, t)
+	tx.tables[view] = t
+	tx.prepared = append(tx.prepared, t)
 	return t.rules, nil
 }
 
@@ -141,8 +142,8 @@ func collect[T any](queries *pgx.Batch, sql string, of *table, into *[]T) {
 	})
 }
 
-// takeAttributes says whether the view's columns are still there, with the types that they had.
-func (t *target) takeAttributes(attributes []attribute) bool {
+// takeAttributes reports whether the view's columns are still there, with the types that they had.
+func (t *writeTable) takeAttributes(attributes []attribute) bool {
 	t.modifiers = make([]int, len(t.columns))
 	found := 0
 	for _, a := range attributes {
@@ -162,7 +163,7 @@ func (t *target) takeAttributes(attributes []attribute) bool {
 	return found == len(t.columns)
 }
 
-func (t *target) takeReferrers(referrers []referrer) {
+func (t *writeTable) takeReferrers(referrers []referrer) {
 	for _, r := range referrers {
 		ref := apply.Reference{
 			Name: r.Name, Child: r.Child, Columns: r.Columns, ParentColumns: r.ParentColumns,
@@ -194,7 +195,7 @@ func (t *table) routedBy() []string {
 }
 
 // position is a column's index in the view, or -1.
-func (t *target) position(name string) int {
+func (t *writeTable) position(name string) int {
 	return slices.IndexFunc(t.columns, func(c *column) bool { return c.Name == name })
 }
 

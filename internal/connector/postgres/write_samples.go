@@ -14,7 +14,7 @@ import (
 
 // takeSamples reads, from each text column that is compared as a kind with several spellings, a value that shows
 // which the application uses.
-func (tx *writeTx) takeSamples(ctx context.Context, t *target) error {
+func (tx *writeTx) takeSamples(ctx context.Context, t *writeTable) error {
 	t.samples = make([]string, len(t.columns))
 	t.spellings = make([]map[row.Value]string, len(t.columns))
 	for i, c := range t.columns {
@@ -41,14 +41,14 @@ func (tx *writeTx) takeSamples(ctx context.Context, t *target) error {
 }
 
 // takeLabels reads the labels of an enum that is compared as another kind, as they are the only spellings that it takes.
-func (tx *writeTx) takeLabels(ctx context.Context, t *target, column int) error {
+func (tx *writeTx) takeLabels(ctx context.Context, t *writeTable, column int) error {
 	sql := fmt.Sprintf("SELECT enumlabel FROM pg_catalog.pg_enum WHERE enumtypid = %d ORDER BY enumsortorder DESC", t.columns[column].base.oid)
 	_, err := tx.query(ctx, sql, nil, func(r record) { t.noteSpelling(column, string(r[0])) })
 	return err
 }
 
 // noteSpelling has a column write, in this spelling, every value that means the same.
-func (t *target) noteSpelling(column int, text string) {
+func (t *writeTable) noteSpelling(column int, text string) {
 	if t.spellings[column] == nil {
 		t.spellings[column] = map[row.Value]string{}
 	}
@@ -56,7 +56,7 @@ func (t *target) noteSpelling(column int, text string) {
 }
 
 // speller returns what respells values for a column, or nil if they need no respelling.
-func (t *target) speller(column int) func(row.Value) string {
+func (t *writeTable) speller(column int) func(row.Value) string {
 	as := t.view.Columns[column].As
 	respell := speller(t.columns[column], as, t.samples[column])
 	if t.spellings[column] == nil {
@@ -75,7 +75,7 @@ func (t *target) speller(column int) func(row.Value) string {
 
 // findParentSpellings notes how the keys that a step's rows refer to are stored, where they are text that is compared
 // as another kind. A foreign key finds its parent by that spelling alone.
-func (tx *writeTx) findParentSpellings(ctx context.Context, t *target, step apply.Step) error {
+func (tx *writeTx) findParentSpellings(ctx context.Context, t *writeTable, step apply.Step) error {
 	for _, ref := range t.view.Refs {
 		for n, column := range ref.Columns {
 			if !t.columns[column].Type.Kind.IsText() || t.view.Columns[column].As.Kind.IsText() || !slices.Contains(step.Columns, column) {
@@ -101,7 +101,7 @@ func (tx *writeTx) findParentSpellings(ctx context.Context, t *target, step appl
 }
 
 // findSpellings reads the parent's whole column, but only if its index does not find every value as it would be written.
-func (tx *writeTx) findSpellings(ctx context.Context, t *target, column int, rows [][]row.Value, parent *table, referred *column) error {
+func (tx *writeTx) findSpellings(ctx context.Context, t *writeTable, column int, rows [][]row.Value, parent *table, referred *column) error {
 	operand, sqlType := referred.operand("p")
 	var unknown []string
 	sql := fmt.Sprintf("SELECT v FROM pg_catalog.unnest($1::pg_catalog.text[]) v WHERE v IS NOT NULL AND NOT EXISTS (SELECT FROM %s p WHERE %s = v::%s)",

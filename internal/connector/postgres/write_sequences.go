@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"sverka/internal/connector/apply"
 	"sverka/internal/row"
 )
 
@@ -36,7 +37,7 @@ type sequence struct {
 
 // advanceSequences moves each sequence behind a written column past that column's values.
 // It runs before the commit, so that no row is ever visible while its number may still be handed out.
-func (tx *writeTx) advanceSequences(ctx context.Context, t *target) error {
+func (tx *writeTx) advanceSequences(ctx context.Context, t *writeTable) error {
 	for _, s := range t.sequences {
 		if !t.written[s.Column] {
 			continue
@@ -54,7 +55,7 @@ func (tx *writeTx) advanceSequences(ctx context.Context, t *target) error {
 		}
 		statement := s.advance(t.table, c)
 		err := tx.Try(ctx, func() error { return tx.exec(ctx, statement) })
-		if fault := asFault(err); fault != nil {
+		if fault := apply.AsFault(err); fault != nil {
 			tx.options.Warn(fmt.Sprintf("the sequence %s was not advanced: %s. The application's next insert into %s may collide; "+
 				"as the sequence's owner, run: %s;", s.Name, fault.Message, t.table.Entity(), statement))
 		} else if err != nil {

@@ -32,8 +32,8 @@ type writeSession struct {
 	beginning string
 }
 
-// openWriteSession takes the writer's lock, waiting for patience at most.
-func (db *Database) openWriteSession(ctx context.Context, owner connector.Owner, patience time.Duration) (*writeSession, error) {
+// openWriteSession takes the writer's lock, waiting for stallTimeout at most.
+func (db *Database) openWriteSession(ctx context.Context, owner connector.Owner, stallTimeout time.Duration) (*writeSession, error) {
 	conn, err := db.connect(ctx, pgx.QueryExecModeCacheStatement)
 	if err != nil {
 		return nil, err
@@ -41,7 +41,7 @@ func (db *Database) openWriteSession(ctx context.Context, owner connector.Owner,
 	// The guards on deletes need each statement to see what was committed while the one before it waited.
 	// Rows are written by key, for which the default page cost would rather scan a large table than use its index.
 	s := &writeSession{conn: conn, keeper: conn, beginning: fmt.Sprintf(
-		"BEGIN ISOLATION LEVEL READ COMMITTED; %s SET LOCAL lock_timeout = %d; SET LOCAL random_page_cost = 1;", db.pin(), patience.Milliseconds())}
+		"BEGIN ISOLATION LEVEL READ COMMITTED; %s SET LOCAL lock_timeout = %d; SET LOCAL random_page_cost = 1;", db.localSettings(), stallTimeout.Milliseconds())}
 	if err := s.claim(ctx, db, owner); err != nil {
 		s.close()
 		return nil, err
@@ -133,5 +133,6 @@ func (s *writeSession) close() {
 	ctx, cancel := context.WithTimeout(context.Background(), cancelTimeout)
 	defer cancel()
 	// The sockets close regardless, and the lock goes with them.
-	_, _ = s.conn.Close(ctx), s.keeper.Close(ctx)
+	_ = s.conn.Close(ctx)
+	_ = s.keeper.Close(ctx)
 }

@@ -22,7 +22,7 @@ type rowSource struct {
 	arrays    []string
 }
 
-// add sends one column of some rows, and answers the expression of its text.
+// add sends one column of some rows, and returns the expression of its text.
 func (f *rowSource) add(rows [][]row.Value, column int) string {
 	f.statement.params = append(f.statement.params, arrayOf(rows, column))
 	f.arrays = append(f.arrays, fmt.Sprintf("$%d::pg_catalog.text[]", len(f.statement.params)))
@@ -38,9 +38,9 @@ func (c *column) parse(text, sqlType string) string {
 	return text + "::" + sqlType
 }
 
-// values sends columns that are to be stored, and answers their expressions. These have the columns' bare types, so
+// values sends columns that are to be stored, and returns their expressions. These have the columns' bare types, so
 // that storing them is an assignment: that refuses a text too long for its column, where a cast would cut it.
-func (f *rowSource) values(t *target, rows [][]row.Value, columns []int) []string {
+func (f *rowSource) values(t *writeTable, rows [][]row.Value, columns []int) []string {
 	expressions := make([]string, len(columns))
 	for n, i := range columns {
 		expressions[n] = t.columns[i].parse(f.add(rows, i), t.columns[i].base.sql())
@@ -48,13 +48,13 @@ func (f *rowSource) values(t *target, rows [][]row.Value, columns []int) []strin
 	return expressions
 }
 
-// locate sends stored rows, and answers the condition that joins them to the table under the alias t.
-func (f *rowSource) locate(t *target, stored []apply.Row) string {
+// locate sends stored rows, and returns the condition that joins them to the table under the alias t.
+func (f *rowSource) locate(t *writeTable, stored []apply.Row) string {
 	return allOf(f.identify(t, stored), t.hasConstants("t"))
 }
 
 // identify is locate among rows that are known to have the constants.
-func (f *rowSource) identify(t *target, stored []apply.Row) string {
+func (f *rowSource) identify(t *writeTable, stored []apply.Row) string {
 	rows := make([][]row.Value, len(stored))
 	if !t.rules.KeyIsUnique {
 		for i, r := range stored {
@@ -84,7 +84,7 @@ func (f *rowSource) from() string {
 }
 
 // incoming is a subquery that gives the rows as if they were in the table, each column cast to typeOf it.
-func (s *statement) incoming(t *target, rows [][]row.Value, typeOf func(*column) string) string {
+func (s *statement) incoming(t *writeTable, rows [][]row.Value, typeOf func(*column) string) string {
 	f := rowSource{statement: s}
 	rows = t.spell(rows)
 	list := make([]string, len(t.columns))

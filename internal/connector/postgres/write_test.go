@@ -104,7 +104,7 @@ func TestWriteGivesUpOnALockThatStays(t *testing.T) {
 	t.Parallel()
 	r := newRepair(t, notes+"INSERT INTO note VALUES (1, 'a')")
 	r.writer.Close()
-	r.writer.patience = 200 * time.Millisecond
+	r.writer.stallTimeout = 200 * time.Millisecond
 	r.application("SELECT FROM note FOR UPDATE")
 	_, err := r.try(r.add("note", "2|b"), r.put("note", "1|b"))
 	require.ErrorIs(t, err, apply.ErrBusy)

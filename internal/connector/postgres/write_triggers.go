@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"strings"
+
+	"sverka/internal/connector/apply"
 )
 
 // triggersQuery lists the user's triggers and rules that act on a write in an ordinary session.
@@ -24,7 +26,7 @@ type trigger struct {
 
 // takeTriggers notes what will fire, having first disabled the triggers if the writer was told to.
 // Others never see them off: the change is undone before the transaction commits.
-func (tx *writeTx) takeTriggers(ctx context.Context, t *target, triggers []trigger) error {
+func (tx *writeTx) takeTriggers(ctx context.Context, t *writeTable, triggers []trigger) error {
 	var statements strings.Builder
 	for _, trigger := range triggers {
 		if tx.options.TriggersOff && !trigger.IsRule {
@@ -40,14 +42,14 @@ func (tx *writeTx) takeTriggers(ctx context.Context, t *target, triggers []trigg
 		return nil
 	}
 	err := tx.exec(ctx, statements.String())
-	if fault := asFault(err); fault != nil {
-		return denied("its triggers cannot be turned off: %s", fault.Message)
+	if fault := apply.AsFault(err); fault != nil {
+		return apply.Deny("its triggers cannot be turned off: %s", fault.Message)
 	}
 	return err
 }
 
 // restoreTriggers gives each disabled trigger the very mode that it had, partition by partition.
-func (tx *writeTx) restoreTriggers(ctx context.Context, t *target) error {
+func (tx *writeTx) restoreTriggers(ctx context.Context, t *writeTable) error {
 	if len(t.disabled) == 0 {
 		return nil
 	}

@@ -46,8 +46,8 @@ type uniqueIndex struct {
 	Columns                []string // those that the expressions read
 }
 
-// provesKey says whether the index keeps two rows from having the view's key and constants.
-func (t *target) provesKey(index uniqueIndex) bool {
+// provesKey reports whether the index keeps two rows from having the view's key and constants.
+func (t *writeTable) provesKey(index uniqueIndex) bool {
 	key := columnNames(t.pick(t.view.Key))
 	if slices.ContainsFunc(t.pick(t.view.Key), func(c *column) bool { return c.inJSON }) {
 		return false // such a key, as it is read, cannot single its row out
@@ -63,7 +63,7 @@ func (t *target) provesKey(index uniqueIndex) bool {
 func (tx *writeTx) Holders(
 	ctx context.Context, view *connector.View, rows [][]row.Value, yield func(int, *apply.Unique, []row.Value),
 ) error {
-	t := tx.targets[view]
+	t := tx.tables[view]
 	var sent statement
 	incoming := sent.incoming(t, rows, func(c *column) string { return c.base.sql() })
 	for _, index := range t.indexes {
@@ -81,7 +81,7 @@ func (tx *writeTx) Holders(
 			})
 			return err
 		})
-		if fault := asFault(err); err != nil && (fault == nil || fault.Kind != apply.Denied) {
+		if fault := apply.AsFault(err); err != nil && (fault == nil || fault.Kind != apply.Denied) {
 			return err
 		}
 	}
@@ -89,7 +89,7 @@ func (tx *writeTx) Holders(
 }
 
 // clashes is the query that pairs incoming rows with the stored rows that they clash with.
-func (index uniqueIndex) clashes(t *target, incoming string) string {
+func (index uniqueIndex) clashes(t *writeTable, incoming string) string {
 	var parts, conditions []string
 	for i, expression := range index.Expressions {
 		part := fmt.Sprintf(`"sverka part %d"`, i)

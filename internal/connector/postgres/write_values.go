@@ -18,9 +18,10 @@ const bitStrings = 'V'
 // modifierHeader is what PostgreSQL adds to the modifier of a numeric, a varchar or a char.
 const modifierHeader = 4
 
-// spell answers the rows with each value as its column's type reads it. It changes none of its argument.
-func (t *target) spell(rows [][]row.Value) [][]row.Value {
-	spelt, shared := rows, true
+// spell returns the rows with each value as its column's type reads it. It changes none of its argument.
+func (t *writeTable) spell(rows [][]row.Value) [][]row.Value {
+	spelt := rows
+	shared := true
 	for i := range t.columns {
 		respell := t.speller(i)
 		for n := 0; respell != nil && n < len(rows); n++ {
@@ -28,11 +29,13 @@ func (t *target) spell(rows [][]row.Value) [][]row.Value {
 			if v.Null {
 				continue
 			}
-			if v.Text = respell(v); v == rows[n][i] {
+			v.Text = respell(v)
+			if v == rows[n][i] {
 				continue
 			}
 			if shared {
-				spelt, shared = slices.Clone(rows), false
+				spelt = slices.Clone(rows)
+				shared = false
 			}
 			spelt[n] = slices.Clone(spelt[n])
 			spelt[n][i] = v
@@ -100,7 +103,7 @@ func unless(fine func(string) bool, respell func(row.Value) string) func(row.Val
 }
 
 func (tx *writeTx) Exact(view *connector.View, values []row.Value) bool {
-	t := tx.targets[view]
+	t := tx.tables[view]
 	for i, v := range values {
 		if !t.keeps(i, v) {
 			return false
@@ -111,8 +114,10 @@ func (tx *writeTx) Exact(view *connector.View, values []row.Value) bool {
 
 // keeps says that column i either stores a value with its meaning intact or refuses it. It knows only the common
 // types, and their plainest spellings.
-func (t *target) keeps(i int, v row.Value) bool {
-	c, modifier, as := t.columns[i], t.modifiers[i], t.view.Columns[i].As.Kind
+func (t *writeTable) keeps(i int, v row.Value) bool {
+	c := t.columns[i]
+	modifier := t.modifiers[i]
+	as := t.view.Columns[i].As.Kind
 	switch {
 	case v.Null, c.base.oid == pgtype.TextOID, c.base.oid == pgtype.JSONOID, c.base.class == 'e':
 		return true
@@ -189,7 +194,9 @@ func hasShape(text, pattern string) bool {
 		return false
 	}
 	for i := range len(text) {
-		if c, p := text[i], pattern[i]; c != p && (c < '0' || c > p || p > '9') {
+		c := text[i]
+		p := pattern[i]
+		if c != p && (c < '0' || c > p || p > '9') {
 			return false
 		}
 	}
@@ -207,7 +214,7 @@ func allDigits(text string) bool {
 
 // Coerce casts to the columns' full types, which cuts and rounds as storing would.
 func (tx *writeTx) Coerce(ctx context.Context, view *connector.View, rows [][]row.Value) ([][]row.Value, error) {
-	t := tx.targets[view]
+	t := tx.tables[view]
 	var s statement
 	sql := fmt.Sprintf("SELECT t.%s, %s FROM %s t", ordinalColumn, selectList("t", t.columns), s.incoming(t, rows, func(c *column) string { return c.Native }))
 	coerced := make([][]row.Value, len(rows))

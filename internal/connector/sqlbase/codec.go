@@ -32,11 +32,11 @@ type Codec struct {
 	// row.Bytes, and a string or []byte for portable text.
 	Read func(driver.Value) driver.Value
 
-	// Write answers the value that the column would store for some portable text, as the driver would give it back.
+	// Write returns the value that the column would store for some portable text, as the driver would give it back.
 	// It need not notice that the meaning has changed. Its error says why the column cannot hold the text.
 	Write func(text string) (driver.Value, error)
 
-	// Exact says that the database either stores what Write answers or fails.
+	// Exact says that the database either stores what Write returns or fails.
 	Exact bool
 
 	// Spellings says that different stored values may mean the same, so that an index cannot find them all.
@@ -168,7 +168,7 @@ func (f *field) parameter(v row.Value) (driver.Value, error) {
 	return stored, nil
 }
 
-// probe is what to look for to find a value, in its usual spelling. It answers false if the column cannot hold it.
+// probe is what to look for to find a value, in its usual spelling. It returns false if the column cannot hold it.
 func (f *field) probe(v row.Value) (driver.Value, bool) {
 	if f.Spellings {
 		v = row.Canonical(f.as, v)

@@ -1,5 +1,5 @@
-// Package sqlbase reads and writes a database through a database/sql driver. It holds what MySQL and SQLite have in
-// common, and an Engine supplies the rest. Both quote names in backticks and take ? for a parameter.
+// Package sqlbase reads and writes a database through a database/sql driver. It holds what such engines have in
+// common. An Engine, with its Dialect, supplies the rest.
 package sqlbase
 
 import (
@@ -13,8 +13,6 @@ import (
 
 // Engine is what differs between engines when reading.
 type Engine interface {
-	Dialect() Dialect
-
 	// Tables describes every table, or at least the one named when only is not empty.
 	Tables(ctx context.Context, s *Session, only string) ([]*Table, error)
 
@@ -26,22 +24,6 @@ type Engine interface {
 
 	// Position is connector.Snapshot's, asked inside the snapshot's transaction.
 	Position(ctx context.Context, s *Session) (string, error)
-}
-
-// Dialect is where the engines' SQL differs.
-type Dialect struct {
-	// Is is the equality under which NULL equals NULL.
-	Is string
-
-	// RowsPerStatement bounds the rows that one statement looks up or inserts. Many spare round trips to a server;
-	// a library is fastest running one prepared statement again and again.
-	RowsPerStatement int
-
-	// ForUpdate and ForShare end a SELECT that locks its rows. They are empty where a writer locks the whole database.
-	ForUpdate, ForShare string
-
-	// OneRow ends an UPDATE or DELETE that must touch only one of several identical rows.
-	OneRow string
 }
 
 // Cursor orders rows by a column.
@@ -113,9 +95,4 @@ func (t Template) Of(expression string) string {
 		return expression
 	}
 	return strings.ReplaceAll(string(t), "$", expression)
-}
-
-// Quote spells a name in SQL. SQLite would take a double-quoted name that matches no column for a string.
-func Quote(name string) string {
-	return "`" + strings.ReplaceAll(name, "`", "``") + "`"
 }

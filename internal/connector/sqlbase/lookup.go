@@ -23,16 +23,18 @@ type lookup struct {
 // statements may find the same one under a collation that takes their probes for equal.
 func (r *reader) each(ctx context.Context, l lookup, probes [][]driver.Value, visit func(statement int, stored []driver.Value) error) error {
 	one := "(" + l.by.join(" AND ", func(f *field) string {
-		return f.quoted + r.dialect.Is + f.Operand.Of("?")
+		return f.quoted + r.dialect.Is + f.Operand.Of(placeholder)
 	}) + ")"
 	spell := func(match string) string { return concat(l.head, where(plain(match), l.condition), l.tail).sql }
-	single, statement := spell(one), 0
+	single := spell(one)
+	statement := 0
 	for chunk := range slices.Chunk(probes, r.dialect.RowsPerStatement) {
-		query, args := single, slices.Concat(chunk...)
+		query := single
+		args := slices.Concat(chunk...)
 		switch {
 		case len(chunk) == 1:
 		case len(l.by) == 1 && !slices.Contains(args, nil):
-			query = spell(l.by[0].quoted + " IN (" + repeat(l.by[0].Operand.Of("?"), ", ", len(chunk)) + ")")
+			query = spell(l.by[0].quoted + " IN (" + repeat(l.by[0].Operand.Of(placeholder), ", ", len(chunk)) + ")")
 		default:
 			query = spell(repeat(one, " OR ", len(chunk)))
 		}
@@ -54,7 +56,8 @@ func (r *reader) byKey(ctx context.Context, p *plan, l lookup, keys [][]row.Valu
 		return err
 	}
 	foundBy := make(map[string]int, len(keys)) // for each uid wanted, the statement that first gave it
-	probes, mustScan := make([][]driver.Value, 0, len(keys)), false
+	probes := make([][]driver.Value, 0, len(keys))
+	mustScan := false
 	for _, key := range keys {
 		uid := p.view.KeyUID(key)
 		if _, repeated := foundBy[uid]; repeated {
@@ -71,12 +74,14 @@ func (r *reader) byKey(ctx context.Context, p *plan, l lookup, keys [][]row.Valu
 	spellingBy := map[string]int{}
 	ifWanted := func(statement int, stored []driver.Value) error {
 		key := pick(stored, p.view.Key)
-		id, seen := p.view.KeyUID(p.key.values(key)), foundBy
+		id := p.view.KeyUID(p.key.values(key))
+		seen := foundBy
 		if _, wanted := foundBy[id]; !wanted {
 			return nil
 		}
 		if len(odd.byUID[id]) > 0 {
-			id, seen = fingerprint(key), spellingBy
+			id = fingerprint(key)
+			seen = spellingBy
 		}
 		if first := seen[id]; first != 0 && first != statement {
 			return nil
@@ -129,7 +134,9 @@ func (r *reader) oddKeys(ctx context.Context, p *plan) (*oddKeys, error) {
 	if odd := r.odd[id]; odd != nil {
 		return odd, nil
 	}
-	odd, start, rows := &oddKeys{byUID: map[string]map[string][]driver.Value{}}, time.Now(), 0
+	odd := &oddKeys{byUID: map[string]map[string][]driver.Value{}}
+	start := time.Now()
+	rows := 0
 	err := r.session.Query(ctx, "SELECT "+p.key.selected("")+" FROM "+p.quoted, nil, func(key []driver.Value) error {
 		odd.note(p, key)
 		rows++

@@ -5,7 +5,6 @@ import (
 	"database/sql/driver"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"sverka/internal/connector"
@@ -23,9 +22,11 @@ type ordering struct {
 func (s *Snapshot) ordering(p *plan, column int) *ordering {
 	f := p.fields[column]
 	cursor := s.engine.Cursor(f.Column, &f.Codec)
-	o := &ordering{cursor: cursor, fields: fields{f}, terms: []string{cursor.Order.Of(f.quoted)}, bounds: []string{cursor.Bound.Of("?")}}
+	o := &ordering{cursor: cursor, fields: fields{f}, terms: []string{cursor.Order.Of(f.quoted)}, bounds: []string{cursor.Bound.Of(placeholder)}}
 	for _, f := range p.key {
-		o.fields, o.terms, o.bounds = append(o.fields, f), append(o.terms, f.Order.Of(f.quoted)), append(o.bounds, f.Operand.Of("?"))
+		o.fields = append(o.fields, f)
+		o.terms = append(o.terms, f.Order.Of(f.quoted))
+		o.bounds = append(o.bounds, f.Operand.Of(placeholder))
 	}
 	return o
 }
@@ -41,8 +42,8 @@ func (s *Snapshot) Newest(ctx context.Context, view *connector.View, cursor int)
 			return err
 		}
 		query := concat(plain("SELECT "+o.fields.selected("")+" FROM "+p.quoted), p.inScope(),
-			plain(" ORDER BY "+strings.Join(o.terms, " DESC, ")+" DESC LIMIT 1"))
-		return s.query(ctx, query, func(stored []driver.Value) error {
+			plain(" ORDER BY "+strings.Join(o.terms, " DESC, ")+" DESC"))
+		return s.query(ctx, s.dialect.limit(query, 1), func(stored []driver.Value) error {
 			newest = o.fields.values(stored)
 			return nil
 		})
@@ -57,7 +58,7 @@ func (s *Snapshot) checkOrder(ctx context.Context, p *plan, o *ordering) error {
 			continue // MySQL would also take a zero date in such a column for NULL
 		}
 		unordered := p.inScope(plain(o.terms[i] + " IS NULL"))
-		found, err := s.session.Text(ctx, "SELECT 1 FROM "+p.quoted+unordered.sql+" LIMIT 1", unordered.args...)
+		found, err := s.session.Text(ctx, s.dialect.Limit("SELECT 1 FROM "+p.quoted+unordered.sql, 1), unordered.args...)
 		if err != nil {
 			return err
 		}
@@ -93,14 +94,20 @@ func (s *Snapshot) Page(ctx context.Context, view *connector.View, page connecto
 		}
 		from, args := o.beyond(">", ">", after)
 		if page.Overlap > 0 && len(after) > 0 {
-			from, args = o.terms[0]+" >= "+o.bounds[0], after[:1]
+			from = o.terms[0] + " >= " + o.bounds[0]
+			args = after[:1]
 			if o.cursor.Earlier != nil {
-				from = o.terms[0] + " >= " + o.cursor.Earlier(page.Overlap).Of("?")
+				from = o.terms[0] + " >= " + o.cursor.Earlier(page.Overlap).Of(placeholder)
 			}
 		}
 		to, toArgs := o.beyond("<", "<=", until)
-		order := plain(" ORDER BY " + strings.Join(o.terms, ", ") + " LIMIT " + strconv.Itoa(page.Limit))
-		return s.rows(ctx, p, concat(p.inScope(clause{from, args}, clause{to, toArgs}), order), yield)
+		order := plain(" ORDER BY " + strings.Join(o.terms, ", "))
+		q, err := s.rowQuery(ctx, p)
+		if err != nil {
+			return err
+		}
+		query := concat(q.head, p.inScope(clause{from, args}, clause{to, toArgs}), order)
+		return s.query(ctx, s.dialect.limit(query, page.Limit), func(stored []driver.Value) error { return yield(q.row(stored)) })
 	})
 }
 
@@ -108,7 +115,8 @@ func (s *Snapshot) Page(ctx context.Context, view *connector.View, page connecto
 // MySQL uses no index for a comparison of rows.
 func (o *ordering) beyond(operator, last string, bound []driver.Value) (condition string, args []driver.Value) {
 	for i, v := range bound {
-		term, value := o.terms[i], o.bounds[i]
+		term := o.terms[i]
+		value := o.bounds[i]
 		if i == len(bound)-1 {
 			return condition + term + " " + last + " " + value + strings.Repeat(")", i), append(args, v)
 		}
@@ -130,7 +138,7 @@ func (s *Snapshot) MissingIndex(ctx context.Context, view *connector.View, curso
 					parts = append(parts, f.quoted)
 				}
 			}
-			statement = fmt.Sprintf("CREATE INDEX %s ON %s (%s)", Quote(p.table.Name+"_"+first.Column), p.quoted, strings.Join(parts, ", "))
+			statement = fmt.Sprintf("CREATE INDEX %s ON %s (%s)", s.dialect.Quote(p.table.Name+"_"+first.Column), p.quoted, strings.Join(parts, ", "))
 		}
 		return nil
 	})

@@ -35,7 +35,8 @@ func (r *reader) rowQuery(ctx context.Context, p *plan) (*rowQuery, error) {
 			return nil, err
 		}
 		for _, f := range parent.joined {
-			q.head = concat(q.head, plain(", (SELECT "+f.Select.Of(parentAlias+"."+f.quoted)), parent.from, plain(" LIMIT 1)"))
+			parentKey := concat(plain("SELECT "+f.Select.Of(parentAlias+"."+f.quoted)), parent.from)
+			q.head = concat(q.head, plain(", ("), r.dialect.limit(parentKey, 1), plain(")"))
 		}
 		q.parents = append(q.parents, parent)
 	}
@@ -57,7 +58,8 @@ func (r *reader) parent(ctx context.Context, child *plan, ref *connector.Ref) (p
 	for _, f := range p.key {
 		at := referred.index(f.Name)
 		if at < 0 {
-			found.spelt, found.joined = nil, p.key
+			found.spelt = nil
+			found.joined = p.key
 			break
 		}
 		found.spelt = append(found.spelt, ref.Columns[at])

@@ -33,7 +33,7 @@ type fieldID struct {
 
 func newReader(engine Engine, session *Session, odd oddKeyCache) *reader {
 	return &reader{
-		engine: engine, dialect: engine.Dialect(), session: session,
+		engine: engine, dialect: session.dialect, session: session,
 		tables: map[string]*Table{}, fields: map[fieldID]*field{}, odd: odd,
 	}
 }
@@ -70,17 +70,18 @@ func (r *reader) field(ctx context.Context, table *Table, name string, as *row.T
 		if err != nil {
 			return nil, err
 		}
-		r.fields[id] = &field{Column: column, Codec: codec, as: *as, quoted: Quote(name)}
+		r.fields[id] = &field{Column: column, Codec: codec, as: *as, quoted: r.dialect.Quote(name)}
 	}
 	return r.fields[id], nil
 }
 
-// ownFields answers some columns of a table, each compared as its own type.
+// ownFields returns some columns of a table, each compared as its own type.
 func (r *reader) ownFields(ctx context.Context, table *Table, names []string) (fields, error) {
 	own := make(fields, len(names))
 	for i, name := range names {
 		var err error
-		if own[i], err = r.field(ctx, table, name, nil); err != nil {
+		own[i], err = r.field(ctx, table, name, nil)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -103,9 +104,10 @@ func (r *reader) plan(ctx context.Context, view *connector.View) (*plan, error) 
 	if err != nil {
 		return nil, err
 	}
-	p := &plan{view: view, table: table, quoted: Quote(table.Name), fields: make(fields, len(view.Columns))}
+	p := &plan{view: view, table: table, quoted: r.dialect.Quote(table.Name), fields: make(fields, len(view.Columns))}
 	for i := range view.Columns {
-		if p.fields[i], err = r.field(ctx, table, view.Columns[i].Name, &view.Columns[i].As); err != nil {
+		p.fields[i], err = r.field(ctx, table, view.Columns[i].Name, &view.Columns[i].As)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -158,19 +160,21 @@ func (fs fields) parameters(values []row.Value) ([]driver.Value, error) {
 	args := make([]driver.Value, len(fs))
 	for i, f := range fs {
 		var err error
-		if args[i], err = f.parameter(values[i]); err != nil {
+		args[i], err = f.parameter(values[i])
+		if err != nil {
 			return nil, err
 		}
 	}
 	return args, nil
 }
 
-// probe is what to look for to find some values. It answers false if no row can hold them.
+// probe is what to look for to find some values. It returns false if no row can hold them.
 func (fs fields) probe(values []row.Value) ([]driver.Value, bool) {
 	args := make([]driver.Value, len(fs))
 	for i, f := range fs {
 		var ok bool
-		if args[i], ok = f.probe(values[i]); !ok {
+		args[i], ok = f.probe(values[i])
+		if !ok {
 			return nil, false
 		}
 	}

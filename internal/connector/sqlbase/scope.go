@@ -73,11 +73,11 @@ func (r *reader) constants(ctx context.Context, p *plan) ([]constant, error) {
 		if err != nil {
 			return nil, &apply.Fault{Kind: apply.Denied, Message: fmt.Sprintf("target.constants: %v", err)}
 		}
-		c := constant{field: f, stored: stored, held: clause{f.quoted + " = " + f.Operand.Of("?"), []driver.Value{stored}}}
+		c := constant{field: f, stored: stored, held: clause{f.quoted + " = " + f.Operand.Of(placeholder), []driver.Value{stored}}}
 		// A SQLite column with no type tells 12 from '12', and the config cannot say which the application stores.
 		if n, err := strconv.ParseInt(given.Value.Text, 10, 64); err == nil && f.Type.Dynamic && stored == strconv.FormatInt(n, 10) {
 			c.stored = n
-			c.held = clause{f.quoted + " IN (?, ?)", []driver.Value{n, stored}}
+			c.held = clause{f.quoted + " IN (" + repeat(placeholder, ", ", 2) + ")", []driver.Value{n, stored}}
 		}
 		constants = append(constants, c)
 	}

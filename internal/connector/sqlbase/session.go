@@ -13,6 +13,7 @@ const maxStatements = 64
 // swap a broken connection, with its snapshot or lock, for a new one. It is not safe for concurrent use.
 type Session struct {
 	conn       driverConn
+	dialect    Dialect
 	statements map[string]driverStmt
 }
 
@@ -29,12 +30,12 @@ type driverStmt interface {
 }
 
 // Connect opens a session and runs some statements in it.
-func Connect(ctx context.Context, source driver.Connector, setup ...string) (*Session, error) {
+func Connect(ctx context.Context, source driver.Connector, dialect Dialect, setup ...string) (*Session, error) {
 	conn, err := source.Connect(ctx)
 	if err != nil {
 		return nil, err
 	}
-	s := &Session{conn: conn.(driverConn), statements: map[string]driverStmt{}}
+	s := &Session{conn: conn.(driverConn), dialect: dialect, statements: map[string]driverStmt{}}
 	if err := s.Run(ctx, setup...); err != nil {
 		s.Close()
 		return nil, err
@@ -61,7 +62,7 @@ func (s *Session) Run(ctx context.Context, statements ...string) error {
 	return nil
 }
 
-// Exec carries out a statement and answers how many rows it matched.
+// Exec carries out a statement and returns how many rows it matched.
 func (s *Session) Exec(ctx context.Context, statement string, args []driver.Value) (int64, error) {
 	prepared, err := s.prepare(ctx, statement)
 	if err != nil {
@@ -102,7 +103,7 @@ func (s *Session) Query(ctx context.Context, query string, args []driver.Value, 
 	}
 }
 
-// Texts answers all rows of a small query as text, with "" for NULL.
+// Texts returns all rows of a small query as text, with "" for NULL.
 func (s *Session) Texts(ctx context.Context, query string, args ...driver.Value) ([][]string, error) {
 	var rows [][]string
 	err := s.Query(ctx, query, args, func(values []driver.Value) error {
@@ -116,7 +117,7 @@ func (s *Session) Texts(ctx context.Context, query string, args ...driver.Value)
 	return rows, err
 }
 
-// Text answers the first value of a query as text, or "" if it has no rows.
+// Text returns the first value of a query as text, or "" if it has no rows.
 func (s *Session) Text(ctx context.Context, query string, args ...driver.Value) (string, error) {
 	rows, err := s.Texts(ctx, query, args...)
 	if err != nil || len(rows) == 0 {
@@ -132,7 +133,7 @@ func (s *Session) prepare(ctx context.Context, text string) (driverStmt, error) 
 	if len(s.statements) == maxStatements {
 		s.forgetStatements()
 	}
-	prepared, err := s.conn.PrepareContext(ctx, text)
+	prepared, err := s.conn.PrepareContext(ctx, s.dialect.bind(text))
 	if err != nil {
 		return nil, err
 	}

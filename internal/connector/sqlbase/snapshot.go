@@ -18,7 +18,7 @@ const maxFilter = 200
 // Snapshot is a connector.Snapshot and a connector.Pager. Neither engine can share a snapshot between connections,
 // so concurrent scans take turns.
 type Snapshot struct {
-	turn sync.Mutex
+	mutex sync.Mutex
 	*reader
 	hooks SnapshotHooks
 }
@@ -46,8 +46,8 @@ func NewSnapshot(engine Engine, session *Session, hooks SnapshotHooks) *Snapshot
 
 // Close ends the snapshot.
 func (s *Snapshot) Close() {
-	s.turn.Lock()
-	defer s.turn.Unlock()
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
 	s.session.Close()
 	if s.hooks.Closed != nil {
 		s.hooks.Closed()
@@ -56,15 +56,15 @@ func (s *Snapshot) Close() {
 
 // Position implements connector.Snapshot.
 func (s *Snapshot) Position(ctx context.Context) (string, error) {
-	s.turn.Lock()
-	defer s.turn.Unlock()
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
 	return s.engine.Position(ctx, s.session)
 }
 
 // read runs fn with the session to itself, and names the table in its error.
 func (s *Snapshot) read(ctx context.Context, view *connector.View, fn func(*plan) error) error {
-	s.turn.Lock()
-	defer s.turn.Unlock()
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
 	if err := s.readChecked(ctx, view, fn); err != nil {
 		return fmt.Errorf("read %s: %w", view.Table.Name, err)
 	}
@@ -149,7 +149,7 @@ func (p *plan) narrow(filter connector.Filter) clause {
 		var terms []string
 		term := func(f *field, operator string, v row.Value) {
 			if arg, ok := f.probe(v); ok && !v.Null && !f.Spellings && !f.Incomparable {
-				comparison := f.quoted + operator + f.Operand.Of("?")
+				comparison := f.quoted + operator + f.Operand.Of(placeholder)
 				if f.Stray != "" {
 					comparison = "(" + comparison + " OR " + f.Stray.Of(f.quoted) + ")"
 				}

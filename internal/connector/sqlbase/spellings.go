@@ -20,7 +20,7 @@ func (r *reader) findStrayKeys(ctx context.Context, p *plan) error {
 			continue
 		}
 		start := time.Now()
-		found, err := r.session.Text(ctx, "SELECT 1"+condition+" LIMIT 1")
+		found, err := r.session.Text(ctx, r.dialect.Limit("SELECT 1"+condition, 1))
 		if err != nil {
 			return err
 		}
@@ -40,7 +40,7 @@ type parentSpelling struct {
 
 // findParentSpellings looks up how the rows that a step's new rows refer to have their keys stored. Where a key has
 // several spellings, a foreign key or a join finds the parent by its own alone.
-func (t *tx) findParentSpellings(ctx context.Context, w *target, step *apply.Step) error {
+func (t *tx) findParentSpellings(ctx context.Context, w *writeTable, step *apply.Step) error {
 	w.parentSpellings = map[parentSpelling]driver.Value{}
 	for i := range w.view.Refs {
 		ref := &w.view.Refs[i]
@@ -57,7 +57,7 @@ func (t *tx) findParentSpellings(ctx context.Context, w *target, step *apply.Ste
 	return nil
 }
 
-func (t *tx) findSpellingsOf(ctx context.Context, w *target, ref *connector.Ref, rows [][]row.Value) error {
+func (t *tx) findSpellingsOf(ctx context.Context, w *writeTable, ref *connector.Ref, rows [][]row.Value) error {
 	referred := &connector.View{Table: ref.Parent.Table, Constants: ref.Parent.Constants}
 	for n, name := range ref.ParentColumns {
 		column := connector.ViewColumn{Column: connector.Column{Name: name}, As: w.fields[ref.Columns[n]].as}
@@ -89,7 +89,7 @@ func (t *tx) findSpellingsOf(ctx context.Context, w *target, ref *connector.Ref,
 }
 
 // parameter returns what to send for a value of a column: the parent's own spelling of it, if there is one.
-func (w *target) parameter(column int, v row.Value) (driver.Value, error) {
+func (w *writeTable) parameter(column int, v row.Value) (driver.Value, error) {
 	f := w.fields[column]
 	if f.Adopts != nil && len(w.parentSpellings) > 0 {
 		if stored, ok := w.parentSpellings[parentSpelling{column, row.Canonical(f.as, v)}]; ok {

@@ -37,7 +37,7 @@ func Catalog(ctx context.Context, engine Engine, s *Session) ([]connector.Table,
 	return catalog, nil
 }
 
-// Column finds a column by its exact name, or answers nil.
+// Column finds a column by its exact name, or returns nil.
 func (t *Table) Column(name string) *Column {
 	for _, c := range t.Columns {
 		if c.Name == name {

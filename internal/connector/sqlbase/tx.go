@@ -22,16 +22,16 @@ var errRolledBack = errors.New("the target rolled the whole batch back")
 // tx is an apply.Tx.
 type tx struct {
 	*reader
-	writer  *Writer
-	own     Transaction
-	targets map[*connector.View]*target
+	writer   *Writer
+	engineTx Transaction
+	writing  map[*connector.View]*writeTable
 
 	depth     int // of savepoints
 	committed bool
 }
 
-// target is a view that is being written.
-type target struct {
+// writeTable is a view that is being written.
+type writeTable struct {
 	*plan
 	rules Rules
 	exact bool // every column is
@@ -51,7 +51,7 @@ func (t *tx) Try(ctx context.Context, fn func() error) error {
 		if err := fn(); err != nil {
 			return err
 		}
-		return t.own.Check()
+		return t.engineTx.Check()
 	})
 }
 
@@ -59,20 +59,20 @@ func (t *tx) Try(ctx context.Context, fn func() error) error {
 func (t *tx) attempt(ctx context.Context, fn func() error) error {
 	t.depth++
 	defer func() { t.depth-- }()
-	savepoint := "sverka_" + strconv.Itoa(t.depth) // MySQL forgets an earlier savepoint of the same name
-	if err := t.session.Run(ctx, "SAVEPOINT "+savepoint); err != nil {
+	savepoint := t.dialect.Savepoint("sverka_" + strconv.Itoa(t.depth)) // MySQL forgets an earlier savepoint of the same name
+	if err := t.session.Run(ctx, savepoint.Set...); err != nil {
 		return err
 	}
 	err := t.blame(fn())
 	if err != nil {
-		if undo := t.session.Run(ctx, "ROLLBACK TO SAVEPOINT "+savepoint); undo != nil {
-			if asFault(err) != nil { // it must not stay a Fault, after which writing would go on with no transaction
+		if undo := t.session.Run(ctx, savepoint.RollBack...); undo != nil {
+			if apply.AsFault(err) != nil { // it must not stay a Fault, after which writing would go on with no transaction
 				return fmt.Errorf("%w: %s", errRolledBack, err.Error())
 			}
 			return err
 		}
 	}
-	if release := t.session.Run(ctx, "RELEASE SAVEPOINT "+savepoint); release != nil {
+	if release := t.session.Run(ctx, savepoint.Release...); release != nil {
 		return release
 	}
 	return err
@@ -82,12 +82,7 @@ func (t *tx) blame(err error) error {
 	if errors.Is(err, errGone) {
 		return &apply.Fault{Kind: apply.Denied, Message: err.Error()}
 	}
-	return t.writer.target.Blame(err)
-}
-
-func asFault(err error) *apply.Fault {
-	fault, _ := errors.AsType[*apply.Fault](err)
-	return fault
+	return t.writer.engine.Blame(err)
 }
 
 func (t *tx) Prepare(ctx context.Context, view *connector.View) (apply.Rules, error) {
@@ -95,11 +90,13 @@ func (t *tx) Prepare(ctx context.Context, view *connector.View) (apply.Rules, er
 	if err != nil {
 		return apply.Rules{}, t.blame(err)
 	}
-	w := &target{plan: p, addresses: map[string][]driver.Value{}}
-	if w.address, err = t.address(ctx, p); err != nil {
+	w := &writeTable{plan: p, addresses: map[string][]driver.Value{}}
+	w.address, err = t.address(ctx, p)
+	if err != nil {
 		return apply.Rules{}, t.blame(err)
 	}
-	if w.rules, err = t.own.Prepare(ctx, p.table); err != nil {
+	w.rules, err = t.engineTx.Prepare(ctx, p.table)
+	if err != nil {
 		return apply.Rules{}, t.blame(err)
 	}
 	w.exact = !slices.ContainsFunc(p.fields, func(f *field) bool { return !f.Exact }) &&
@@ -110,7 +107,7 @@ func (t *tx) Prepare(ctx context.Context, view *connector.View) (apply.Rules, er
 			w.rules.Unpaired = append(w.rules.Unpaired, c.Name)
 		}
 	}
-	t.targets[view] = w
+	t.writing[view] = w
 	return w.rules.Rules, nil
 }
 
@@ -134,16 +131,19 @@ func (t *tx) address(ctx context.Context, p *plan) (fields, error) {
 
 // Exact leaves out a row with a NULL in its key, of which a unique index allows many.
 func (t *tx) Exact(view *connector.View, values []row.Value) bool {
-	return t.targets[view].exact && !slices.ContainsFunc(view.Key, func(i int) bool { return values[i].Null })
+	return t.writing[view].exact && !slices.ContainsFunc(view.Key, func(i int) bool { return values[i].Null })
 }
 
-// Coerce answers the rows as they are, since Write has refused every value that a column's type would change.
+// Coerce returns the rows as they are, since Write has refused every value that a column's type would change.
 func (t *tx) Coerce(_ context.Context, _ *connector.View, rows [][]row.Value) ([][]row.Value, error) {
 	return rows, nil
 }
 
+// Recall finds nothing, since these engines do not tell which transaction wrote a row.
+func (*tx) Recall(context.Context, *connector.View) ([]apply.Row, error) { return nil, nil }
+
 func (t *tx) Commit(ctx context.Context) error {
-	err := t.own.Finish(ctx)
+	err := t.engineTx.Finish(ctx)
 	if err == nil {
 		err = t.session.Run(ctx, "COMMIT")
 	}

@@ -13,7 +13,7 @@ import (
 )
 
 func (t *tx) Lock(ctx context.Context, view *connector.View, filter string, keys [][]row.Value) (rows []apply.Row, err error) {
-	w := t.targets[view]
+	w := t.writing[view]
 	l := lookup{head: w.selectRows(), by: w.key, condition: w.meets(filter), tail: plain(t.dialect.ForUpdate)}
 	err = t.byKey(ctx, w.plan, l, keys, func(stored []driver.Value) error {
 		rows = append(rows, w.row(w.fields.values(stored), stored))
@@ -25,7 +25,7 @@ func (t *tx) Lock(ctx context.Context, view *connector.View, filter string, keys
 func (t *tx) Search(
 	ctx context.Context, view *connector.View, filter string, _ [][]row.Value, wanted func([]row.Value) bool,
 ) (rows []apply.Row, err error) {
-	w := t.targets[view]
+	w := t.writing[view]
 	err = t.query(ctx, concat(w.selectRows(), where(w.meets(filter)), plain(t.dialect.ForUpdate)), func(stored []driver.Value) error {
 		if values := w.fields.values(stored); wanted(values) {
 			rows = append(rows, w.row(values, stored))
@@ -36,7 +36,7 @@ func (t *tx) Search(
 }
 
 // selectRows reads the view's columns and then, if they hold no key, the address.
-func (w *target) selectRows() clause {
+func (w *writeTable) selectRows() clause {
 	list := w.fields
 	if len(w.key) == 0 {
 		list = slices.Concat(list, w.address)
@@ -44,10 +44,11 @@ func (w *target) selectRows() clause {
 	return plain("SELECT " + list.selected("") + " FROM " + w.quoted)
 }
 
-func (w *target) row(values []row.Value, stored []driver.Value) apply.Row {
+func (w *writeTable) row(values []row.Value, stored []driver.Value) apply.Row {
 	address := stored[len(w.fields):]
 	if len(w.key) > 0 {
-		if address = pick(stored, w.view.Key); !w.hasSpellings() || !w.isOdd(address) {
+		address = pick(stored, w.view.Key)
+		if !w.hasSpellings() || !w.isOdd(address) {
 			return apply.Row{Values: values}
 		}
 	}
@@ -56,8 +57,8 @@ func (w *target) row(values []row.Value, stored []driver.Value) apply.Row {
 	return apply.Row{Values: values, At: at}
 }
 
-// addressOf answers what a row holds in the address columns.
-func (w *target) addressOf(r apply.Row) ([]driver.Value, error) {
+// addressOf returns what a row holds in the address columns.
+func (w *writeTable) addressOf(r apply.Row) ([]driver.Value, error) {
 	if r.At != "" {
 		return w.addresses[r.At], nil
 	}
@@ -71,12 +72,12 @@ func (w *target) addressOf(r apply.Row) ([]driver.Value, error) {
 func (t *tx) Referrers(
 	ctx context.Context, view *connector.View, ref *apply.Reference, parents []apply.Row, yield func(int, []row.Value),
 ) error {
-	w := t.targets[view]
+	w := t.writing[view]
 	query, child, err := t.referrersLookup(ctx, w, ref)
 	if err != nil {
 		return t.blame(err)
 	}
-	// A statement is asked about each parent once, and answers for none that only its collation finds.
+	// A statement is asked about each parent once, and a parent that only the collation matches is left out.
 	identity := func(address []driver.Value) string {
 		if len(w.key) == 0 {
 			return fingerprint(address)
@@ -91,7 +92,8 @@ func (t *tx) Referrers(
 			if err != nil {
 				return err
 			}
-			probes, asked[identity(address)] = append(probes, address), append(asked[identity(address)], i)
+			probes = append(probes, address)
+			asked[identity(address)] = append(asked[identity(address)], i)
 		}
 		err := t.each(ctx, query, probes, func(_ int, stored []driver.Value) error {
 			for _, i := range asked[identity(stored[:len(w.address)])] {
@@ -116,23 +118,25 @@ func ownValues(fs fields, stored []driver.Value) []row.Value {
 
 // referrersLookup selects a parent's address and then what ownValues reads, which is nothing unless the referring table
 // is paired. The lock that it takes on the referring index keeps new referrers out.
-func (t *tx) referrersLookup(ctx context.Context, w *target, ref *apply.Reference) (_ lookup, child fields, _ error) {
+func (t *tx) referrersLookup(ctx context.Context, w *writeTable, ref *apply.Reference) (_ lookup, child fields, _ error) {
 	referred, err := t.ownFields(ctx, w.table, ref.ParentColumns)
 	if err != nil {
 		return lookup{}, nil, err
 	}
 	referring := make(fields, len(referred))
 	for i, name := range ref.Columns { // the columns of a declared key need no converting
-		referring[i] = &field{Codec: referred[i].Codec, quoted: Quote(name)}
+		referring[i] = &field{Codec: referred[i].Codec, quoted: t.dialect.Quote(name)}
 	}
-	relation, list := ref.Relation, plain("NULL")
+	relation := ref.Relation
+	list := plain("NULL")
 	var only clause
 	if ref.View != nil {
 		p, err := t.plan(ctx, ref.View)
 		if err != nil {
 			return lookup{}, nil, err
 		}
-		if referring, err = t.ownFields(ctx, p.table, ref.Columns); err != nil {
+		referring, err = t.ownFields(ctx, p.table, ref.Columns)
+		if err != nil {
 			return lookup{}, nil, err
 		}
 		child = p.fields
@@ -143,19 +147,21 @@ func (t *tx) referrersLookup(ctx context.Context, w *target, ref *apply.Referenc
 		}
 	}
 	// Each table's filter must see its own columns alone, so the parents' come from a subquery, under other names.
-	parent, parentList := renamed(slices.Concat(w.address, referred))
-	address, match := parent[:len(w.address)], parent[len(w.address):].referredBy(relation, referring)
+	parent, parentList := t.dialect.renamed(slices.Concat(w.address, referred))
+	address := parent[:len(w.address)]
+	match := parent[len(w.address):].referredBy(relation, referring)
 	head := concat(plain("SELECT "+address.selected(parentAlias+".")+", "), list, plain(" FROM (SELECT "+parentList+" FROM "+w.quoted))
 	tail := concat(plain(t.dialect.ForShare+") AS "+parentAlias+" JOIN "+relation+" ON "+match), where(only), plain(t.dialect.ForShare))
 	return lookup{head: head, by: w.address, condition: w.own(), tail: tail}, child, nil
 }
 
 // renamed returns the fields under names that no user's column has, and the list that selects them so.
-func renamed(fs fields) (fields, string) {
-	aliases, list := make(fields, len(fs)), make([]string, len(fs))
+func (d Dialect) renamed(fs fields) (fields, string) {
+	aliases := make(fields, len(fs))
+	list := make([]string, len(fs))
 	for i, f := range fs {
 		alias := *f
-		alias.quoted = Quote("sverka " + strconv.Itoa(i))
+		alias.quoted = d.Quote("sverka " + strconv.Itoa(i))
 		aliases[i] = &alias
 		list[i] = f.quoted + " AS " + alias.quoted
 	}
@@ -163,13 +169,14 @@ func renamed(fs fields) (fields, string) {
 }
 
 func (t *tx) Holders(ctx context.Context, view *connector.View, rows [][]row.Value, yield func(int, *apply.Unique, []row.Value)) error {
-	w := t.targets[view]
+	w := t.writing[view]
 	for _, index := range w.table.Indexes {
 		columns, condition, ok := w.clash(&index)
 		if !ok {
 			continue
 		}
-		by, unique := pick(w.fields, columns), &apply.Unique{Name: index.Name}
+		by := pick(w.fields, columns)
+		unique := &apply.Unique{Name: index.Name}
 		for _, f := range by {
 			if f.Nullable {
 				unique.Nullable = append(unique.Nullable, f.Name)
@@ -196,12 +203,12 @@ func (t *tx) Holders(ctx context.Context, view *connector.View, rows [][]row.Val
 
 // clash is the condition under which a stored row and new values of some columns clash on an index. Their parameters
 // follow those that it has. It returns false unless the index is unique and each part is a column or a constant of the view.
-func (w *target) clash(index *Index) (columns []int, condition clause, ok bool) {
+func (w *writeTable) clash(index *Index) (columns []int, condition clause, ok bool) {
 	var constants, compared []clause
 	added := w.added()
 	for _, part := range index.Parts {
 		term := func(f *field, args ...driver.Value) clause {
-			return clause{part.Form.Of(f.quoted) + " = " + part.Form.Of(f.Operand.Of("?")), args}
+			return clause{part.Form.Of(f.quoted) + " = " + part.Form.Of(f.Operand.Of(placeholder)), args}
 		}
 		column := w.fields.index(part.Column)
 		switch at := slices.IndexFunc(added, func(c constant) bool { return c.field.Name == part.Column }); {

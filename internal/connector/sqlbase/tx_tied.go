@@ -19,17 +19,18 @@ func (t *tx) writeTied(ctx context.Context, steps []apply.Step) error {
 	for _, step := range steps {
 		for i := range max(len(step.Old), len(step.New)) {
 			move := step
-			move.Old, move.New = only(step.Old, i), only(step.New, i)
+			move.Old = only(step.Old, i)
+			move.New = only(step.New, i)
 			moves = append(moves, move)
 		}
 	}
 	err := t.Try(ctx, func() error {
-		return t.own.Deferred(ctx, func() error { return t.inAnyOrder(ctx, moves, directPasses) })
+		return t.engineTx.Deferred(ctx, func() error { return t.inAnyOrder(ctx, moves, directPasses) })
 	})
 	if !mayPassLater(err) {
 		return err
 	}
-	return t.own.Deferred(ctx, func() error {
+	return t.engineTx.Deferred(ctx, func() error {
 		for _, stage := range t.throughNull(moves) {
 			if err := t.inAnyOrder(ctx, stage, len(stage)); err != nil {
 				return err
@@ -48,7 +49,7 @@ func only[T any](all []T, i int) []T {
 
 // mayPassLater reports whether a refusal depends on other rows.
 func mayPassLater(err error) bool {
-	fault := asFault(err)
+	fault := apply.AsFault(err)
 	return fault != nil && (fault.Kind == apply.ForeignKey || fault.Kind == apply.Duplicate)
 }
 
@@ -63,7 +64,8 @@ func (t *tx) inAnyOrder(ctx context.Context, moves []apply.Step, passes int) err
 				return err
 			}
 			if err != nil {
-				left, refusal = append(left, move), err
+				left = append(left, move)
+				refusal = err
 			}
 		}
 		if len(left) == len(moves) || len(left) > 0 && pass == passes {
@@ -78,7 +80,7 @@ func (t *tx) inAnyOrder(ctx context.Context, moves []apply.Step, passes int) err
 // move writes one row. Both engines cascade at once, even with foreign keys deferred, so a delete waits its turn
 // while a cascade would reach any other row.
 func (t *tx) move(ctx context.Context, move *apply.Step) error {
-	w := t.targets[move.View]
+	w := t.writing[move.View]
 	for _, ref := range w.rules.Referrers {
 		if move.Op != apply.Delete || !ref.OnDelete {
 			continue
@@ -109,7 +111,7 @@ func (t *tx) throughNull(moves []apply.Step) [3][]apply.Step {
 	}
 	var detach, write, attach []apply.Step
 	for _, move := range moves {
-		loose := t.targets[move.View].looseColumns(tables)
+		loose := t.writing[move.View].looseColumns(tables)
 		if move.Op == apply.Update {
 			loose = slices.DeleteFunc(loose, func(i int) bool { return !slices.Contains(move.Columns, i) })
 		}
@@ -124,11 +126,13 @@ func (t *tx) throughNull(moves []apply.Step) [3][]apply.Step {
 			detach = append(detach, set(move.Old, withNulls(move.Old[0].Values, loose)))
 		}
 		if move.Op != apply.Delete {
-			values, old := move.New[0], move.Old
+			values := move.New[0]
+			old := move.Old
 			if move.Op == apply.Insert {
-				old = []apply.Row{t.targets[move.View].inserted(values)}
+				old = []apply.Row{t.writing[move.View].inserted(values)}
 			}
-			attach, move.New = append(attach, set(old, values)), [][]row.Value{withNulls(values, loose)}
+			attach = append(attach, set(old, values))
+			move.New = [][]row.Value{withNulls(values, loose)}
 		}
 		write = append(write, move)
 	}
@@ -136,7 +140,7 @@ func (t *tx) throughNull(moves []apply.Step) [3][]apply.Step {
 }
 
 // looseColumns are the columns that refer to one of the tables, may be NULL, and are no part of a row's address.
-func (w *target) looseColumns(tables map[string]bool) []int {
+func (w *writeTable) looseColumns(tables map[string]bool) []int {
 	var loose []int
 	for i, f := range w.fields {
 		refers := slices.ContainsFunc(w.table.ForeignKeys, func(fk ForeignKey) bool {
@@ -150,7 +154,7 @@ func (w *target) looseColumns(tables map[string]bool) []int {
 }
 
 // inserted is the row that inserting some values makes.
-func (w *target) inserted(values []row.Value) apply.Row {
+func (w *writeTable) inserted(values []row.Value) apply.Row {
 	stored, err := w.fields.parameters(values)
 	if err != nil {
 		return apply.Row{Values: values} // the insert will fail first, and say why

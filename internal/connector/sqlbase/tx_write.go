@@ -29,7 +29,7 @@ func (t *tx) Write(ctx context.Context, steps []apply.Step, tied bool) error {
 }
 
 func (t *tx) write(ctx context.Context, step *apply.Step) error {
-	w := t.targets[step.View]
+	w := t.writing[step.View]
 	if err := t.findParentSpellings(ctx, w, step); err != nil {
 		return err
 	}
@@ -46,7 +46,7 @@ func (t *tx) write(ctx context.Context, step *apply.Step) error {
 	if step.Op == apply.Delete {
 		return t.change(ctx, w, "DELETE FROM "+w.quoted, step)
 	}
-	set := columns.join(", ", func(f *field) string { return f.quoted + " = " + f.Assign.Of("?") })
+	set := columns.join(", ", func(f *field) string { return f.quoted + " = " + f.Assign.Of(placeholder) })
 	for _, f := range w.fields {
 		if f.Touched && !slices.Contains(columns, f) {
 			set += ", " + f.quoted + " = " + f.quoted
@@ -55,14 +55,14 @@ func (t *tx) write(ctx context.Context, step *apply.Step) error {
 	return t.change(ctx, w, "UPDATE "+w.rules.OnConflict+w.quoted+" SET "+set, step)
 }
 
-func (w *target) mayBeReferredTo(columns fields) bool {
+func (w *writeTable) mayBeReferredTo(columns fields) bool {
 	return slices.ContainsFunc(w.table.Indexes, func(index Index) bool {
 		return index.Unique && slices.ContainsFunc(index.Parts, func(part IndexPart) bool { return columns.index(part.Column) >= 0 })
 	})
 }
 
 // appendParameters appends what to send for some columns of a row.
-func (w *target) appendParameters(args []driver.Value, values []row.Value, columns []int) ([]driver.Value, error) {
+func (w *writeTable) appendParameters(args []driver.Value, values []row.Value, columns []int) ([]driver.Value, error) {
 	for _, i := range columns {
 		arg, err := w.parameter(i, values[i])
 		if err != nil {
@@ -73,7 +73,7 @@ func (w *target) appendParameters(args []driver.Value, values []row.Value, colum
 	return args, nil
 }
 
-func (t *tx) insert(ctx context.Context, w *target, step *apply.Step) error {
+func (t *tx) insert(ctx context.Context, w *writeTable, step *apply.Step) error {
 	columns := pick(w.fields, step.Columns)
 	var constants []driver.Value
 	for _, c := range w.added() {
@@ -82,7 +82,7 @@ func (t *tx) insert(ctx context.Context, w *target, step *apply.Step) error {
 	}
 	head := "INSERT " + w.rules.OnConflict + "INTO " + w.quoted +
 		" (" + columns.join(", ", func(f *field) string { return f.quoted }) + ") VALUES "
-	tuple := "(" + columns.join(", ", func(f *field) string { return f.Assign.Of("?") }) + ")"
+	tuple := "(" + columns.join(", ", func(f *field) string { return f.Assign.Of(placeholder) }) + ")"
 	var (
 		args       []driver.Value
 		statement  string
@@ -93,14 +93,16 @@ func (t *tx) insert(ctx context.Context, w *target, step *apply.Step) error {
 		args = args[:0]
 		for _, values := range rows[:n] {
 			var err error
-			if args, err = w.appendParameters(args, values, step.Columns); err != nil {
+			args, err = w.appendParameters(args, values, step.Columns)
+			if err != nil {
 				return err
 			}
 			args = append(args, constants...)
 			t.noteNewKey(w, values)
 		}
 		if n != statedRows {
-			statement, statedRows = head+repeat(tuple, ", ", n), n
+			statement = head + repeat(tuple, ", ", n)
+			statedRows = n
 		}
 		if _, err := t.session.Exec(ctx, statement, args); err != nil {
 			return err
@@ -110,9 +112,10 @@ func (t *tx) insert(ctx context.Context, w *target, step *apply.Step) error {
 	return nil
 }
 
-// rowsThatFit answers how many of the first rows one INSERT takes: at least one.
+// rowsThatFit returns how many of the first rows one INSERT takes: at least one.
 func (t *tx) rowsThatFit(rows [][]row.Value, columns int) int {
-	most, size := min(len(rows), t.dialect.RowsPerStatement, maxParameters/max(columns, 1)), 0
+	most := min(len(rows), t.dialect.RowsPerStatement, maxParameters/max(columns, 1))
+	size := 0
 	for n, values := range rows[:most] {
 		for _, v := range values {
 			size += len(v.Text)
@@ -125,7 +128,7 @@ func (t *tx) rowsThatFit(rows [][]row.Value, columns int) int {
 }
 
 // noteNewKey lets a row that is written with an odd key be found again.
-func (t *tx) noteNewKey(w *target, values []row.Value) {
+func (t *tx) noteNewKey(w *writeTable, values []row.Value) {
 	if !w.hasSpellings() {
 		return
 	}
@@ -137,12 +140,13 @@ func (t *tx) noteNewKey(w *target, values []row.Value) {
 }
 
 // change runs an UPDATE or DELETE, given up to its WHERE, for each row of a step.
-func (t *tx) change(ctx context.Context, w *target, head string, step *apply.Step) error {
-	statement, strict := head+" WHERE "+w.address.join(" AND ", t.equals), []int(nil)
+func (t *tx) change(ctx context.Context, w *writeTable, head string, step *apply.Step) error {
+	statement := head + " WHERE " + w.address.join(" AND ", t.equals)
+	strict := []int(nil)
 	if !w.table.uniqueBy(w.completed(w.address.names())) { // the collation may find a second row, which is another
 		for i, f := range w.address {
 			if f.Strictly != "" {
-				statement += " AND " + f.Strictly.Of(f.quoted) + t.dialect.Is + f.Strictly.Of(f.Operand.Of("?"))
+				statement += " AND " + f.Strictly.Of(f.quoted) + t.dialect.Is + f.Strictly.Of(f.Operand.Of(placeholder))
 				strict = append(strict, i)
 			}
 		}
@@ -161,7 +165,8 @@ func (t *tx) change(ctx context.Context, w *target, head string, step *apply.Ste
 		}
 		var args []driver.Value
 		if step.Op == apply.Update {
-			if args, err = w.appendParameters(nil, step.New[i], step.Columns); err != nil {
+			args, err = w.appendParameters(nil, step.New[i], step.Columns)
+			if err != nil {
 				return err
 			}
 		}
@@ -172,7 +177,7 @@ func (t *tx) change(ctx context.Context, w *target, head string, step *apply.Ste
 	return nil
 }
 
-func (t *tx) equals(f *field) string { return f.quoted + t.dialect.Is + f.Operand.Of("?") }
+func (t *tx) equals(f *field) string { return f.quoted + t.dialect.Is + f.Operand.Of(placeholder) }
 
 func (t *tx) changeOne(ctx context.Context, statement string, args []driver.Value) error {
 	switch n, err := t.session.Exec(ctx, statement, args); {

@@ -8,8 +8,8 @@ import (
 	"sverka/internal/connector/apply"
 )
 
-// Target is what differs between engines when writing.
-type Target interface {
+// WriteEngine is what differs between engines when writing.
+type WriteEngine interface {
 	Engine
 
 	// Connect opens a session that may write, with foreign keys on.
@@ -57,35 +57,35 @@ func Acts(rule string) bool { return rule != "NO ACTION" && rule != "RESTRICT" }
 
 // Writer is a connector.Writer.
 type Writer struct {
-	target  Target
+	engine  WriteEngine
 	options connector.WriteOptions
 	odd     oddKeyCache
 	refused apply.RefusedInserts
 
-	turn    sync.Mutex
+	mutex   sync.Mutex
 	session *Session // nil once it has been given up
 }
 
 // NewWriter connects at once, so that a target that cannot be written says so early.
-func NewWriter(ctx context.Context, target Target, options connector.WriteOptions) (*Writer, error) {
-	session, err := target.Connect(ctx)
+func NewWriter(ctx context.Context, engine WriteEngine, options connector.WriteOptions) (*Writer, error) {
+	session, err := engine.Connect(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return &Writer{target: target, options: options.WarningOnce(), odd: oddKeyCache{}, session: session}, nil
+	return &Writer{engine: engine, options: options.WarningOnce(), odd: oddKeyCache{}, session: session}, nil
 }
 
 // Apply implements connector.Writer.
 func (w *Writer) Apply(ctx context.Context, views []*connector.View, changes []connector.Change) ([]connector.Outcome, error) {
-	w.turn.Lock()
-	defer w.turn.Unlock()
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
 	return apply.Batch(ctx, w.begin, &w.refused, views, changes)
 }
 
 // Close implements connector.Writer.
 func (w *Writer) Close() {
-	w.turn.Lock()
-	defer w.turn.Unlock()
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
 	w.disconnect()
 }
 
@@ -101,16 +101,16 @@ func (w *Writer) begin(ctx context.Context) (apply.Tx, error) {
 		w.disconnect()
 	}
 	if w.session == nil {
-		session, err := w.target.Connect(ctx)
+		session, err := w.engine.Connect(ctx)
 		if err != nil {
-			return nil, w.target.Blame(err)
+			return nil, w.engine.Blame(err)
 		}
 		w.session = session
 	}
-	own, err := w.target.Begin(ctx, w.session, w.options)
+	engineTx, err := w.engine.Begin(ctx, w.session, w.options)
 	if err != nil {
-		return nil, w.target.Blame(err)
+		return nil, w.engine.Blame(err)
 	}
 	w.odd.dropStale()
-	return &tx{reader: newReader(w.target, w.session, w.odd), writer: w, own: own, targets: map[*connector.View]*target{}}, nil
+	return &tx{reader: newReader(w.engine, w.session, w.odd), writer: w, engineTx: engineTx, writing: map[*connector.View]*writeTable{}}, nil
 }

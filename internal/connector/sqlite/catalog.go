@@ -129,7 +129,10 @@ func (f *file) describe(ctx context.Context, s *sqlbase.Session, table *sqlbase.
 	for _, r := range rows {
 		affinity := affinityOf(r[1], strict)
 		column := &sqlbase.Column{Nullable: r[2] == "0", Details: affinity}
-		column.Name, column.Native, column.Generated, column.Type = r[0], r[1], r[4] != "0", typeOf(r[1], affinity)
+		column.Name = r[0]
+		column.Native = r[1]
+		column.Generated = r[4] != "0"
+		column.Type = typeOf(r[1], affinity)
 		table.Columns = append(table.Columns, column)
 		if r[3] != "0" {
 			key = append(key, column)
@@ -164,7 +167,7 @@ func findUnknownCollations(ctx context.Context, s *sqlbase.Session, table *sqlba
 		return nil
 	}
 	for _, column := range table.Columns {
-		err := s.Run(ctx, "SELECT "+sqlbase.Quote(column.Name)+" < '' FROM "+sqlbase.Quote(table.Name)+" LIMIT 0")
+		err := s.Run(ctx, "SELECT "+dialect.Quote(column.Name)+" < '' FROM "+dialect.Quote(table.Name)+" LIMIT 0")
 		if errorCode(err)&0xff == codes.SQLITE_ERROR {
 			column.Incomparable = true
 		} else if err != nil {
@@ -176,7 +179,7 @@ func findUnknownCollations(ctx context.Context, s *sqlbase.Session, table *sqlba
 
 // estimateRows takes the span of the rowids, unless the file is too small to hold so many rows.
 func (f *file) estimateRows(ctx context.Context, s *sqlbase.Session, table *sqlbase.Table) error {
-	text, err := s.Text(ctx, fmt.Sprintf("SELECT (SELECT max(%[1]s) FROM %[2]s) - (SELECT min(%[1]s) FROM %[2]s) + 1", table.RowID, sqlbase.Quote(table.Name)))
+	text, err := s.Text(ctx, fmt.Sprintf("SELECT (SELECT max(%[1]s) FROM %[2]s) - (SELECT min(%[1]s) FROM %[2]s) + 1", table.RowID, dialect.Quote(table.Name)))
 	if span, unreadable := strconv.ParseInt(text, 10, 64); unreadable == nil && span < f.maxRows {
 		table.Rows = span
 	}
@@ -224,7 +227,8 @@ func readForeignKeys(ctx context.Context, s *sqlbase.Session, table *sqlbase.Tab
 		first := rows[0]
 		var columns, referred []string
 		for ; len(rows) > 0 && rows[0][0] == first[0]; rows = rows[1:] {
-			columns, referred = append(columns, table.Spelling(rows[0][2])), append(referred, rows[0][3])
+			columns = append(columns, table.Spelling(rows[0][2]))
+			referred = append(referred, rows[0][3])
 		}
 		parent := byName[foldName(first[1])]
 		if parent == nil {
@@ -243,7 +247,7 @@ func readForeignKeys(ctx context.Context, s *sqlbase.Session, table *sqlbase.Tab
 		table.ForeignKeys = append(table.ForeignKeys, sqlbase.ForeignKey{Name: name, Columns: columns, Parent: parent.Name, ParentColumns: referred})
 		own := parent.Details.(*details)
 		own.referrers = append(own.referrers, apply.Reference{
-			Name: name, Child: table.Name, Relation: sqlbase.Quote(table.Name), Columns: columns, ParentColumns: referred,
+			Name: name, Child: table.Name, Relation: dialect.Quote(table.Name), Columns: columns, ParentColumns: referred,
 			OnDelete: sqlbase.Acts(first[4]), OnUpdate: sqlbase.Acts(first[5]),
 		})
 	}

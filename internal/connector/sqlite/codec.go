@@ -14,7 +14,8 @@ import (
 )
 
 func (e *engine) Codec(ctx context.Context, s *sqlbase.Session, table *sqlbase.Table, column *sqlbase.Column, as row.Type) (sqlbase.Codec, error) {
-	a, own := column.Details.(affinity), column.Type.Kind
+	a := column.Details.(affinity)
+	own := column.Type.Kind
 	codec := sqlbase.Codec{Exact: true, Strictly: "$ COLLATE BINARY"}
 	if own.IsMoment() {
 		codec.Select = "+$" // the driver would parse the text of a column declared so, and lose its spelling

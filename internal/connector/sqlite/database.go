@@ -23,8 +23,8 @@ import (
 // busyTimeout is how long another program may hold the file.
 const busyTimeout = 10 * time.Second
 
-// look begins a snapshot: a read takes that at its first look into the file, not at BEGIN.
-const look = "SELECT count(*) FROM sqlite_schema"
+// firstRead begins a snapshot: a read takes that at its first look into the file, not at BEGIN.
+const firstRead = "SELECT count(*) FROM sqlite_schema"
 
 // Database is an open SQLite file. Each snapshot and writer has a connection of its own.
 type Database struct {
@@ -43,7 +43,8 @@ type engine struct {
 // Identity is the absolute path that sqlite:PATH names, with symbolic links followed.
 func Identity(databaseURL string) (string, error) {
 	_, path, _ := strings.Cut(databaseURL, ":")
-	if path = strings.TrimPrefix(path, "//"); path == "" {
+	path = strings.TrimPrefix(path, "//")
+	if path == "" {
 		return "", errors.New("the SQLite URL names no file; write sqlite:PATH")
 	}
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
@@ -99,8 +100,8 @@ func (db *Database) connect(ctx context.Context, parameters string, then ...stri
 	if err != nil {
 		return nil, err
 	}
-	patience := fmt.Sprintf("PRAGMA busy_timeout = %d", busyTimeout.Milliseconds())
-	s, err := sqlbase.Connect(ctx, source, append([]string{patience}, then...)...)
+	setTimeout := fmt.Sprintf("PRAGMA busy_timeout = %d", busyTimeout.Milliseconds())
+	s, err := sqlbase.Connect(ctx, source, dialect, append([]string{setTimeout}, then...)...)
 	if err != nil {
 		return nil, fmt.Errorf("open %s: %w", db.path, err)
 	}
@@ -117,10 +118,10 @@ func (db *Database) beginRead(ctx context.Context) (*sqlbase.Session, sqlbase.Sn
 }
 
 func (db *Database) beginPlainRead(ctx context.Context) (*sqlbase.Session, error) {
-	s, err := db.connect(ctx, "mode=ro", "BEGIN", look)
+	s, err := db.connect(ctx, "mode=ro", "BEGIN", firstRead)
 	if errorCode(err) == codes.SQLITE_READONLY_ROLLBACK {
 		// A writer died and left its journal. Undoing that takes the right to write, as it would for any program.
-		return db.connect(ctx, "mode=rw", "PRAGMA query_only = ON", "BEGIN", look)
+		return db.connect(ctx, "mode=rw", "PRAGMA query_only = ON", "BEGIN", firstRead)
 	}
 	return s, err
 }
@@ -156,7 +157,14 @@ func (*Database) Await(context.Context, string) (bool, error) { return false, ni
 
 func (*engine) Position(context.Context, *sqlbase.Session) (string, error) { return "", nil }
 
-func (*engine) Dialect() sqlbase.Dialect { return sqlbase.Dialect{Is: " IS ", RowsPerStatement: 1} }
+var dialect = sqlbase.Dialect{
+	Quote:            sqlbase.Backticks, // SQLite would take a double-quoted name that matches no column for a string
+	Placeholder:      sqlbase.QuestionMark,
+	Limit:            sqlbase.LimitClause,
+	Savepoint:        sqlbase.StandardSavepoint,
+	Is:               " IS ",
+	RowsPerStatement: 1,
+}
 
 // errorCode is SQLite's extended code for an error, or 0 for any other error.
 func errorCode(err error) int {

@@ -67,7 +67,7 @@ func (db *Database) openWithoutNewFiles(ctx context.Context) (s *sqlbase.Session
 		}
 		return err
 	}
-	s, err = db.connect(ctx, "mode=ro&immutable=1", "BEGIN", look)
+	s, err = db.connect(ctx, "mode=ro&immutable=1", "BEGIN", firstRead)
 	return s, check, err
 }
 

@@ -34,7 +34,7 @@ func (e *engine) sample(ctx context.Context, s *sqlbase.Session, table *sqlbase.
 	}
 	table, column = origin(tables, table, column)
 	like := declaredSample(column, as.Kind)
-	query := fmt.Sprintf("SELECT +%[1]s FROM %[2]s WHERE +%[1]s <> '' COLLATE BINARY LIMIT 1", sqlbase.Quote(column.Name), sqlbase.Quote(table.Name))
+	query := fmt.Sprintf("SELECT +%[1]s FROM %[2]s WHERE +%[1]s <> '' COLLATE BINARY LIMIT 1", dialect.Quote(column.Name), dialect.Quote(table.Name))
 	err = s.Query(ctx, query, nil, func(values []driver.Value) error {
 		like = values[0]
 		return nil
@@ -91,7 +91,7 @@ func declaredSample(column *sqlbase.Column, as row.Kind) driver.Value {
 }
 
 // numberedMoment reads a number as SQLite's date functions do with 'auto': as a Julian day if it is in their range,
-// else as seconds since 1970. It answers false where that would round, or give a date a time of day.
+// else as seconds since 1970. It returns false where that would round, or give a date a time of day.
 func numberedMoment(v driver.Value, as row.Kind) (moment time.Time, ok bool) {
 	n, isReal := v.(float64)
 	if whole, isInteger := v.(int64); isInteger {

@@ -53,7 +53,7 @@ func words(sql string) []string {
 func (t *transaction) drop(ctx context.Context, triggers [][]string) error {
 	var definitions []string
 	for _, r := range triggers {
-		if err := t.session.Run(ctx, "DROP TRIGGER "+sqlbase.Quote(r[0])); err != nil {
+		if err := t.session.Run(ctx, "DROP TRIGGER "+dialect.Quote(r[0])); err != nil {
 			return err
 		}
 		definitions = append(definitions, r[1])

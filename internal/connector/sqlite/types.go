@@ -79,7 +79,7 @@ func meantBy(declared string, a affinity) row.Type {
 	return dynamic(row.Text)
 }
 
-// convert answers what a column of this affinity stores for a value.
+// convert returns what a column of this affinity stores for a value.
 func (a affinity) convert(v driver.Value) driver.Value {
 	if a == noAffinity || a == textAffinity {
 		return v // no number is ever sent to a column of text

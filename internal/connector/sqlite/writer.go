@@ -21,7 +21,7 @@ func (db *Database) Writer(ctx context.Context, options connector.WriteOptions) 
 	if err != nil {
 		return nil, err
 	}
-	w, err := sqlbase.NewWriter(ctx, target{db}, options)
+	w, err := sqlbase.NewWriter(ctx, writeEngine{db}, options)
 	if err != nil {
 		release(locks)
 		return nil, err
@@ -39,28 +39,30 @@ func (w *lockedWriter) Close() {
 	release(w.locks)
 }
 
-// target is a sqlbase.Target.
-type target struct{ *Database }
+// writeEngine is a sqlbase.WriteEngine.
+type writeEngine struct{ *Database }
 
-func (t target) Connect(ctx context.Context) (*sqlbase.Session, error) {
-	return t.connect(ctx, "mode=rw", "PRAGMA foreign_keys = ON", "PRAGMA cache_size = -32000", "PRAGMA temp_store = MEMORY")
+func (e writeEngine) Connect(ctx context.Context) (*sqlbase.Session, error) {
+	return e.connect(ctx, "mode=rw", "PRAGMA foreign_keys = ON", "PRAGMA cache_size = -32000", "PRAGMA temp_store = MEMORY")
 }
 
 // Begin locks the whole file against other writers, which stands in for every lock on a row.
-func (target) Begin(ctx context.Context, s *sqlbase.Session, options connector.WriteOptions) (sqlbase.Transaction, error) {
+func (writeEngine) Begin(ctx context.Context, s *sqlbase.Session, options connector.WriteOptions) (sqlbase.Transaction, error) {
 	return &transaction{session: s, options: options}, s.Run(ctx, "BEGIN IMMEDIATE")
 }
 
-func (t target) Blame(err error) error {
+func (e writeEngine) Blame(err error) error {
 	failure, ok := errors.AsType[*sqlite.Error](err)
 	if !ok || errors.Is(err, apply.ErrBusy) {
 		return err
 	}
 	message := strings.TrimSuffix(failure.Error(), fmt.Sprintf(" (%d)", failure.Code()))
 	fault := &apply.Fault{Message: strings.TrimPrefix(message, "constraint failed: ")}
-	switch code, class := failure.Code(), failure.Code()&0xff; {
+	code := failure.Code()
+	class := code & 0xff
+	switch {
 	case class == codes.SQLITE_BUSY || class == codes.SQLITE_LOCKED:
-		return fmt.Errorf("%w: another program holds %s: %w", apply.ErrBusy, t.path, err)
+		return fmt.Errorf("%w: another program holds %s: %w", apply.ErrBusy, e.path, err)
 	case code == codes.SQLITE_CONSTRAINT_FOREIGNKEY || fault.Message == foreignKeyFailed: // RESTRICT has a trigger's code
 		fault.Kind = apply.ForeignKey
 	case code == codes.SQLITE_CONSTRAINT_UNIQUE || code == codes.SQLITE_CONSTRAINT_PRIMARYKEY:

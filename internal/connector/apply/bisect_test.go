@@ -9,18 +9,18 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func TestSiftFindsEachFaultInLinearWork(t *testing.T) {
+func TestBisectFindsEachFaultInLinearWork(t *testing.T) {
 	const n = 4096
 	random := rand.New(rand.NewPCG(1, 2))
 	for _, faults := range []int{0, 1, 10, 400, n / 2, n} {
-		things, bad := make([]int, n), make([]bool, n)
+		pieces, bad := make([]int, n), make([]bool, n)
 		for place, i := range random.Perm(n) {
-			things[i], bad[i] = i, place < faults
+			pieces[i], bad[i] = i, place < faults
 		}
 
 		var settled []int
 		var tries, work int
-		require.NoError(t, sift(things, func(run []int) error {
+		require.NoError(t, bisect(pieces, func(run []int) error {
 			tries, work = tries+1, work+len(run)
 			if slices.ContainsFunc(run, func(i int) bool { return bad[i] }) {
 				return &Fault{}
@@ -32,16 +32,16 @@ func TestSiftFindsEachFaultInLinearWork(t *testing.T) {
 			settled = append(settled, i)
 			return false
 		}))
-		require.Equal(t, things, settled, "each thing once, in order")
+		require.Equal(t, pieces, settled, "each piece once, in order")
 		require.LessOrEqual(t, tries, min(1+40*faults, 3*n/2), "%d faults", faults)
 		require.LessOrEqual(t, work, 6*n, "%d faults", faults)
 	}
 }
 
-func TestSiftBlamesNothingForAnotherError(t *testing.T) {
+func TestBisectBlamesNothingForAnotherError(t *testing.T) {
 	lost := errors.New("connection lost")
-	err := sift([]int{1, 2}, func([]int) error { return lost }, func(int, *Fault) bool {
-		t.Error("a thing was refused")
+	err := bisect([]int{1, 2}, func([]int) error { return lost }, func(int, *Fault) bool {
+		t.Error("a piece was refused")
 		return false
 	})
 	require.ErrorIs(t, err, lost)
