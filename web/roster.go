@@ -80,6 +80,9 @@ func editIn(c echo.Context) (protocol.RosterEdit, error) {
 	if len(keys) == 0 {
 		return edit, refuse(http.StatusUnprocessableEntity, "refused.no_keys")
 	}
+	if len(keys) > protocol.MaxMembers || len(keys)*len(c.FormValue("owner")) > maxFormBytes { // the one owner is stored for each key
+		return edit, refuse(http.StatusRequestEntityTooLarge, "refused.unreadable")
+	}
 	for _, key := range keys {
 		member, err := memberIn(c, "", key)
 		if err != nil {

@@ -16,6 +16,8 @@ type Problem struct {
 
 	// RetryAfter, in seconds, travels as the Retry-After header.
 	RetryAfter int `json:"-"`
+
+	tooLarge bool
 }
 
 func (p *Problem) Error() string { return p.Detail }
@@ -51,7 +53,15 @@ func Messagef(format string, args ...any) string { return fmt.Sprintf(format, ar
 
 // AnswerTooLarge is a read that would take more than so many bytes.
 func AnswerTooLarge(limit int) error {
-	return Invalid("the answer would be over the limit of %d MiB; ask for less, such as with a lower limit", limit>>20)
+	problem := NewProblem(http.StatusUnprocessableEntity, "the answer would be over the limit of %d MiB; ask for less", limit>>20)
+	problem.tooLarge = true
+	return problem
+}
+
+// IsAnswerTooLarge says that err is such a problem.
+func IsAnswerTooLarge(err error) bool {
+	p, ok := errors.AsType[*Problem](err)
+	return ok && p.tooLarge
 }
 
 // IsBusy says that err is the problem of a broker which has no room for the call now.

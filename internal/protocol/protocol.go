@@ -111,6 +111,13 @@ func (p Paging) Size() int {
 	return min(p.Limit, MaxLimit)
 }
 
+// Shrink asks for a much shorter page. It returns false if there is none.
+func (p *Paging) Shrink() bool {
+	size := p.Size()
+	p.Limit = max(1, size/8)
+	return size > 1
+}
+
 // Page is one page of a list. NextCursor is nil on the last.
 type Page[T any] struct {
 	Items      []T     `json:"items"`

@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -18,6 +19,7 @@ import (
 	"sverka/internal/broker/admission"
 	"sverka/internal/protocol"
 	"sverka/internal/testkit/brokertest"
+	"sverka/internal/testkit/pgtest"
 )
 
 func listOf(entry string, n int) string { return "[" + strings.Repeat(entry+",", n-1) + entry + "]" }
@@ -137,4 +139,75 @@ func TestTheBrokerIsReadyWhileEveryConnectionWorks(t *testing.T) {
 		defer conn.Release()
 	}
 	require.Equal(t, 200, s.Do(t, "GET", "/readyz", nil).Status)
+}
+
+func TestAPageThatWouldBeTooLargeComesShorter(t *testing.T) {
+	t.Parallel()
+	s := brokertest.Start(t)
+	// Each diff repeats a long name in 70 paths: 7 MB from two bodies of 100 KB.
+	const rows = 25
+	body := func(value string) string { return `{"` + strings.Repeat("n", 100_000) + `":` + listOf(value, 70) + "}" }
+	for side, value := range map[string]string{"source": "1", "target": "2"} {
+		items := make([]protocol.Item, rows)
+		for i := range items {
+			items[i] = protocol.Item{UID: protocol.Text(fmt.Sprint(i)), BodyHash: "x:" + value}
+		}
+		brokertest.Call[protocol.Partition](t, s, "POST", "/reconcile/report",
+			map[string]any{"source_id": "erp", "side": side, "partition_id": "p", "entity": "E", "count": rows, "items": items})
+	}
+	const list = "/reconcile/discrepancies?source_id=erp"
+	var ids []string
+	for _, d := range brokertest.Call[protocol.Page[protocol.Discrepancy]](t, s, "GET", list, nil).Items {
+		ids = append(ids, d.ID)
+	}
+	brokertest.Call[protocol.Requested](t, s, "POST", "/reconcile/bodies", protocol.BodyRequest{IDs: ids})
+	for side, value := range map[string]string{"source": "1", "target": "2"} {
+		task := brokertest.Call[protocol.Tasks](t, s, "GET", "/reconcile/tasks?source_id=erp&kind=bodies&side="+side, nil).Items[0]
+		var answer protocol.BodiesAnswer
+		for _, uid := range task.UIDs {
+			answer.Objects = append(answer.Objects, protocol.ObjectBody{UID: protocol.Text(uid), Body: []byte(body(value))})
+		}
+		brokertest.Call[protocol.Partition](t, s, "POST", "/reconcile/tasks/"+task.ID+"/bodies", answer)
+	}
+
+	page := brokertest.Call[protocol.Page[protocol.Discrepancy]](t, s, "GET", list+"&include=diff&limit=25", nil)
+	require.Len(t, page.Items, 3)
+	require.Len(t, page.Items[0].Diff, 70)
+	require.NotNil(t, page.NextCursor)
+}
+
+func TestWritersThatWaitForALinkLeaveThePoolToOthers(t *testing.T) {
+	t.Parallel()
+	const writers = 32
+	var arrived atomic.Int32
+	s := brokertest.Start(t, func(e *echo.Echo, _ *broker.Services) {
+		e.Use(func(next echo.HandlerFunc) echo.HandlerFunc {
+			return func(c echo.Context) error {
+				arrived.Add(1)
+				return next(c)
+			}
+		})
+	})
+	report := func(link string, partition int) {
+		body := map[string]any{"source_id": link, "side": "source", "partition_id": fmt.Sprint(partition), "entity": "E", "count": 0}
+		assert.Equal(t, 200, s.Do(t, "POST", "/reconcile/report", body).Status)
+	}
+	report("busy", 0)
+
+	// Another replica is in the middle of a long call on the link.
+	other, err := pgtest.Pool(t, s.DatabaseURL).Begin(t.Context())
+	require.NoError(t, err)
+	_, err = other.Exec(t.Context(), "SELECT FROM reconcile_links FOR UPDATE")
+	require.NoError(t, err)
+	var waiting sync.WaitGroup
+	defer waiting.Wait()
+	defer func() { assert.NoError(t, other.Rollback(t.Context())) }()
+	for n := range writers {
+		waiting.Go(func() { report("busy", n) })
+	}
+	require.Eventually(t, func() bool { return arrived.Load() > writers && s.Pool.Stat().AcquiredConns() > 0 }, time.Minute, time.Millisecond)
+
+	report("quiet", 0)
+	brokertest.Call[protocol.Status](t, s, "GET", "/reconcile/status?source_id=busy", nil)
+	require.EqualValues(t, 1, s.Pool.Stat().AcquiredConns())
 }

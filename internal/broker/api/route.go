@@ -1,6 +1,7 @@
 package api
 
 import (
+	"net/http"
 	"reflect"
 	"strings"
 
@@ -48,13 +49,23 @@ func newRoute[P, B, R any](pattern, summary string, allowed roles, handle func(c
 		if err := in.resolveLink(c); err != nil {
 			return err
 		}
-		answer, err := handle(c, in.Params, in.Body)
-		if err != nil {
-			return err
+		for {
+			answer, err := handle(c, in.Params, in.Body)
+			if err == nil {
+				err = writeAnswer(e, answer)
+			}
+			if method != http.MethodGet || !protocol.IsAnswerTooLarge(err) || !shrinkPage(&in.Params) {
+				return err
+			}
 		}
-		return writeAnswer(e, answer)
 	}
 	return r
+}
+
+// shrinkPage lowers the limit of a list whose page was too large. A page may be short, since its cursor goes on.
+func shrinkPage(params any) bool {
+	paging, isList := params.(interface{ Shrink() bool })
+	return isList && paging.Shrink()
 }
 
 // withExample gives the OpenAPI document this JSON as the example of the body.

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"sverka/internal/broker/admission"
 	"sverka/internal/broker/completeness/internal/db"
 	"sverka/internal/protocol"
 )
@@ -69,7 +70,13 @@ func (s *Service) Grid(ctx context.Context, name string, days protocol.DayRange)
 			return none, err
 		}
 		loaded, err := loadDays(ctx, q, ds, first, first.AddDate(0, 0, min(size, daysBetween(first, last))))
-		return pageOf(overviews(loaded), size, func(d protocol.DayOverview) string { return string(d.Verdict.Date) }), err
+		if err != nil {
+			return none, err
+		}
+		if err := makeRoom(ctx, keysOf(loaded)); err != nil {
+			return none, err
+		}
+		return pageOf(overviews(loaded), size, func(d protocol.DayOverview) string { return string(d.Verdict.Date) }), nil
 	})
 }
 
@@ -96,6 +103,28 @@ func bounds(days protocol.DayRange, today protocol.Date) (first, last time.Time,
 		return first, last, protocol.ErrCursor
 	}
 	return seen.AddDate(0, 0, 1), last, nil
+}
+
+// keysOf counts a roster's keys once for each of its days. The days share the roster, but each verdict repeats it.
+func keysOf(days []*day) (keys int) {
+	for _, d := range days {
+		if d.roster != nil {
+			keys += len(d.roster.Members)
+		}
+	}
+	return keys
+}
+
+// makeRoom readies the call's memory for verdicts of so many keys: at most a month of the largest roster.
+func makeRoom(ctx context.Context, keys int) error {
+	const (
+		keyBytes = 200
+		maxKeys  = 31 * protocol.MaxMembers
+	)
+	if keys > maxKeys {
+		return protocol.AnswerTooLarge(maxKeys * keyBytes)
+	}
+	return admission.Answer(ctx).GrowTo(ctx, int64(keys)*keyBytes)
 }
 
 func overviews(days []*day) []protocol.DayOverview {

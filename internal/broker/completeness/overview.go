@@ -19,9 +19,14 @@ func (s *Service) Overview(ctx context.Context, only string, days int, paging pr
 			return none, err
 		}
 		items := make([]protocol.DatasetOverview, len(datasets.Items))
+		keys := 0
 		for i, ds := range datasets.Items {
 			loaded, err := loadDays(ctx, q, ds, ds.today().AddDate(0, 0, 1-min(days, maxPageDays)), ds.today())
 			if err != nil {
+				return none, err
+			}
+			keys += keysOf(loaded)
+			if err := makeRoom(ctx, keys); err != nil {
 				return none, err
 			}
 			current, err := q.CurrentDay(ctx, ds.id)

@@ -5,7 +5,6 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"sverka/internal/broker/database"
 	"sverka/internal/broker/reconcile/round"
 	"sverka/internal/broker/reconcile/store"
 	"sverka/internal/protocol"
@@ -56,9 +55,9 @@ func (s *Service) prepareAnswer(given *protocol.Answer) (incomingAnswer, error) 
 	return incomingAnswer{task: task, given: given, prepared: round.PrepareAnswer(given, task.step, task.side, s.SliceItems)}, nil
 }
 
-func (s *Service) takeAnswers(ctx context.Context, find linkFinder, answers []incomingAnswer) (protocol.Partitions, error) {
-	views, err := database.InTx(ctx, s.pool, func(dbTx pgx.Tx) ([]protocol.Partition, error) {
-		tx, err := lock(ctx, dbTx, find)
+func (s *Service) takeAnswers(ctx context.Context, ref linkRef, answers []incomingAnswer) (protocol.Partitions, error) {
+	views, err := inTurn(ctx, s, ref, func(dbTx pgx.Tx) ([]protocol.Partition, error) {
+		tx, err := lock(ctx, dbTx, ref)
 		if err != nil {
 			return nil, err
 		}

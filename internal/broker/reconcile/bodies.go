@@ -5,7 +5,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"sverka/internal/broker/database"
+	"sverka/internal/broker/admission"
 	"sverka/internal/broker/reconcile/compare"
 	"sverka/internal/broker/reconcile/discrepancy"
 	"sverka/internal/broker/reconcile/round"
@@ -22,7 +22,7 @@ func (s *Service) RequestBodies(ctx context.Context, request protocol.BodyReques
 	if err != nil {
 		return protocol.Requested{}, err
 	}
-	return database.InTx(ctx, s.pool, func(dbTx pgx.Tx) (protocol.Requested, error) {
+	return inTurn(ctx, s, anyLink(byLink), func(dbTx pgx.Tx) (protocol.Requested, error) {
 		var requested protocol.Requested
 		err := eachLink(ctx, dbTx, byLink, func(tx *store.Tx, keys []store.DiscrepancyKey) error {
 			requested.Requested += int64(len(keys))
@@ -78,6 +78,7 @@ func addDiffs(ctx context.Context, tx *store.Tx, found []*discrepancy.Discrepanc
 	if err != nil {
 		return err
 	}
+	var size int64
 	for i, d := range found {
 		source := bodies[i].Source
 		target := bodies[i].Target
@@ -88,6 +89,24 @@ func addDiffs(ctx context.Context, tx *store.Tx, found []*discrepancy.Discrepanc
 		if err != nil {
 			return err
 		}
+		size += sizeOfDiff(views[i].Diff)
+		if size > maxDiffBytes {
+			return protocol.AnswerTooLarge(maxDiffBytes)
+		}
+		if err := admission.Answer(ctx).GrowTo(ctx, size); err != nil {
+			return err
+		}
 	}
 	return nil
+}
+
+// maxDiffBytes bounds the diffs of one answer. A diff repeats names in its paths, so it may be far larger than its bodies.
+const maxDiffBytes = 2 * protocol.MaxBodyBytes
+
+func sizeOfDiff(diff []protocol.FieldDiff) (size int64) {
+	const entryBytes = 64
+	for _, entry := range diff {
+		size += int64(entryBytes + len(entry.Path) + len(entry.Source) + len(entry.Target))
+	}
+	return size
 }

@@ -10,7 +10,6 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"sverka/internal/broker/database"
 	"sverka/internal/broker/links"
 	"sverka/internal/broker/reconcile/discrepancy"
 	"sverka/internal/broker/reconcile/store"
@@ -30,7 +29,7 @@ func (s *Service) Decide(ctx context.Context, request protocol.DecisionRequest, 
 	if request.Filter != nil {
 		return s.decideByFilter(ctx, request, by)
 	}
-	return database.InTx(ctx, s.pool, func(dbTx pgx.Tx) (protocol.Decided, error) {
+	return inTurn(ctx, s, anyLink(byLink), func(dbTx pgx.Tx) (protocol.Decided, error) {
 		var decided protocol.Decided
 		err := eachLink(ctx, dbTx, byLink, func(tx *store.Tx, keys []store.DiscrepancyKey) error {
 			decided.Decided += int64(len(keys))

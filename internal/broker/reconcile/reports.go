@@ -8,7 +8,6 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"sverka/internal/broker/database"
 	"sverka/internal/broker/links"
 	"sverka/internal/broker/reconcile/round"
 	"sverka/internal/broker/reconcile/store"
@@ -51,7 +50,11 @@ func (s *Service) takeReports(ctx context.Context, reports []protocol.Report) (p
 		given := &reports[i]
 		byKey[given.Link()] = append(byKey[given.Link()], incomingReport{index: i, given: given, prepared: round.PrepareReport(given, s.SliceItems)})
 	}
-	return database.InTx(ctx, s.pool, func(dbTx pgx.Tx) (protocol.Partitions, error) {
+	var first linkRef
+	if len(reports) > 0 {
+		first = byKeyOrNew(reports[0].LinkKey)
+	}
+	return inTurn(ctx, s, first, func(dbTx pgx.Tx) (protocol.Partitions, error) {
 		answer := protocol.Partitions{Items: make([]protocol.Partition, len(reports))}
 		byLink := map[int64][]incomingReport{}
 		// Two calls that create the same links must create them in the same order.

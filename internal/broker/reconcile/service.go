@@ -13,6 +13,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"sverka/internal/broker/admission"
 	"sverka/internal/broker/database"
 	"sverka/internal/broker/links"
 	"sverka/internal/broker/reconcile/round"
@@ -27,6 +28,7 @@ type Service struct {
 
 	pool    *pgxpool.Pool
 	signals *database.Signals
+	queues  admission.Queues
 }
 
 // New makes the service.
@@ -62,26 +64,61 @@ func (s *Service) Prune(ctx context.Context, keep protocol.Retention) error {
 	return nil
 }
 
-// linkFinder returns the link that a call is about.
-type linkFinder func(context.Context, links.Querier) (links.Link, error)
-
-func byKey(key protocol.LinkKey) linkFinder {
-	return func(ctx context.Context, q links.Querier) (links.Link, error) { return links.Find(ctx, q, key) }
+// linkRef names the link that a call is about, by its id or its key.
+type linkRef struct {
+	id     int64
+	key    protocol.LinkKey
+	byID   bool
+	create bool // if the key names none yet
 }
 
-func byKeyOrNew(key protocol.LinkKey) linkFinder {
-	return func(ctx context.Context, q links.Querier) (links.Link, error) { return links.Ensure(ctx, q, key) }
+func byKey(key protocol.LinkKey) linkRef { return linkRef{key: key.Link()} }
+
+func byKeyOrNew(key protocol.LinkKey) linkRef { return linkRef{key: key.Link(), create: true} }
+
+func byID(id int64) linkRef { return linkRef{id: id, byID: true} }
+
+func (r linkRef) find(ctx context.Context, q links.Querier) (links.Link, error) {
+	switch {
+	case r.byID:
+		return links.ByID(ctx, q, r.id)
+	case r.create:
+		return links.Ensure(ctx, q, r.key)
+	}
+	return links.Find(ctx, q, r.key)
 }
 
-func byID(id int64) linkFinder {
-	return func(ctx context.Context, q links.Querier) (links.Link, error) { return links.ByID(ctx, q, id) }
+// inTurn runs work in one transaction, once this process's earlier writers of the link have left. They wait without
+// a connection, so that a busy link leaves the pool to others. A call on several links waits at any one of them.
+func inTurn[T any](ctx context.Context, s *Service, ref linkRef, work func(pgx.Tx) (T, error)) (T, error) {
+	leave, err := s.queues.Write(ctx, ref)
+	if err != nil {
+		var none T
+		return none, err
+	}
+	defer leave()
+	return database.InTx(ctx, s.pool, work)
+}
+
+// anyLink returns one of a call's links, by its id.
+func anyLink[T any](shares map[int64]T) linkRef {
+	var largest int64
+	for id := range shares {
+		largest = max(largest, id)
+	}
+	return byID(largest)
 }
 
 // read runs work on one snapshot of a link, so that rows and totals agree.
-func read[T any](ctx context.Context, s *Service, find linkFinder, work func(*store.Tx) (T, error)) (T, error) {
+func read[T any](ctx context.Context, s *Service, ref linkRef, work func(*store.Tx) (T, error)) (T, error) {
+	var none T
+	leave, err := s.queues.Read(ctx, ref)
+	if err != nil {
+		return none, err
+	}
+	defer leave()
 	return database.InSnapshot(ctx, s.pool, func(dbTx pgx.Tx) (T, error) {
-		var none T
-		link, err := find(ctx, dbTx)
+		link, err := ref.find(ctx, dbTx)
 		if err != nil {
 			return none, err
 		}
@@ -93,8 +130,8 @@ func read[T any](ctx context.Context, s *Service, find linkFinder, work func(*st
 	})
 }
 
-func lock(ctx context.Context, dbTx pgx.Tx, find linkFinder) (*store.Tx, error) {
-	link, err := find(ctx, dbTx)
+func lock(ctx context.Context, dbTx pgx.Tx, ref linkRef) (*store.Tx, error) {
+	link, err := ref.find(ctx, dbTx)
 	if err != nil {
 		return nil, err
 	}
@@ -102,10 +139,10 @@ func lock(ctx context.Context, dbTx pgx.Tx, find linkFinder) (*store.Tx, error) 
 }
 
 // write runs work under a link's lock, and saves what it changed.
-func write[T any](ctx context.Context, s *Service, find linkFinder, work func(*store.Tx) (T, error)) (T, error) {
-	return database.InTx(ctx, s.pool, func(dbTx pgx.Tx) (T, error) {
+func write[T any](ctx context.Context, s *Service, ref linkRef, work func(*store.Tx) (T, error)) (T, error) {
+	return inTurn(ctx, s, ref, func(dbTx pgx.Tx) (T, error) {
 		var none T
-		tx, err := lock(ctx, dbTx, find)
+		tx, err := lock(ctx, dbTx, ref)
 		if err != nil {
 			return none, err
 		}

@@ -15,12 +15,21 @@ import (
 	"sverka/internal/protocol"
 )
 
+// A parsed value takes some fifty times its text, and a path repeats every name above it.
+const (
+	maxBodyTokens = 500_000
+	maxPathBytes  = 8 << 20 // of all paths together
+)
+
 // absent stands for a place that a body lacks, which is not the same as null.
 type absent struct{}
 
 // Bodies lists the places where two bodies differ, ordered by path. An empty body is an object that the side
-// lacks; against it, each field of the other is one entry.
+// lacks; against it, each field of the other is one entry. Bodies too large to take apart are compared as text.
 func Bodies(source, target []byte) ([]protocol.FieldDiff, error) {
+	if hasTooManyTokens(source) || hasTooManyTokens(target) {
+		return asText(source, target), nil
+	}
 	a, err := parseBody(source)
 	if err != nil {
 		return nil, err
@@ -37,7 +46,38 @@ func Bodies(source, target []byte) ([]protocol.FieldDiff, error) {
 	}
 	d := differ{found: []protocol.FieldDiff{}}
 	d.compare(nil, a, b)
+	if d.pathBytes > maxPathBytes {
+		return asText(source, target), nil
+	}
 	return d.found, d.err
+}
+
+func hasTooManyTokens(body []byte) bool {
+	if len(body) <= maxBodyTokens {
+		return false
+	}
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(body), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	for range maxBodyTokens + 1 {
+		if _, err := decoder.ReadToken(); err != nil {
+			return false
+		}
+	}
+	return true
+}
+
+// asText returns one entry with both bodies whole, unless they are the same bytes.
+func asText(source, target []byte) []protocol.FieldDiff {
+	if bytes.Equal(source, target) {
+		return []protocol.FieldDiff{}
+	}
+	var whole protocol.FieldDiff
+	if len(source) > 0 {
+		whole.Source = source
+	}
+	if len(target) > 0 {
+		whole.Target = target
+	}
+	return []protocol.FieldDiff{whole}
 }
 
 func parseBody(body []byte) (value any, err error) {
@@ -53,13 +93,17 @@ func parseBody(body []byte) (value any, err error) {
 }
 
 type differ struct {
-	found []protocol.FieldDiff
-	err   error
+	found     []protocol.FieldDiff
+	pathBytes int
+	err       error
 }
 
 var pointerEscapes = strings.NewReplacer("~", "~0", "/", "~1")
 
 func (d *differ) compare(path []byte, source, target any) {
+	if d.pathBytes > maxPathBytes {
+		return
+	}
 	switch a := source.(type) {
 	case map[string]any:
 		if b, ok := target.(map[string]any); ok {
@@ -86,6 +130,7 @@ func (d *differ) compare(path []byte, source, target any) {
 			return
 		}
 	}
+	d.pathBytes += len(path)
 	d.found = append(d.found, protocol.FieldDiff{Path: string(path), Source: d.encode(source), Target: d.encode(target)})
 }
 

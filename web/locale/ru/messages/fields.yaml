@@ -25,4 +25,4 @@ owner: ответственный
 reason: причина
 source_id: источник
 target_id: приёмник
-"the answer would be over the limit of %d MiB; ask for less, such as with a lower limit": "ответ превысил бы предел в {1} МиБ; запросите меньше, например с меньшим limit"
+"the answer would be over the limit of %d MiB; ask for less": "ответ превысил бы предел в {1} МиБ; запросите меньше"
