@@ -108,7 +108,12 @@ func (s *Service) Outlook(ctx context.Context, key protocol.DayKey) (protocol.Ro
 }
 
 // writeRosters runs fn on a dataset that stays locked until the commit, so that each edit sees the one before it.
-func writeRosters[T any](ctx context.Context, s *Service, name string, fn func(*db.Queries, dataset) (T, error)) (T, error) {
+func writeRosters[T any](ctx context.Context, s *Service, name string, fn func(*db.Queries, dataset) (T, error)) (none T, err error) {
+	leave, err := s.queues.Write(ctx, name)
+	if err != nil {
+		return none, err
+	}
+	defer leave()
 	return database.InTx(ctx, s.pool, func(tx pgx.Tx) (none T, err error) {
 		q := db.New(tx)
 		ds, err := findDataset(ctx, q, name)

@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"sverka/internal/broker/admission"
 	"sverka/internal/broker/completeness/internal/db"
 	"sverka/internal/broker/database"
 	"sverka/internal/protocol"
@@ -16,7 +17,8 @@ import (
 
 // Service is the completeness layer. Each method is one transaction.
 type Service struct {
-	pool *pgxpool.Pool
+	pool   *pgxpool.Pool
+	queues admission.Queues
 }
 
 // New makes the layer on a migrated database.
@@ -41,8 +43,13 @@ func read[T any](ctx context.Context, s *Service, fn func(*db.Queries) (T, error
 	return database.InSnapshot(ctx, s.pool, func(tx pgx.Tx) (T, error) { return fn(db.New(tx)) })
 }
 
-// readDataset is read, starting from the named dataset.
-func readDataset[T any](ctx context.Context, s *Service, name string, fn func(*db.Queries, dataset) (T, error)) (T, error) {
+// readDataset is read, starting from the named dataset, in its turn among that dataset's readers.
+func readDataset[T any](ctx context.Context, s *Service, name string, fn func(*db.Queries, dataset) (T, error)) (none T, err error) {
+	leave, err := s.queues.Read(ctx, name)
+	if err != nil {
+		return none, err
+	}
+	defer leave()
 	return read(ctx, s, func(q *db.Queries) (none T, err error) {
 		ds, err := findDataset(ctx, q, name)
 		if err != nil {
@@ -68,7 +75,12 @@ func readDay[T any](ctx context.Context, s *Service, key protocol.DayKey, fn fun
 }
 
 // writeDay runs fn on a day that stays locked until the commit: no delivery slips in between a verdict and its use.
-func writeDay[T any](ctx context.Context, s *Service, key protocol.DayKey, fn func(*db.Queries, *day) (T, error)) (T, error) {
+func writeDay[T any](ctx context.Context, s *Service, key protocol.DayKey, fn func(*db.Queries, *day) (T, error)) (none T, err error) {
+	leave, err := s.queues.Write(ctx, key)
+	if err != nil {
+		return none, err
+	}
+	defer leave()
 	return database.InTx(ctx, s.pool, func(tx pgx.Tx) (none T, err error) {
 		q := db.New(tx)
 		ds, err := findDataset(ctx, q, key.Dataset)

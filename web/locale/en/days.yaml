@@ -31,7 +31,7 @@ day_state.mixed: Mixed sets
 day_state.pruned: Not kept
 day_state.before_start: Before the start
 day_about.published: Readers get this set.
-day_about.changed: Deliveries have changed since the last publication, which readers still get.
+day_about.changed: Deliveries have changed since the last publication, which readers still get. If a file was rewritten in place, it no longer matches the published checksum.
 day_about.ready: Every required part is here, and every check passes.
 day_about.expected: Some parts have not come; none is late yet.
 day_about.blocked: A check fails, or a part is doubled or not on the roster. The faults are marked below.
