@@ -29,20 +29,29 @@ func (s *sideScan) answerRechecks(ctx context.Context, tasks tasksByTable, out *
 			return err
 		}
 		for table, ofTable := range tasks {
-			for _, some := range splitRechecks(table, ofTable) {
-				items, err := s.recheck(ctx, snapshot, table, some)
-				if err != nil {
-					return err
-				}
-				for _, task := range some {
-					if err := out.add(ctx, protocol.Answer{TaskID: task.ID, Position: position, Items: items[task.ID]}); err != nil {
-						return err
-					}
-				}
+			if err := s.answerRechecksOf(ctx, snapshot, position, table, ofTable, out); err != nil {
+				return err
 			}
 		}
 		return nil
 	})
+}
+
+// answerRechecksOf keeps a failed lookup as the table's error. Its tasks stay open, and are given up when listed again.
+func (s *sideScan) answerRechecksOf(ctx context.Context, snapshot connector.Snapshot, position string, table *tableScan, tasks []protocol.Task, out *outbox) error {
+	for _, some := range splitRechecks(table, tasks) {
+		items, err := s.recheck(ctx, snapshot, table, some)
+		if err != nil {
+			table.err = err
+			return context.Cause(ctx)
+		}
+		for _, task := range some {
+			if err := out.add(ctx, protocol.Answer{TaskID: task.ID, Position: position, Items: items[task.ID]}); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // positions returns, each once, the source's positions that the tasks carry.

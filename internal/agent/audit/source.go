@@ -77,7 +77,8 @@ func compare(ctx context.Context, target Target, request Request) (*Audit, error
 	if err != nil {
 		return nil, err
 	}
-	return conclude(scan, reported, totals), nil
+	found := conclude(scan, reported, totals)
+	return found, found.addLateErrors(ctx, source.Link)
 }
 
 func announce(progress side.Progress, request Request, tables []*pairing.Table) {

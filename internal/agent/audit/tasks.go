@@ -59,6 +59,7 @@ type tasksByTable map[*tableScan][]protocol.Task
 // answer does a page of tasks, and reports whether any needed an answer.
 func (s *sideScan) answer(ctx context.Context, tasks []protocol.Task) (answered bool, err error) {
 	var reports []protocol.Report
+	failed := tasksByTable{}
 	byKind := map[protocol.TaskKind]tasksByTable{protocol.TaskDigests: {}, protocol.TaskItems: {}, protocol.TaskRecheck: {}}
 	for _, task := range tasks {
 		table := s.tables[task.Entity]
@@ -68,7 +69,8 @@ func (s *sideScan) answer(ctx context.Context, tasks []protocol.Task) (answered 
 		p := table.partition(task.PartitionID)
 		switch {
 		case task.Kind != protocol.TaskReport && table.err != nil:
-			return false, table.err
+			failed[table] = append(failed[table], task)
+			answered = true
 		case task.Kind != protocol.TaskReport:
 			byKind[task.Kind][table] = append(byKind[task.Kind][table], task)
 			answered = true
@@ -80,6 +82,11 @@ func (s *sideScan) answer(ctx context.Context, tasks []protocol.Task) (answered 
 	}
 	if err := s.side.Link.Report(ctx, reports); err != nil {
 		return false, err
+	}
+	for table, tasks := range failed {
+		if err := s.giveUp(ctx, table, tasks); err != nil {
+			return false, err
+		}
 	}
 
 	out := &outbox{side: s.side}
