@@ -149,11 +149,7 @@ func measureOf(column *connector.ViewColumn, value row.Value) measure {
 		}
 		m.amount = amount
 		m.unit = lastDigit(strconv.FormatFloat(amount, 'f', -1, 64))
-		if column.Type.Kind == row.Float32 {
-			m.noise = math.Abs(amount) * 1e-6
-		} else if column.Type.Kind == row.Float64 {
-			m.noise = math.Abs(amount) * 1e-14
-		}
+		m.noise = math.Abs(amount) * relativeNoise[column.Type.Kind]
 	case kind.IsMoment() || kind == row.Time:
 		text := strings.TrimSuffix(m.value.Text, "+00")
 		for _, layout := range []string{time.DateTime, time.DateOnly, time.TimeOnly} {
@@ -170,6 +166,9 @@ func measureOf(column *connector.ViewColumn, value row.Value) measure {
 	}
 	return m
 }
+
+// relativeNoise bounds the error of storing a number in each kind of floating point.
+var relativeNoise = map[row.Kind]float64{row.Float32: 1e-6, row.Float64: 1e-14}
 
 const secondsADay = 24 * 60 * 60
 
