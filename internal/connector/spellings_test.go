@@ -99,6 +99,16 @@ func TestAReferenceInTextIsSpeltAsItsParentsKey(t *testing.T) {
 	})
 }
 
+func TestAPaddedReferenceFindsAParentWithNoPadding(t *testing.T) {
+	enginetest.Each(t, func(t *testing.T, engine enginetest.Engine) {
+		const tables = `CREATE TABLE parent (id %s PRIMARY KEY);
+			CREATE TABLE child (id int PRIMARY KEY, parent %[1]s, FOREIGN KEY (parent) REFERENCES parent (id));`
+		source := enginetest.Postgres.New(t, fmt.Sprintf(tables, "char(4)")+"INSERT INTO parent VALUES ('a'), ('b'); INSERT INTO child VALUES (1, 'a'), (2, 'b')")
+		target := engine.New(t, fmt.Sprintf(tables, "varchar(9)")+"INSERT INTO parent VALUES ('a')")
+		enginetest.NewPair(t, source, target).MustMend(t)
+	})
+}
+
 func TestAnEmptyColumnTakesTheSpellingThatItsTypeHasRoomFor(t *testing.T) {
 	enginetest.Each(t, func(t *testing.T, engine enginetest.Engine) {
 		source := enginetest.Postgres.New(t, "CREATE TABLE t (id uuid PRIMARY KEY, v boolean); INSERT INTO t VALUES ("+dashed+", true)")

@@ -74,11 +74,11 @@ func (t *writeTable) speller(column int) func(row.Value) string {
 }
 
 // findParentSpellings notes how the keys that a step's rows refer to are stored, where they are text that is compared
-// as another kind. A foreign key finds its parent by that spelling alone.
+// as another kind, or without its padding. A foreign key finds its parent by that spelling alone.
 func (tx *writeTx) findParentSpellings(ctx context.Context, t *writeTable, step apply.Step) error {
 	for _, ref := range t.view.Refs {
 		for n, column := range ref.Columns {
-			if !t.columns[column].Type.Kind.IsText() || t.view.Columns[column].As.Kind.IsText() || !slices.Contains(step.Columns, column) {
+			if !t.columns[column].Type.Kind.IsText() || t.view.Columns[column].As.Kind == row.Text || !slices.Contains(step.Columns, column) {
 				continue
 			}
 			parent, err := tx.db.table(ctx, ref.Parent.Table)
