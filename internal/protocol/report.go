@@ -82,10 +82,24 @@ type Item struct {
 	Elsewhere bool `json:"elsewhere,omitzero" doc:"In a recheck: the object is in another partition, which this side's report counted it in. It is taken as absent, unless the other side's copy is equal."`
 	Outside   bool `json:"outside,omitzero" doc:"In a recheck: this side's filter leaves the object out. It differs from any copy that the other side's filter admits."`
 	Foreign   bool `json:"foreign,omitzero" doc:"In a recheck: as outside, but uids repeat outside the filter, so this may be another's object. It is taken as absent."`
+
+	Verdict ItemVerdict `json:"verdict,omitempty" enum:"equal,differs" doc:"In the target's recheck: how this copy compares with the one that the source handed over. It counts in place of the two body_hash values."`
 }
+
+// ItemVerdict is the target's own comparison of two copies, for rules that a hash cannot follow.
+type ItemVerdict string
+
+// The verdicts.
+const (
+	ItemEqual   ItemVerdict = "equal"
+	ItemDiffers ItemVerdict = "differs"
+)
 
 // Validate checks each field that is present.
 func (i Item) Validate() error {
+	if i.Verdict != "" && i.Verdict != ItemEqual && i.Verdict != ItemDiffers {
+		return Invalid("verdict must be equal or differs")
+	}
 	return cmp.Or(CheckName("uid", i.UID), CheckOptionalName("version", i.Version),
 		CheckOptionalName("body_hash", i.BodyHash), CheckText("label", i.Label), CheckOptionalName("stamp", i.Stamp))
 }

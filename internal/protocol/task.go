@@ -11,9 +11,10 @@ import (
 
 // Bounds of narrowing and confirming.
 const (
-	DigestBytes    = 16
-	MaxDigests     = 1 << 20
-	MaxRecheckUIDs = 20_000
+	DigestBytes      = 16
+	MaxDigests       = 1 << 20
+	MaxRecheckUIDs   = 20_000
+	MaxHandoverBytes = 16 << 20
 )
 
 // TaskKind is what the broker asks of a side.
@@ -44,6 +45,7 @@ type Task struct {
 	Buckets     *Buckets `json:"buckets,omitempty" doc:"For digests; for items when only these buckets are wanted."`
 	UIDs        []string `json:"uids,omitempty" doc:"For recheck and bodies."`
 	Position    string   `json:"position,omitempty" doc:"For the target's recheck: what the source answered."`
+	Handover    []byte   `json:"handover,omitempty" doc:"For the target's recheck: what the source handed over."`
 	Foreign     bool     `json:"foreign,omitzero" doc:"For recheck: also answer, as foreign, the uids that only objects of others have."`
 }
 
@@ -85,11 +87,15 @@ type Answer struct {
 	Offset   int64        `json:"offset,omitzero" minimum:"0" doc:"items: where in the list this chunk starts."`
 	Items    []Item       `json:"items,omitzero" doc:"items: a chunk. recheck: each asked uid that is in the partition now."`
 	Position string       `json:"position,omitempty" doc:"recheck, by the source: how far the target should have caught up."`
+	Handover []byte       `json:"handover,omitempty" doc:"recheck, by the source: up to 16 MiB for the target's recheck. The broker does not read it, and keeps it only until the target answers."`
 	Objects  []ObjectBody `json:"objects,omitzero" doc:"bodies: each asked uid that this side has."`
 }
 
 // Validate checks what can be checked without the task.
 func (a Answer) Validate() error {
+	if len(a.Handover) > MaxHandoverBytes {
+		return Invalid("handover is longer than the limit of %d bytes", MaxHandoverBytes)
+	}
 	var total error
 	if a.Total != nil {
 		total = checkCount("total", a.Total)
@@ -158,6 +164,7 @@ type DigestsAnswer struct {
 // RecheckAnswer is for the route of one recheck task.
 type RecheckAnswer struct {
 	Position string `json:"position,omitempty" doc:"From the source: how far the target should have caught up."`
+	Handover []byte `json:"handover,omitempty" doc:"From the source: up to 16 MiB for the target's recheck. The broker does not read it, and keeps it only until the target answers."`
 	Items    []Item `json:"items" doc:"Each asked uid that is in the partition now."`
 }
 

@@ -23,7 +23,7 @@ type outbox struct {
 
 func (o *outbox) add(ctx context.Context, answer protocol.Answer) error {
 	o.answers = append(o.answers, answer)
-	o.bytes += len(answer.Digests)
+	o.bytes += len(answer.Digests) + len(answer.Handover)
 	for _, item := range answer.Items {
 		o.bytes += itemBytes + len(item.UID) + len(item.BodyHash) + len(item.Label) + len(item.Version)
 	}

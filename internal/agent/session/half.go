@@ -32,6 +32,9 @@ type Half struct {
 
 	// revision is that of this half's note, or 0 if it is not known.
 	revision int64
+
+	// secret lasts for as long as the half does.
+	secret side.Secret
 }
 
 // ReadCatalog reads the side's tables as they are now.
@@ -45,7 +48,7 @@ func (h *Half) ReadCatalog(ctx context.Context) error {
 }
 
 func (h *Half) greeting(e exchange) Greeting {
-	return Greeting{Session: e.session, Exchange: e.number, Dialect: dialect, Config: h.Config.Digest(), Offer: h.Offer}
+	return Greeting{Session: e.session, Exchange: e.number, Dialect: dialect, Config: h.Config.Digest(), Offer: h.Offer, PublicKey: h.secret.PublicKey()}
 }
 
 // pair returns the side with its tables paired. Both halves get the same pairing from the same two greetings.
@@ -60,7 +63,13 @@ func (h *Half) pair(source, target Greeting) (*side.Side, error) {
 	if err != nil {
 		return nil, err
 	}
-	return h.Side.Paired(tables, side.Lag{TargetIsFed: target.Offer.Catalog.Fed, Settle: h.Settle}), nil
+	other := source
+	if h.Side.Name == protocol.Source {
+		other = target
+	}
+	paired := h.Side.Paired(tables, side.Lag{TargetIsFed: target.Offer.Catalog.Fed, Settle: h.Settle})
+	paired.Sealer, err = h.secret.SealerWith(other.PublicKey)
+	return paired, err
 }
 
 // noteName keeps the notes of one-off runs apart from those of agents, so that neither follows the other's source.

@@ -30,6 +30,9 @@ type Greeting struct {
 	Dialect int           `json:"dialect"`
 	Config  string        `json:"config"` // the digest of --config
 	Offer   pairing.Offer `json:"offer"`
+
+	// PublicKey is the speaker's part of the key of side.Sealer.
+	PublicKey []byte `json:"public_key,omitempty"`
 }
 
 // Step is what the source wants of the target now.

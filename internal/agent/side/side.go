@@ -29,6 +29,9 @@ type Side struct {
 	Pairing    *pairing.Plan
 	Lag        *Lag
 	tablesRead []*connector.Table
+
+	// Sealer hides from the broker what one half tells the other of its rows.
+	Sealer *Sealer
 }
 
 // Paired returns a copy of the side that has this pairing.

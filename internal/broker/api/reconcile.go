@@ -107,7 +107,7 @@ func taskRoutes(s *broker.Services) []route {
 
 		newRoute("POST /reconcile/tasks/{id}/recheck", "Give the asked objects as they are now", sides,
 			func(c call, p idParam, in protocol.RecheckAnswer) (protocol.Partition, error) {
-				return answer(c, protocol.Answer{TaskID: p.ID, Position: in.Position, Items: in.Items})
+				return answer(c, protocol.Answer{TaskID: p.ID, Position: in.Position, Handover: in.Handover, Items: in.Items})
 			}).withExample(`{"position": "0/16B3748", "items": [{"uid": "a1", "body_hash": "sha256:def456", "label": "Order 17"}]}`),
 
 		newRoute("POST /reconcile/tasks/{id}/bodies", "Give the asked objects' bodies", sides,

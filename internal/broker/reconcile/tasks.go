@@ -86,9 +86,9 @@ func pageOfTasks(ctx context.Context, tx *store.Tx, filter taskFilter) (protocol
 	if err != nil {
 		return protocol.Tasks{}, err
 	}
-	questions := make([]int64, len(found))
-	for i, f := range found {
-		questions[i] = f.task.Question
+	var questions []int64
+	for _, f := range found {
+		questions = append(questions, f.task.Question, f.task.Handover)
 	}
 	if err := tx.Parts.Load(ctx, questions); err != nil {
 		return protocol.Tasks{}, err
@@ -122,7 +122,7 @@ func findTasks(ctx context.Context, tx *store.Tx, filter taskFilter) (found []fo
 					return found, true, nil
 				}
 				found = append(found, foundTask{partition: p, task: task})
-				size += task.Size
+				size += task.Size + task.HandoverSize
 			}
 			firstID = p.ID + 1
 		}
@@ -146,6 +146,9 @@ func taskView(tx *store.Tx, p *store.Partition, task round.Task) protocol.Task {
 		RunID:       optional(task.Run),
 		Position:    task.Position,
 		Foreign:     task.Foreign,
+	}
+	if task.Handover != 0 {
+		view.Handover = task.HandedOver(tx.Parts)
 	}
 	if task.NamesUIDs() {
 		view.UIDs = task.AskedUIDs(tx.Parts)

@@ -2,6 +2,7 @@ package compare
 
 import (
 	"cmp"
+	"strings"
 
 	"sverka/internal/protocol"
 )
@@ -14,6 +15,7 @@ type Item struct {
 	Stamp   string
 	Label   string
 	Place   string
+	Verdict protocol.ItemVerdict
 }
 
 // Where a rechecked object lies, when it is not simply in the partition. These values are stored.
@@ -28,6 +30,33 @@ const (
 	OutsideSource = "outside the source's filter"
 	OutsideTarget = "outside the target's filter"
 )
+
+// The marks of a verdict, which follow the place in a packed item. They are stored.
+const (
+	markEqual   = "="
+	markDiffers = "!"
+)
+
+func markOf(verdict protocol.ItemVerdict) string {
+	switch verdict {
+	case protocol.ItemEqual:
+		return markEqual
+	case protocol.ItemDiffers:
+		return markDiffers
+	}
+	return ""
+}
+
+// cutMark takes a packed place and verdict apart.
+func cutMark(packed string) (place string, verdict protocol.ItemVerdict) {
+	if place, found := strings.CutSuffix(packed, markEqual); found {
+		return place, protocol.ItemEqual
+	}
+	if place, found := strings.CutSuffix(packed, markDiffers); found {
+		return place, protocol.ItemDiffers
+	}
+	return packed, ""
+}
 
 func placeOf(item *protocol.Item) string {
 	switch {
@@ -65,6 +94,8 @@ func (t Terms) Items(source, target Item) Result {
 	switch {
 	case source.InScope() != target.InScope():
 		result.add(FieldBody, false)
+	case target.Verdict != "":
+		result.add(FieldBody, target.Verdict == protocol.ItemEqual)
 	case source.Hash == "" || target.Hash == "":
 	case protocol.SameScheme(source.Hash, target.Hash):
 		result.add(FieldBody, protocol.SameHash(source.Hash, target.Hash))

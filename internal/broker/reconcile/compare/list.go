@@ -22,7 +22,7 @@ func Pack(items []protocol.Item) string {
 	packed.Grow(size)
 	for i := range items {
 		item := &items[i]
-		fields := [itemFields]string{string(item.UID), string(item.Version), protocol.NormalHash(item.BodyHash), item.Stamp, item.Label, placeOf(item)}
+		fields := [itemFields]string{string(item.UID), string(item.Version), protocol.NormalHash(item.BodyHash), item.Stamp, item.Label, placeOf(item) + markOf(item.Verdict)}
 		for _, field := range fields {
 			packed.WriteString(field)
 			packed.WriteByte(0)
@@ -65,6 +65,7 @@ func (l List) item(i int) Item {
 		*field = rest[:end]
 		rest = rest[end+1:]
 	}
+	item.Place, item.Verdict = cutMark(item.Place)
 	return item
 }
 

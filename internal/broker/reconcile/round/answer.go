@@ -59,7 +59,7 @@ func TakeAnswer(state State, answer *Answer, in Input) (Result, error) {
 		return Result{}, protocol.Conflict("task %s takes no answer: it has been answered, its round has ended or timed out, "+
 			"or it asks for a report", answer.given.TaskID)
 	}
-	err := checkFields(answer.given, task.Kind)
+	err := checkFields(answer.given, task)
 	if err != nil {
 		return Result{}, err
 	}
@@ -84,7 +84,8 @@ func (m *move) task(step int64) *Task {
 
 // checkFields refuses an answer that lacks what its task needs, or carries what belongs to another kind.
 // An absent list is never taken for an empty one.
-func checkFields(a *protocol.Answer, kind protocol.TaskKind) error {
+func checkFields(a *protocol.Answer, task Task) error {
+	kind := task.Kind
 	isList := kind == protocol.TaskItems
 	isRecheck := kind == protocol.TaskRecheck
 	fields := []struct {
@@ -97,6 +98,8 @@ func checkFields(a *protocol.Answer, kind protocol.TaskKind) error {
 		{name: "objects", given: a.Objects != nil, needed: kind == protocol.TaskBodies},
 		{name: "offset", given: a.Offset != 0, optional: isList},
 		{name: "position", given: a.Position != "", optional: isRecheck},
+		{name: "handover", given: len(a.Handover) > 0, optional: isRecheck && task.Side == protocol.Source},
+		{name: "verdict", given: slices.ContainsFunc(a.Items, hasVerdict), optional: task.Handover != 0},
 	}
 	for _, field := range fields {
 		switch {
@@ -108,6 +111,8 @@ func checkFields(a *protocol.Answer, kind protocol.TaskKind) error {
 	}
 	return nil
 }
+
+func hasVerdict(item protocol.Item) bool { return item.Verdict != "" }
 
 func (m *move) takeDigests(task *Task, given *protocol.Answer) error {
 	buckets := task.Size / 4
@@ -155,10 +160,18 @@ func (m *move) takeRecheck(task *Task, answer *Answer) error {
 	m.store(task.Step, answer.items)
 	next := *task
 	task.Done = true
-	if task.Side == protocol.Source {
-		next.Position = answer.given.Position
-		m.ask(next, protocol.Target)
+	if task.Side == protocol.Target {
+		m.drop(task.Handover)
+		task.Handover = 0
+		return nil
 	}
+	next.Position = answer.given.Position
+	if handover := answer.given.Handover; len(handover) > 0 {
+		next.Handover = m.newStep()
+		next.HandoverSize = len(handover)
+		m.store(next.Handover, string(handover))
+	}
+	m.ask(next, protocol.Target)
 	return nil
 }
 

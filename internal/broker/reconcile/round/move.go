@@ -130,7 +130,7 @@ func (m *move) enter(phase protocol.PartitionState) {
 // dropTasks withdraws the round's tasks, with their questions and answers.
 func (m *move) dropTasks() {
 	for _, task := range m.exchange.Tasks {
-		m.drop(task.Step, task.Question)
+		m.drop(task.Step, task.Question, task.Handover)
 	}
 	m.exchange.Tasks = nil
 }

@@ -33,6 +33,10 @@ type Task struct {
 	Position string        `json:"position,omitempty"`
 	Foreign  bool          `json:"foreign,omitzero"` // see protocol.Task
 
+	// Of the target's recheck: the step and the size of what the source handed over, until the target has answered.
+	Handover     int64 `json:"handover,omitzero"`
+	HandoverSize int   `json:"handover_size,omitzero"`
+
 	// Run is filled in by OpenTasks.
 	Run string `json:"-"`
 }
@@ -45,6 +49,11 @@ func (t Task) NamesUIDs() bool {
 // AskedUIDs returns the question of a task that names uids.
 func (t Task) AskedUIDs(parts PartReader) []string {
 	return compare.UnpackUIDs(strings.Join(parts.Read(t.Question), ""))
+}
+
+// HandedOver returns what the source gave for the target's recheck.
+func (t Task) HandedOver(parts PartReader) []byte {
+	return []byte(strings.Join(parts.Read(t.Handover), ""))
 }
 
 // AskedBuckets returns the question of any other task that has one.

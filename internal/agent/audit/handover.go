@@ -1,0 +1,44 @@
+package audit
+
+import (
+	"encoding/binary"
+	"errors"
+	"slices"
+
+	"sverka/internal/agent/side"
+)
+
+var errHandover = errors.New("what the source handed over is malformed")
+
+// handover is what the source's recheck tells the target's about the rows of one task. It travels sealed.
+type handover struct {
+	// Rows lets the target judge the rows under the rules. See verdict.go.
+	Rows []byte
+
+	// Explain lets it say how they differ.
+	Explain []byte
+}
+
+// seal returns nil if there is nothing to tell.
+func (h handover) seal(sealer *side.Sealer) []byte {
+	if len(h.Rows)+len(h.Explain) == 0 {
+		return nil
+	}
+	size := binary.BigEndian.AppendUint32(nil, uint32(len(h.Rows)))
+	return sealer.Seal(slices.Concat(size, h.Rows, h.Explain))
+}
+
+func openHandover(sealer *side.Sealer, sealed []byte) (handover, error) {
+	if len(sealed) == 0 {
+		return handover{}, nil
+	}
+	message, err := sealer.Open(sealed)
+	if err != nil {
+		return handover{}, err
+	}
+	if len(message) < 4 || int(binary.BigEndian.Uint32(message)) > len(message)-4 {
+		return handover{}, errHandover
+	}
+	end := 4 + binary.BigEndian.Uint32(message)
+	return handover{Rows: message[4:end], Explain: message[end:]}, nil
+}
