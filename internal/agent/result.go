@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"sverka/internal/agent/audit"
-	"sverka/internal/agent/explain"
 	"sverka/internal/agent/plan"
 	"sverka/internal/pairing"
 	"sverka/internal/protocol"
@@ -16,8 +15,8 @@ type Result struct {
 	protocol.Status
 	protocol.LinkKey
 
-	Applied int64         `json:"applied"`
-	Tables  []TableResult `json:"tables"`
+	Applied int64                  `json:"applied"`
+	Tables  []protocol.TableResult `json:"tables"`
 
 	// InDoubt counts the rows, beyond Applied, that a run may have written just as it broke off.
 	InDoubt int64 `json:"-"`
@@ -32,39 +31,14 @@ type Result struct {
 	Refused int64 `json:"refused"`
 }
 
-// TableResult is one table's part of a Result. See audit.Verdict for the fields that they share.
-type TableResult struct {
-	Entity string `json:"entity"`
-	Error  string `json:"error,omitempty"`
-
-	// Unaudited says that rows were written to the table, but it was not compared: only Written is set.
-	Unaudited bool `json:"unaudited,omitempty"`
-
-	SourceRows int64                   `json:"source_rows"`
-	TargetRows int64                   `json:"target_rows"`
-	Open       map[protocol.Kind]int64 `json:"open"`
-	Accepted   int64                   `json:"accepted"`
-	InFlight   int64                   `json:"in_flight"`
-	Unread     int64                   `json:"unread,omitzero"`
-
-	// Written is what the run wrote or, in a dry run, would write.
-	Written plan.Counts `json:"written"`
-
-	// Rows are the first of the open discrepancies or, in a dry run, of the writes.
-	Rows []explain.Difference `json:"rows,omitempty"`
-}
-
-// Differences counts what is open in the table.
-func (t *TableResult) Differences() int64 { return protocol.Total(t.Open) }
-
 // Failed reports whether some table could not be compared.
 func (r *Result) Failed() bool {
-	return slices.ContainsFunc(r.Tables, func(t TableResult) bool { return t.Error != "" })
+	return slices.ContainsFunc(r.Tables, func(t protocol.TableResult) bool { return t.Error != "" })
 }
 
 // Differs reports whether something in the run's tables remains to be mended.
 func (r *Result) Differs() bool {
-	return r.Refused > 0 || slices.ContainsFunc(r.Tables, func(t TableResult) bool { return t.Differences() > 0 })
+	return r.Refused > 0 || slices.ContainsFunc(r.Tables, func(t protocol.TableResult) bool { return t.Differences() > 0 })
 }
 
 func (s *sourceHalf) newResult() *Result {
@@ -77,7 +51,7 @@ func (s *sourceHalf) auditResult(found *audit.Audit) *Result {
 	result := s.newResult()
 	for _, table := range found.Tables() {
 		verdict := found.Verdict(table, s.options.Policy)
-		result.Tables = append(result.Tables, TableResult{
+		result.Tables = append(result.Tables, protocol.TableResult{
 			Entity:     table.Entity,
 			Error:      verdict.Error,
 			SourceRows: verdict.SourceRows,
@@ -95,7 +69,7 @@ func (s *sourceHalf) auditResult(found *audit.Audit) *Result {
 func (s *sourceHalf) loadResult(tables []*pairing.Table, failed map[string]string) *Result {
 	result := s.newResult()
 	for _, table := range tables {
-		loaded := TableResult{Entity: table.Entity, Error: failed[table.Entity], Unaudited: true, Open: map[protocol.Kind]int64{}}
+		loaded := protocol.TableResult{Entity: table.Entity, Error: failed[table.Entity], Unaudited: true, Open: map[protocol.Kind]int64{}}
 		if table.Err != nil {
 			loaded.Error = table.Err.Error()
 		}
@@ -128,9 +102,9 @@ func (r *Result) setCounts(byEntity map[string]plan.Counts) {
 	}
 	for _, entity := range slices.Sorted(maps.Keys(byEntity)) {
 		if i, listed := indexOf[entity]; listed {
-			r.Tables[i].Written = byEntity[entity]
+			r.Tables[i].Written = protocol.Written(byEntity[entity])
 		} else { // it only gave up rows that others refer to
-			r.Tables = append(r.Tables, TableResult{Entity: entity, Unaudited: true, Written: byEntity[entity]})
+			r.Tables = append(r.Tables, protocol.TableResult{Entity: entity, Unaudited: true, Written: protocol.Written(byEntity[entity])})
 		}
 	}
 }

@@ -9,7 +9,6 @@ import (
 	"unicode/utf8"
 
 	"sverka/internal/agent"
-	"sverka/internal/agent/explain"
 	"sverka/internal/protocol"
 	"sverka/internal/words"
 )
@@ -32,17 +31,17 @@ func Summary(w io.Writer, r *agent.Result, options agent.Options) {
 // column is one column of numbers. It is shown if any table has something in it, or always.
 type column struct {
 	title  string
-	value  func(*agent.TableResult) int64
+	value  func(*protocol.TableResult) int64
 	always bool
 }
 
-func changed(t *agent.TableResult) int64 {
+func changed(t *protocol.TableResult) int64 {
 	return t.Open[protocol.KindBodyMismatch] + t.Open[protocol.KindVersionMismatch]
 }
 
 func columns(r *agent.Result, options agent.Options) []column {
-	open := func(kind protocol.Kind) func(*agent.TableResult) int64 {
-		return func(t *agent.TableResult) int64 { return t.Open[kind] }
+	open := func(kind protocol.Kind) func(*protocol.TableResult) int64 {
+		return func(t *protocol.TableResult) int64 { return t.Open[kind] }
 	}
 	written := []string{"INSERTED", "UPDATED", "DELETED"}
 	switch {
@@ -53,20 +52,20 @@ func columns(r *agent.Result, options agent.Options) []column {
 	}
 	audited := options.Incremental == nil
 	return slices.DeleteFunc([]column{
-		{"SOURCE", func(t *agent.TableResult) int64 { return t.SourceRows }, audited},
-		{"TARGET", func(t *agent.TableResult) int64 { return t.TargetRows }, audited},
-		{written[0], func(t *agent.TableResult) int64 { return t.Written.Inserted }, false},
-		{written[1], func(t *agent.TableResult) int64 { return t.Written.Updated }, !audited},
-		{written[2], func(t *agent.TableResult) int64 { return t.Written.Deleted }, false},
+		{"SOURCE", func(t *protocol.TableResult) int64 { return t.SourceRows }, audited},
+		{"TARGET", func(t *protocol.TableResult) int64 { return t.TargetRows }, audited},
+		{written[0], func(t *protocol.TableResult) int64 { return t.Written.Inserted }, false},
+		{written[1], func(t *protocol.TableResult) int64 { return t.Written.Updated }, !audited},
+		{written[2], func(t *protocol.TableResult) int64 { return t.Written.Deleted }, false},
 		{"MISSING", open(protocol.KindMissing), false},
 		{"CHANGED", changed, false},
 		{"EXTRA", open(protocol.KindExtra), false},
 		{"BROKEN REFS", open(protocol.KindRefBroken), false},
 		{"DUPLICATES", open(protocol.KindDuplicate), false},
-		{"ACCEPTED", func(t *agent.TableResult) int64 { return t.Accepted }, false},
-		{"UNREAD", func(t *agent.TableResult) int64 { return t.Unread }, false},
+		{"ACCEPTED", func(t *protocol.TableResult) int64 { return t.Accepted }, false},
+		{"UNREAD", func(t *protocol.TableResult) int64 { return t.Unread }, false},
 	}, func(c column) bool {
-		return !c.always && !slices.ContainsFunc(r.Tables, func(t agent.TableResult) bool { return t.Error == "" && c.value(&t) > 0 })
+		return !c.always && !slices.ContainsFunc(r.Tables, func(t protocol.TableResult) bool { return t.Error == "" && c.value(&t) > 0 })
 	})
 }
 
@@ -115,7 +114,7 @@ func printAligned(w io.Writer, lines [][]string, states []string) {
 	}
 }
 
-func state(t *agent.TableResult) string {
+func state(t *protocol.TableResult) string {
 	switch {
 	case t.Error != "":
 		return "not compared"
@@ -134,7 +133,7 @@ func state(t *agent.TableResult) string {
 	}
 }
 
-func printRows(w io.Writer, t *agent.TableResult, dryRun bool) {
+func printRows(w io.Writer, t *protocol.TableResult, dryRun bool) {
 	if len(t.Rows) == 0 {
 		return
 	}
@@ -157,7 +156,7 @@ func printRows(w io.Writer, t *agent.TableResult, dryRun bool) {
 	}
 }
 
-func word(d explain.Difference, dryRun bool) string {
+func word(d protocol.Difference, dryRun bool) string {
 	found, planned := string(d.Kind), ""
 	switch {
 	case d.MovedFrom != "":
@@ -179,7 +178,7 @@ func word(d explain.Difference, dryRun bool) string {
 	return found
 }
 
-func detail(d explain.Difference) string {
+func detail(d protocol.Difference) string {
 	parts := []string{d.Label, strings.Join(d.Columns, ", "), d.Message}
 	if d.MovedFrom != "" {
 		parts = append(parts, "from "+d.MovedFrom)

@@ -7,7 +7,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"sverka/internal/agent"
-	"sverka/internal/agent/explain"
 	"sverka/internal/protocol"
 )
 
@@ -15,8 +14,8 @@ func TestAUsersTextCannotDriveTheTerminal(t *testing.T) {
 	t.Parallel()
 	const hostile = "a\x1b[2J\nEqual:\u202e"
 	result := &agent.Result{
-		Tables: []agent.TableResult{
-			{Entity: hostile, Open: map[protocol.Kind]int64{protocol.KindExtra: 1234}, Rows: []explain.Difference{{Kind: protocol.KindExtra, UID: hostile, Label: hostile}}},
+		Tables: []protocol.TableResult{
+			{Entity: hostile, Open: map[protocol.Kind]int64{protocol.KindExtra: 1234}, Rows: []protocol.Difference{{Kind: protocol.KindExtra, UID: hostile, Label: hostile}}},
 			{Entity: "t", Error: hostile},
 		},
 		Troubles: []protocol.Outcome{{Entity: hostile, UID: hostile, State: protocol.ObjectFailed, Message: hostile}},
@@ -31,10 +30,10 @@ func TestAUsersTextCannotDriveTheTerminal(t *testing.T) {
 
 func TestEqualIsSaidOnlyOfAWholeCleanAudit(t *testing.T) {
 	t.Parallel()
-	clean := agent.TableResult{Entity: "t", SourceRows: 1000}
-	require.Equal(t, "Equal: 1 table, 1,000 rows.", verdict(&agent.Result{Tables: []agent.TableResult{clean}}, agent.Options{}))
-	for _, other := range []agent.TableResult{{Error: "no"}, {Accepted: 1}, {InFlight: 1}, {Open: map[protocol.Kind]int64{protocol.KindDuplicate: 1}}} {
-		require.NotContains(t, verdict(&agent.Result{Tables: []agent.TableResult{clean, other}}, agent.Options{}), "Equal")
+	clean := protocol.TableResult{Entity: "t", SourceRows: 1000}
+	require.Equal(t, "Equal: 1 table, 1,000 rows.", verdict(&agent.Result{Tables: []protocol.TableResult{clean}}, agent.Options{}))
+	for _, other := range []protocol.TableResult{{Error: "no"}, {Accepted: 1}, {InFlight: 1}, {Open: map[protocol.Kind]int64{protocol.KindDuplicate: 1}}} {
+		require.NotContains(t, verdict(&agent.Result{Tables: []protocol.TableResult{clean, other}}, agent.Options{}), "Equal")
 	}
 }
 
@@ -46,7 +45,7 @@ func TestAnAuditPromisesOnlyWhatAPlainSyncDoes(t *testing.T) {
 		protocol.KindExtra:           "\nTo delete extra rows, sync with --extra delete or approve them in the console.",
 		protocol.KindDuplicate:       "",
 	} {
-		result := &agent.Result{Tables: []agent.TableResult{{Open: map[protocol.Kind]int64{kind: 1}}}}
+		result := &agent.Result{Tables: []protocol.TableResult{{Open: map[protocol.Kind]int64{kind: 1}}}}
 		require.Equal(t, "1 difference in 1 of 1 table."+advice, verdict(result, agent.Options{}))
 	}
 }
@@ -63,7 +62,7 @@ func TestARefusedRowIsNamedOnce(t *testing.T) {
 func TestATableThatWasNotComparedAddsNoColumn(t *testing.T) {
 	t.Parallel()
 	var out strings.Builder
-	stale := agent.TableResult{Entity: "t", Error: "no", Open: map[protocol.Kind]int64{protocol.KindExtra: 1}}
-	Summary(&out, &agent.Result{Tables: []agent.TableResult{stale}}, agent.Options{})
+	stale := protocol.TableResult{Entity: "t", Error: "no", Open: map[protocol.Kind]int64{protocol.KindExtra: 1}}
+	Summary(&out, &agent.Result{Tables: []protocol.TableResult{stale}}, agent.Options{})
 	require.Equal(t, "TABLE  SOURCE  TARGET\nt           -       -  not compared\n\n1 table could not be compared.\n", out.String())
 }

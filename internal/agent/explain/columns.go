@@ -11,15 +11,15 @@ import (
 func (s *Sample) NameColumns(ctx context.Context) error {
 	for entity, rows := range s.Rows {
 		listed := map[protocol.Kind]int{}
-		toName := map[protocol.Kind]map[string]*Difference{}
+		toName := map[protocol.Kind]map[string]*protocol.Difference{}
 		for i := range rows {
 			d := &rows[i]
 			listed[d.Kind]++
-			if !d.onBothSides() {
+			if !onBothSides(d) {
 				continue
 			}
 			if toName[d.Kind] == nil {
-				toName[d.Kind] = map[string]*Difference{}
+				toName[d.Kind] = map[string]*protocol.Difference{}
 			}
 			toName[d.Kind][d.ID] = d
 		}
@@ -32,7 +32,7 @@ func (s *Sample) NameColumns(ctx context.Context) error {
 	return nil
 }
 
-func (s *Sample) nameColumnsOf(ctx context.Context, entity string, kind protocol.Kind, listed int, byID map[string]*Difference) error {
+func (s *Sample) nameColumnsOf(ctx context.Context, entity string, kind protocol.Kind, listed int, byID map[string]*protocol.Difference) error {
 	query := protocol.DiscrepancyQuery{Paging: protocol.Paging{Limit: listed}, DiscrepancyFilter: s.filter(entity), Include: "diff"}
 	query.Kind = kind
 	if s.planned {

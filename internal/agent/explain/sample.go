@@ -17,27 +17,8 @@ const (
 	sampleRowsLeast = 5
 )
 
-// Difference is one row that differs.
-type Difference struct {
-	ID    string        `json:"id"`
-	Kind  protocol.Kind `json:"kind"`
-	UID   string        `json:"uid"`
-	Label string        `json:"label,omitempty"`
-
-	// Columns names what differs in a row that both sides have, when its copies were uploaded.
-	Columns []string `json:"columns,omitempty"`
-
-	// Message says what else is known, such as that one side's filter leaves the row out.
-	Message string `json:"message,omitempty"`
-
-	Ref       *protocol.ObjectKey `json:"ref,omitempty"`
-	Side      protocol.Side       `json:"side,omitempty"`
-	MovedFrom string              `json:"moved_from,omitempty"`
-	MovedTo   string              `json:"moved_to,omitempty"`
-}
-
-func differenceOf(d *protocol.Discrepancy) Difference {
-	difference := Difference{
+func differenceOf(d *protocol.Discrepancy) protocol.Difference {
+	difference := protocol.Difference{
 		ID:        d.ID,
 		Kind:      d.Kind,
 		UID:       *d.SourceUID,
@@ -54,14 +35,14 @@ func differenceOf(d *protocol.Discrepancy) Difference {
 }
 
 // onBothSides reports whether there are two copies of the row to compare.
-func (d *Difference) onBothSides() bool {
+func onBothSides(d *protocol.Difference) bool {
 	return d.Kind == protocol.KindBodyMismatch || d.Kind == protocol.KindVersionMismatch || d.MovedFrom != ""
 }
 
 // Sample is the rows that a run names.
 type Sample struct {
 	// Rows are by entity.
-	Rows map[string][]Difference
+	Rows map[string][]protocol.Difference
 
 	audit *audit.Audit
 
@@ -78,7 +59,7 @@ func FirstOpen(ctx context.Context, found *audit.Audit, policy protocol.Policy) 
 			differing = append(differing, table.Entity)
 		}
 	}
-	sample := &Sample{Rows: map[string][]Difference{}, audit: found}
+	sample := &Sample{Rows: map[string][]protocol.Difference{}, audit: found}
 	for _, entity := range differing {
 		page, err := firstPage(ctx, found.Source.Link, protocol.DiscrepancyQuery{
 			Paging:            protocol.Paging{Limit: max(sampleRows/len(differing), sampleRowsLeast)},
@@ -98,7 +79,7 @@ func FirstOpen(ctx context.Context, found *audit.Audit, policy protocol.Policy) 
 
 // FirstPlanned samples the first changes that a dry run counted in each table.
 func FirstPlanned(found *audit.Audit, counted map[string]*plan.Counted) *Sample {
-	sample := &Sample{Rows: map[string][]Difference{}, audit: found, planned: true}
+	sample := &Sample{Rows: map[string][]protocol.Difference{}, audit: found, planned: true}
 	for entity, table := range counted {
 		for _, d := range table.First {
 			sample.Rows[entity] = append(sample.Rows[entity], differenceOf(&d))
@@ -114,7 +95,7 @@ func (s *Sample) UploadCopies(ctx context.Context) error {
 	for _, table := range s.audit.Tables() {
 		for _, d := range s.Rows[table.Entity] {
 			// A dry run names many rows, and needs the copies only of those whose columns it can then name.
-			needed := !s.planned || d.onBothSides() || len(ids) < sampleRows
+			needed := !s.planned || onBothSides(&d) || len(ids) < sampleRows
 			if needed && slices.Contains(plan.MendableKinds, d.Kind) {
 				ids = append(ids, d.ID)
 			}
