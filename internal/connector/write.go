@@ -39,7 +39,8 @@ func (o WriteOptions) WarningOnce() WriteOptions {
 type Writer interface {
 	// Apply writes a batch in one transaction, with foreign keys on, and returns an outcome for each change that did not simply
 	// go through. Changes come dependencies first; it may reorder and combine them, and orders deletes children first.
-	// Views are all the paired tables, so that a row in the way can be named. An error means nothing was written.
+	// Views are all the paired tables, so that a row in the way can be named. An error means nothing was written;
+	// a *TooWideError asks for smaller batches.
 	// Applying a batch again changes nothing.
 	Apply(ctx context.Context, views []*View, changes []Change) ([]Outcome, error)
 
@@ -79,6 +80,17 @@ type Change struct {
 
 // ErrInDoubt marks a batch whose commit got no answer, so that the target has either all of it or none.
 var ErrInDoubt = errors.New("the commit got no answer")
+
+// TooWideError refuses a batch whose stored rows are too large to hold in memory together. Nothing was written.
+// The caller applies it in parts, and cuts no group; a batch that is one change or one group is never refused so.
+type TooWideError struct {
+	// Fit is how many of the rows there was room for.
+	Fit int
+}
+
+func (*TooWideError) Error() string {
+	return "the batch's rows on the target are too large for one transaction"
+}
 
 // Reason says why a change was refused.
 type Reason string

@@ -70,6 +70,9 @@ func (b *batchWriter) writeTransaction(ctx context.Context, objects []protocol.B
 
 	sent := refused.remaining(objects) // for each change that the connector gets, the index of its object
 	outcomes, err := b.writer.locked.Apply(ctx, b.views, pick(changes, sent))
+	if tooWide, ok := errors.AsType[*connector.TooWideError](err); ok {
+		return b.writeInParts(ctx, objects, tooWide.Fit, ack)
+	}
 	if errors.Is(err, connector.ErrInDoubt) {
 		b.writer.InDoubt = int64(len(sent))
 	}
@@ -94,6 +97,17 @@ func (b *batchWriter) writeTransaction(ctx context.Context, objects []protocol.B
 		return err
 	}
 	ack.Failures = append(ack.Failures, refused.failures(objects)...)
+	return nil
+}
+
+// writeInParts applies objects in several transactions, when only so many of their rows fit in memory at once.
+// The parts leave some room, since a part that does not fit has read its rows in vain.
+func (b *batchWriter) writeInParts(ctx context.Context, objects []protocol.BatchObject, fit int, ack *protocol.Ack) error {
+	for _, part := range split(objects, min(fit*3/4, len(objects)/2)) {
+		if err := b.writeTransaction(ctx, part, ack); err != nil {
+			return err
+		}
+	}
 	return nil
 }
 

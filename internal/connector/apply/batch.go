@@ -84,6 +84,7 @@ type batch struct {
 	byView map[*connector.View]*table
 	items  []*item
 	groups map[string][]*item
+	held   heldRows
 
 	// holdersKnown is set once a unique value has clashed. Most batches never pay for finding holders.
 	holdersKnown bool
@@ -96,9 +97,11 @@ func (b *batch) run(ctx context.Context) error {
 	if done, err := b.fill(ctx); done || err != nil {
 		return err
 	}
+	b.held.bounded = divisible(b.changes)
 	if err := b.judge(ctx); err != nil {
 		return err
 	}
+	b.held.bounded = false // what is read back later is no larger than what was read or sent
 	if err := b.linkReferences(ctx); err != nil {
 		return err
 	}

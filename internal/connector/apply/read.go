@@ -1,6 +1,7 @@
 package apply
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -41,9 +42,9 @@ func (b *batch) readWhere(ctx context.Context, t *table, where string, items []*
 
 	stored := make(map[string][]Row, len(items))
 	err := b.queryItems(ctx, keyed, "", func(run []*item) error {
-		rows, err := b.tx.Lock(ctx, t.view, where, each(run, func(it *item) []row.Value { return keys[it] }))
+		rows, err := b.tx.Lock(ctx, t.view, where, each(run, func(it *item) []row.Value { return keys[it] }), b.held.add)
 		maps.Copy(stored, t.byIdentity(rows))
-		return err
+		return cmp.Or(b.held.check(), err)
 	})
 	if err != nil {
 		return nil, err
@@ -51,7 +52,7 @@ func (b *batch) readWhere(ctx context.Context, t *table, where string, items []*
 	return stored, b.queryItems(ctx, keyless, "", func(run []*item) error {
 		rows, err := b.search(ctx, t, where, run)
 		maps.Copy(stored, t.byIdentity(rows))
-		return err
+		return cmp.Or(b.held.check(), err)
 	})
 }
 
@@ -84,7 +85,15 @@ func (b *batch) search(ctx context.Context, t *table, where string, items []*ite
 	if len(t.view.Key) > 0 || slices.ContainsFunc(like, func(values []row.Value) bool { return values == nil }) {
 		like = nil
 	}
-	return b.tx.Search(ctx, t.view, where, like, func(values []row.Value) bool { return wanted[identity(t.view, values)] })
+	counted := make(map[string]bool, len(items)) // copies of one row are read together, however small the batch
+	return b.tx.Search(ctx, t.view, where, like, func(values []row.Value) bool {
+		id := identity(t.view, values)
+		if !wanted[id] || counted[id] {
+			return wanted[id]
+		}
+		counted[id] = b.held.add(values)
+		return counted[id]
+	})
 }
 
 func (t *table) byIdentity(rows []Row) map[string][]Row {

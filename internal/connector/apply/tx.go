@@ -26,8 +26,8 @@ type Tx interface {
 	Prepare(ctx context.Context, view *connector.View) (Rules, error)
 
 	// Lock locks and gives, each once, the rows with these keys that have the view's constants and meet where, which is
-	// the view's filter or empty. It may add rows that only the collation calls equal.
-	Lock(ctx context.Context, view *connector.View, where string, keys [][]row.Value) ([]Row, error)
+	// the view's filter or empty. It may add rows that only the collation calls equal. It keeps only those that wanted accepts.
+	Lock(ctx context.Context, view *connector.View, where string, keys [][]row.Value, wanted func([]row.Value) bool) ([]Row, error)
 
 	// Search reads all that Lock could give, and locks and gives the rows that wanted accepts. It may ask about a row twice.
 	// When like is not nil, only rows equal to one of those can be wanted: a hint that spares reading.

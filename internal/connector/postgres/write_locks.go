@@ -14,10 +14,12 @@ import (
 )
 
 // Lock takes FOR UPDATE, the one row lock that also keeps out a new referrer.
-func (tx *writeTx) Lock(ctx context.Context, view *connector.View, where string, keys [][]row.Value) ([]apply.Row, error) {
+func (tx *writeTx) Lock(
+	ctx context.Context, view *connector.View, where string, keys [][]row.Value, wanted func([]row.Value) bool,
+) ([]apply.Row, error) {
 	t := tx.tables[view]
 	condition, params := t.matchKeys("t", keys)
-	return tx.stored(ctx, t, where, " WHERE "+condition+" FOR UPDATE", params, nil)
+	return tx.stored(ctx, t, where, " WHERE "+condition+" FOR UPDATE", params, wanted)
 }
 
 // Search reads first and then locks what it found, since locking a row writes to it.

@@ -12,11 +12,15 @@ import (
 	"sverka/internal/row"
 )
 
-func (t *tx) Lock(ctx context.Context, view *connector.View, filter string, keys [][]row.Value) (rows []apply.Row, err error) {
+func (t *tx) Lock(
+	ctx context.Context, view *connector.View, filter string, keys [][]row.Value, wanted func([]row.Value) bool,
+) (rows []apply.Row, err error) {
 	w := t.writing[view]
 	l := lookup{head: w.selectRows(), by: w.key, condition: w.meets(filter), tail: plain(t.dialect.ForUpdate)}
 	err = t.byKey(ctx, w.plan, l, keys, func(stored []driver.Value) error {
-		rows = append(rows, w.row(w.fields.values(stored), stored))
+		if values := w.fields.values(stored); wanted(values) {
+			rows = append(rows, w.row(values, stored))
+		}
 		return nil
 	})
 	return rows, t.blame(err)
