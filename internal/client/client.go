@@ -87,6 +87,8 @@ func encode(body any) ([]byte, error) {
 		return nil, nil
 	case *packetBody:
 		return body.encode()
+	case protocol.Answers:
+		return encodeAnswers(body)
 	default:
 		return json.Marshal(body, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 	}

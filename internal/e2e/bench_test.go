@@ -8,7 +8,6 @@ import (
 	"os/exec"
 	"slices"
 	"strconv"
-	"strings"
 	"testing"
 	"time"
 
@@ -157,7 +156,6 @@ func BenchmarkAuditWhereEveryRowDiffers(b *testing.B) {
 		var done finished
 		seconds := timed(func() { done = p.run(1, "audit") })
 		require.EqualValues(b, benchRows(b), done.DiscrepanciesOpen)
-		require.Equal(b, benchRows(b) >= 1_000_000, strings.Contains(done.stderr, "very many rows of public.entry differ"))
 		b.ReportMetric(done.mebibytes, "agent-MiB")
 		return seconds, timed(func() { readBoth(b, p.source, p.target) })
 	})

@@ -65,20 +65,14 @@ func HashList(items []Item) ListHashes {
 // Any other value is left as it is, since in base64 the case counts.
 func NormalHash(hash string) string {
 	start := strings.IndexByte(hash, ':') + 1
-	normal := true
-	for _, c := range []byte(hash[start:]) {
-		switch {
-		case '0' <= c && c <= '9', 'a' <= c && c <= 'f':
-		case 'A' <= c && c <= 'F', c == ' ':
-			normal = false
-		default:
-			return hash
-		}
-	}
-	if normal || strings.TrimSpace(hash) == "" {
+	value := hash[start:]
+	if strings.TrimLeft(value, "0123456789abcdef") == "" {
 		return hash
 	}
-	return hash[:start] + strings.ToLower(strings.ReplaceAll(hash[start:], " ", ""))
+	if strings.TrimLeft(value, "0123456789abcdefABCDEF ") != "" || strings.TrimSpace(hash) == "" {
+		return hash
+	}
+	return hash[:start] + strings.ToLower(strings.ReplaceAll(value, " ", ""))
 }
 
 // SameScheme says whether two hashes were made the same way, and so can be compared.

@@ -116,7 +116,7 @@ func (t *tableScan) streamList(ctx context.Context, task protocol.Task, out *out
 	if total == 0 {
 		return list.send(ctx, []protocol.Item{})
 	}
-	var chunk []protocol.Item
+	chunk := make([]protocol.Item, 0, listChunk)
 	return t.digester.Items(ctx, asked, func(_ int, item protocol.Item) error {
 		chunk = append(chunk, item)
 		isLast := list.offset+int64(len(chunk)) == total
@@ -124,7 +124,7 @@ func (t *tableScan) streamList(ctx context.Context, task protocol.Task, out *out
 			return nil
 		}
 		full := chunk
-		chunk = nil
+		chunk = chunk[:0] // send flushes each chunk but the last
 		return list.send(ctx, full)
 	})
 }

@@ -28,13 +28,18 @@ type questions struct {
 }
 
 func newQuestions(tasks []protocol.Task) questions {
-	all := questions{byUID: map[string][]*question{}}
+	var all questions
 	for i := range tasks {
 		all.uids = append(all.uids, tasks[i].UIDs...)
-		for _, uid := range tasks[i].UIDs {
-			q := &question{task: &tasks[i]}
-			all.list = append(all.list, q)
-			all.byUID[uid] = append(all.byUID[uid], q)
+	}
+	all.list = make([]*question, 0, len(all.uids))
+	all.byUID = make(map[string][]*question, len(all.uids))
+	for i := range tasks {
+		ofTask := make([]question, len(tasks[i].UIDs))
+		for j, uid := range tasks[i].UIDs {
+			ofTask[j].task = &tasks[i]
+			all.list = append(all.list, &ofTask[j])
+			all.byUID[uid] = append(all.byUID[uid], &ofTask[j])
 		}
 	}
 	return all

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"slices"
 	"time"
 
 	"sverka/internal/agent/side"
@@ -96,7 +95,6 @@ func (s *sideScan) answer(ctx context.Context, tasks []protocol.Task) (answered 
 		}
 	}
 	for table, tasks := range byKind[protocol.TaskItems] {
-		s.warnOfLongLists(table, tasks)
 		if err := table.answerItems(ctx, tasks, out); err != nil {
 			return false, err
 		}
@@ -105,17 +103,6 @@ func (s *sideScan) answer(ctx context.Context, tasks []protocol.Task) (answered 
 		return false, err
 	}
 	return answered, out.flush(ctx)
-}
-
-// longList is the number of a partition's rows from which the broker's memory may be worth a thought.
-const longList = 1_000_000
-
-func (s *sideScan) warnOfLongLists(table *tableScan, tasks []protocol.Task) {
-	isLong := func(task protocol.Task) bool { return table.expectedItems(task) >= longList }
-	if s.side.Name == protocol.Source && slices.ContainsFunc(tasks, isLong) {
-		s.side.Progress.Warn("very many rows of " + table.pair.Entity + " differ. The broker needs up to 2 GB for each million differences " +
-			"in one partition; --config can partition the table, or ignore a column that always differs")
-	}
 }
 
 // splitBySize cuts work into runs whose sizes stay within a limit. A piece over the limit is a run of its own.

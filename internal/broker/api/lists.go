@@ -1,6 +1,7 @@
 package api
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -73,6 +74,11 @@ func (c *entryCounter) visit(dec *jsontext.Decoder, target any) error {
 			return err
 		}
 	}
+	if items, ok := target.(*[]protocol.Item); ok {
+		if err := c.readPlainItems(dec, items); !errors.Is(err, errors.ErrUnsupported) {
+			return err
+		}
+	}
 	switch t := reflect.TypeOf(target).Elem(); t.Kind() {
 	case reflect.Slice, reflect.Map:
 		c.open = append(c.open[:depth+1], cmp.Or(c.limits[t], protocol.MaxListEntries))
@@ -94,7 +100,28 @@ func (c *entryCounter) count(dec *jsontext.Decoder, depth int) error {
 		return protocol.Invalid("%s has more entries than the limit of %d; send them in several calls",
 			fieldName(dec.StackPointer().Parent()), c.open[depth])
 	}
-	c.entries++
+	return c.add(1)
+}
+
+// maxPlainItems bounds a list that is decoded before it is counted.
+const maxPlainItems = 50_000
+
+// readPlainItems decodes a list of items the quick way, or reads nothing and returns [errors.ErrUnsupported].
+func (c *entryCounter) readPlainItems(dec *jsontext.Decoder, target *[]protocol.Item) error {
+	most := min(maxPlainItems, c.limits[reflect.TypeFor[[]protocol.Item]()])
+	items, ok := protocol.ParsePlainItems(bytes.TrimPrefix(dec.UnreadBuffer(), []byte(":")), int(most))
+	if !ok {
+		return errors.ErrUnsupported
+	}
+	if _, err := dec.ReadValue(); err != nil {
+		return err
+	}
+	*target = items
+	return c.add(int64(len(items)))
+}
+
+func (c *entryCounter) add(entries int64) error {
+	c.entries += entries
 	if c.entries > protocol.MaxCallEntries {
 		return protocol.Invalid("the body's lists have more entries together than the limit of %d; send them in several calls",
 			protocol.MaxCallEntries)

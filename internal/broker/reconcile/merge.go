@@ -18,6 +18,9 @@ func (a *advancer) merge(ctx context.Context, comparisons []discrepancy.Comparis
 	if err := discrepancies.LoadRelatives(ctx, comparisons); err != nil {
 		return err
 	}
+	for _, c := range comparisons {
+		discrepancies.Set.Grow(len(c.Finding.Faults))
+	}
 	discrepancies.Set.Merge(comparisons, discrepancies.Context())
 
 	var unguarded []discrepancy.Comparison

@@ -96,7 +96,7 @@ func TestConfirmingAlwaysEndsAndOpensOnlyWhatDiffers(t *testing.T) {
 		case found.InFlight > 0:
 			outcomes["in flight"]++
 			require.True(t, differs && len(passes) >= maxPasses)
-			require.Zero(t, found.Checked["a"]&^FieldUID)
+			require.Zero(t, found.Checked("a")&^FieldUID)
 		default:
 			outcomes["dropped"]++
 			require.False(t, differs)

@@ -95,6 +95,14 @@ func (l List) leading(uid string) List {
 // Find returns the first item with the uid, or the zero one.
 func (l List) Find(uid string) Item { return l.from(uid).leading(uid).first() }
 
+// next is Find for a walk through uids in order: it drops the items up to the uid from the list.
+func (l *List) next(uid string) Item {
+	for len(*l) > 0 && (*l)[0] < uid {
+		*l = (*l)[1:]
+	}
+	return l.leading(uid).first()
+}
+
 // AnyInScope says whether the side's filter admits some item of the list.
 func (l List) AnyInScope() bool {
 	for i := range l {

@@ -1,5 +1,7 @@
 package compare
 
+import "slices"
+
 const (
 	// maxPasses bounds the rechecks of an object that a live target has been seen to hold.
 	maxPasses = 5
@@ -11,10 +13,20 @@ const (
 // RecheckResult is what the passes so far say of the uids that were rechecked.
 type RecheckResult struct {
 	Faults        []Fault
-	Again         []string          // undecided, with passes to spare
-	InFlight      int64             // undecided after the last pass
-	Checked       map[string]Fields // for each uid that something is known of
+	Again         []string // undecided, with passes to spare
+	InFlight      int64    // undecided after the last pass
 	UnlikeSchemes bool
+
+	uids    []string
+	checked []Fields // of each uid
+}
+
+// Checked returns the fields in which the passes show no fault of the object: none, if they did not ask for it.
+func (r *RecheckResult) Checked(uid string) Fields {
+	if i, asked := slices.BinarySearch(r.uids, uid); asked {
+		return r.checked[i]
+	}
+	return 0
 }
 
 // recheckState is how far the passes have got with one uid.
@@ -26,16 +38,21 @@ const (
 	inFlight // it has used up its passes
 )
 
-// Rechecks judges each uid by its passes. A uid is asked for in a pass only while it is undecided.
+// Rechecks judges each of the sorted uids by its passes. A uid is asked for in a pass only while it is undecided.
 // live says that the target is being fed.
 func (t Terms) Rechecks(uids []string, passes []Pair[List], live bool) RecheckResult {
-	found := RecheckResult{Faults: make([]Fault, 0, len(uids)), Checked: make(map[string]Fields, len(uids))}
-	for _, uid := range uids {
-		source, target, state := t.followPasses(uid, passes, live)
+	found := RecheckResult{Faults: make([]Fault, 0, len(uids)), uids: uids, checked: make([]Fields, len(uids))}
+	unread := slices.Clone(passes)
+	items := make([]Pair[Item], len(passes))
+	for i, uid := range uids {
+		for pass := range unread {
+			items[pass] = Pair[Item]{Source: unread[pass].Source.next(uid), Target: unread[pass].Target.next(uid)}
+		}
+		source, target, state := t.followPasses(items, live)
 		switch state {
 		case decided:
 			result := t.Items(source, target)
-			found.Checked[uid] = t.checkedFields(result)
+			found.checked[i] = t.checkedFields(result)
 			found.UnlikeSchemes = found.UnlikeSchemes || result.UnlikeSchemes
 			if result.Differing != 0 {
 				found.Faults = append(found.Faults, t.fault(source, target, result))
@@ -45,7 +62,7 @@ func (t Terms) Rechecks(uids []string, passes []Pair[List], live bool) RecheckRe
 		case inFlight:
 			found.InFlight++
 			if source.Present() && target.Present() {
-				found.Checked[uid] = FieldUID // whatever it holds, it is neither missing nor extra
+				found.checked[i] = FieldUID // whatever it holds, it is neither missing nor extra
 			}
 		}
 	}
@@ -54,11 +71,11 @@ func (t Terms) Rechecks(uids []string, passes []Pair[List], live bool) RecheckRe
 
 // followPasses goes through one uid's passes until one decides it. A feed that is merely late shows either an equal
 // pair or a moving one; a pair that stands still for two passes, or a target that never moves, is a fault.
-func (t Terms) followPasses(uid string, passes []Pair[List], live bool) (source, target Item, state recheckState) {
+func (t Terms) followPasses(passes []Pair[Item], live bool) (source, target Item, state recheckState) {
 	targetMoved := false
 	for i, pass := range passes {
 		before := Pair[Item]{Source: source, Target: target}
-		source, target = inScope(pass.Source.Find(uid), pass.Target.Find(uid))
+		source, target = inScope(pass.Source, pass.Target)
 		source, target = inScope(t.inPartition(source, target))
 		if !live || !t.differ(source, target) {
 			return source, target, decided

@@ -1,6 +1,8 @@
 package discrepancy
 
 import (
+	"maps"
+
 	"sverka/internal/broker/ledger"
 	"sverka/internal/broker/reconcile/compare"
 	"sverka/internal/protocol"
@@ -24,6 +26,15 @@ func (s *Set) LastID() int64 { return s.lastID }
 
 // All returns the discrepancies in the order in which they were added.
 func (s *Set) All() []*Discrepancy { return s.all }
+
+// Grow makes room for so many more, if the set is still small beside them.
+func (s *Set) Grow(n int) {
+	if n > 2*len(s.byObject) {
+		grown := make(map[Object][]*Discrepancy, len(s.byObject)+n)
+		maps.Copy(grown, s.byObject)
+		s.byObject = grown
+	}
+}
 
 // withRef sets each broken reference apart from its object, which may have thousands.
 func (o Object) withRef(ref protocol.ObjectKey) Object {

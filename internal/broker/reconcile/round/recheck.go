@@ -80,7 +80,7 @@ func (m *move) judgeRecheck(tasks []Task) {
 	finding.Faults = found.Faults
 	finding.Objects = &compare.ObjectsChecked{
 		Range:   within,
-		Copies:  func(uid string) compare.Fields { return found.Checked[uid] },
+		Copies:  found.Checked,
 		Recheck: &compare.Recheck{Items: passes[0], Duplicates: progress.Duplicates},
 	}
 	if found.UnlikeSchemes {

@@ -95,6 +95,7 @@ func (s *Discrepancies) Find(ctx context.Context, keys []DiscrepancyKey) ([]*dis
 func (s *Discrepancies) Keep(ctx context.Context, found []*discrepancy.Discrepancy) ([]*discrepancy.Discrepancy, error) {
 	kept := make([]*discrepancy.Discrepancy, len(found))
 	var partitionIDs []int32
+	s.Set.Grow(len(found))
 	for i, d := range found {
 		kept[i] = s.Set.Add(d)
 		if !d.Resolved() {
