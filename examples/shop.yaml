@@ -1,6 +1,6 @@
 # The config of the shop that `sverka demo` runs on. For your own tables, pass one like it to --config.
 tables:
-  # Documents are compared by shop and day, so "audit again" for one of them reads only its rows.
+  # Documents are compared by shop and day, so "audit again" for one day of a shop reads only its rows.
   orders:
     partition: documents/{shop}/{created_at:day}
     label: Order {number}

@@ -19,17 +19,20 @@ var queues = []queue{{"decide", "action"}, {"repair", "action"}, {"delete", "act
 // decidableKinds has missing for the objects that have moved.
 var decidableKinds = []protocol.Kind{protocol.KindExtra, protocol.KindBodyMismatch, protocol.KindVersionMismatch, protocol.KindMissing}
 
-func (q queue) size(o protocol.Overview) int64 {
+func (q queue) size(counts protocol.DiscrepancyCounts) int64 {
 	if q.parameter == "status" {
-		return o.DiscrepanciesAccepted
+		return counts.ByStatus[protocol.DiscrepancyAccepted]
 	}
-	return o.ByAction[protocol.Action(q.name)]
+	return counts.ByAction[protocol.Action(q.name)]
 }
 
 func (h console) decisions(c echo.Context, key protocol.LinkKey) error {
 	shown := queues[max(0, slices.IndexFunc(queues, func(q queue) bool { return q.name == c.QueryParam("queue") }))]
 	query := here(contextOf(c)).with(shown.parameter, shown.name).query
-	list, err := h.listDiscrepancies(contextOf(c), key, query, paging(c))
+	counted := filterIn(query)
+	counted.Status = protocol.DiscrepancyUnresolved
+	counted.Action = ""
+	list, err := h.listDiscrepancies(c, key, query, counted)
 	if err != nil {
 		return err
 	}

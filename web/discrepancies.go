@@ -1,7 +1,6 @@
 package web
 
 import (
-	"context"
 	"net/url"
 
 	"github.com/labstack/echo/v4"
@@ -19,37 +18,47 @@ func filterIn(query url.Values) protocol.DiscrepancyFilter {
 	return protocol.DiscrepancyFilter{
 		Status: protocol.DiscrepancyStatus(query.Get("status")), Kind: protocol.Kind(query.Get("kind")),
 		Action: protocol.Action(query.Get("action")), Entity: query.Get("entity"), Search: query.Get("search"),
-		Path: containing(query.Get("path")), PartitionID: query.Get("partition_id"), Prefix: query.Get("prefix"),
-		SourceUID: protocol.Text(query.Get("source_uid")), RunID: query.Get("run_id"),
+		PathSearch: query.Get("path"), PartitionID: query.Get("partition_id"), Prefix: query.Get("prefix"),
+		SourceUID: protocol.Text(query.Get("source_uid")), RunID: query.Get("run_id"), SkipReplaced: true,
 	}
 }
+
+func isFiltered(query url.Values) bool { return filterIn(query) != filterIn(nil) }
 
 type discrepancyList struct {
 	key protocol.LinkKey
 	// query is the page's filter with its defaults filled in: what "all that match" means.
 	query    url.Values
 	overview protocol.Overview
+	// counts are under the filter, less the part of it that the counts themselves choose.
+	counts   protocol.DiscrepancyCounts
 	entities []string
 	page     protocol.Page[protocol.Discrepancy]
 }
 
 func (h console) discrepancies(c echo.Context, key protocol.LinkKey) error {
-	list, err := h.listDiscrepancies(contextOf(c), key, c.QueryParams(), paging(c))
+	counted := filterIn(c.QueryParams())
+	counted.Kind = ""
+	list, err := h.listDiscrepancies(c, key, c.QueryParams(), counted)
 	if err != nil {
 		return err
 	}
 	return render(c, discrepanciesPage(list))
 }
 
-func (h console) listDiscrepancies(ctx context.Context, key protocol.LinkKey, query url.Values, paging protocol.Paging) (list discrepancyList, err error) {
+func (h console) listDiscrepancies(c echo.Context, key protocol.LinkKey, query url.Values, counted protocol.DiscrepancyFilter) (list discrepancyList, err error) {
+	ctx := contextOf(c)
 	list = discrepancyList{key: key, query: query}
 	if list.overview, err = h.Reconcile.Overview(ctx, key); err != nil {
+		return list, err
+	}
+	if list.counts, err = h.Reconcile.CountDiscrepancies(ctx, protocol.DiscrepancyCountQuery{LinkKey: key, DiscrepancyFilter: counted}); err != nil {
 		return list, err
 	}
 	if list.entities, err = h.Links.Entities(ctx, key); err != nil {
 		return list, err
 	}
-	list.page, err = h.Reconcile.Discrepancies(ctx, protocol.DiscrepancyQuery{LinkKey: key, Paging: paging, DiscrepancyFilter: filterIn(query)})
+	list.page, err = h.Reconcile.Discrepancies(ctx, protocol.DiscrepancyQuery{LinkKey: key, Paging: paging(c), DiscrepancyFilter: filterIn(query)})
 	return list, err
 }
 

@@ -32,6 +32,9 @@ func objectName(d protocol.Discrepancy) string {
 }
 
 func summaryOf(ctx context.Context, d protocol.Discrepancy) string {
+	if d.Details.Replaced {
+		return t(ctx, "discrepancy.replaced")
+	}
 	if d.Status == protocol.DiscrepancyResolved {
 		return t(ctx, "discrepancy.resolved")
 	}

@@ -171,9 +171,11 @@ func TestEachStateOfAPacketIsTrueOfTheDatabases(t *testing.T) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			s := emptyBroker(t)
 			d := newDriftedShop(t, rand.New(rand.NewPCG(seed, 0)))
-			d.syncLines(t, s)
+			before := rowsOf(t, d.target)
+			result := d.syncLines(t, s)
 			inSource := rowsOf(t, d.source)
 			onTarget := rowsOf(t, d.target)
+			require.EqualValues(t, len(onTarget)-len(before), result.Applied, "the rows that the summary counts")
 
 			admin := s.admin()
 			for _, packet := range brokertest.Call[protocol.Page[protocol.Packet]](t, s.Server, "GET", "/packets?"+link, nil).Items {
@@ -206,6 +208,9 @@ func (d driftedShop) requireTrue(t *testing.T, o shownObject, inSource, onTarget
 	require.Equal(t, o.state == "Applied", o.order != "", about)
 	if o.key.Entity == "public.line" {
 		require.Contains(t, o.name, "Line ", about)
+	}
+	if o.key.Entity == "public.product" && o.state == "Applied" {
+		require.Contains(t, o.name, "Product ", about)
 	}
 	switch o.state {
 	case "Applied", "Already there":

@@ -59,6 +59,9 @@ func (w *objectWriter) object(o *protocol.Object) {
 	if o.Version != "" {
 		w.text(`,"version":`, string(o.Version))
 	}
+	if o.Label != "" {
+		w.text(`,"label":`, o.Label)
+	}
 	if o.Group != "" {
 		w.text(`,"group":`, string(o.Group))
 	}

@@ -18,7 +18,7 @@ func TestObjectsCrossARealBrokerByTheQuickPaths(t *testing.T) {
 	defer c.Close()
 	link := c.Link(protocol.LinkKey{SourceID: "a/b c"})
 	sent := []protocol.Object{
-		{Entity: `Заказ "1"`, UID: `\`, Version: "7", Group: "g", IfMatch: []byte(`"absent"`), Body: []byte(`{"a": [1, "}\\", {"mode":null}],"objects":[]}`),
+		{Entity: `Заказ "1"`, UID: `\`, Version: "7", Label: "Order 7", Group: "g", IfMatch: []byte(`"absent"`), Body: []byte(`{"a": [1, "}\\", {"mode":null}],"objects":[]}`),
 			Refs: []protocol.ObjectKey{{Entity: "E", UID: "1"}, {Entity: "E", UID: "\n"}}},
 		{Entity: "E", UID: "2", Group: "g", Deleted: true},
 		{Entity: "E", UID: "3", Body: []byte("1.10")},

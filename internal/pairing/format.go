@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
+	"strings"
 	"unicode/utf8"
 
 	"sverka/internal/config"
@@ -53,6 +54,15 @@ func (t *Table) AppendPartition(dst []byte, b *row.Builder) []byte {
 		dst = hex.AppendEncode(append(dst, digestMark...), sum[:16])
 	}
 	return dst
+}
+
+// MayHavePrefix is false if no id of the table's partitions can start with prefix.
+func (t *Table) MayHavePrefix(prefix string) bool {
+	if len(t.Partition) == 0 {
+		return strings.HasPrefix(t.Entity, prefix)
+	}
+	start := t.Partition[0].literal
+	return strings.HasPrefix(start, prefix) || strings.HasPrefix(prefix, start)
 }
 
 // LabelOf is what people call a row, or "".

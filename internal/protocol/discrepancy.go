@@ -103,6 +103,8 @@ type DiscrepancyDetail struct {
 
 // Details is what is known of a fault beyond its kind.
 type Details struct {
+	Replaced bool `json:"replaced,omitzero" doc:"For a partition_mismatch: it was resolved by the lists of its own audit, not by a repair."`
+
 	Source      *Copy      `json:"source,omitempty"`
 	Target      *Copy      `json:"target,omitempty"`
 	Depth       int        `json:"depth,omitzero"`
@@ -147,10 +149,13 @@ type DiscrepancyFilter struct {
 	PartitionID string            `json:"partition_id,omitempty" query:"partition_id"`
 	Prefix      string            `json:"prefix,omitempty" query:"prefix"`
 	Path        string            `json:"path,omitempty" query:"path" doc:"A pattern whose * matches any text."`
+	PathSearch  string            `json:"path_search,omitempty" query:"path_search" doc:"Part of a partition_id, in any letter case; * matches any text."`
 	Entity      string            `json:"entity,omitempty" query:"entity"`
 	SourceUID   Text              `json:"source_uid,omitempty" query:"source_uid"`
 	RunID       string            `json:"run_id,omitempty" query:"run_id"`
-	Search      string            `json:"search,omitempty" query:"search" doc:"Part of a uid or a label, in any letter case."`
+	Search      string            `json:"search,omitempty" query:"search" doc:"Part of a uid or a label, or whole segments of a partition_id, in any letter case; * matches any text."`
+
+	SkipReplaced bool `json:"skip_replaced,omitzero" query:"skip_replaced" doc:"Leave out each partition_mismatch that the lists of its own audit replaced."`
 }
 
 // DiscrepancyQuery asks for a page of a link's discrepancies, oldest first.

@@ -38,3 +38,8 @@ type PartitionDay struct {
 	Partitions map[PartitionState]int64 `json:"partitions"`
 	Unresolved int64                    `json:"unresolved" doc:"Discrepancies, open or accepted."`
 }
+
+// PartitionDays is every date that the ids of some partitions hold, oldest first.
+type PartitionDays struct {
+	Items []PartitionDay `json:"items"`
+}

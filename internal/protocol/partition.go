@@ -46,11 +46,18 @@ type Partitions struct {
 type PartitionQuery struct {
 	LinkKey
 	Paging
-	Prefix string         `query:"prefix"`
-	Path   string         `query:"path" doc:"A pattern whose * matches any text."`
-	Entity string         `query:"entity"`
-	State  PartitionState `query:"state" enum:"waiting,needs_items,overdue,match,mismatch,error"`
-	RunID  string         `query:"run_id"`
+	PartitionFilter
+	State PartitionState `query:"state" enum:"waiting,needs_items,overdue,match,mismatch,error"`
+	RunID string         `query:"run_id"`
+}
+
+// PartitionFilter picks partitions by their ids and entities.
+type PartitionFilter struct {
+	PartitionID string `query:"partition_id"`
+	Prefix      string `query:"prefix"`
+	Path        string `query:"path" doc:"A pattern whose * matches any text."`
+	PathSearch  string `query:"path_search" doc:"Part of a partition_id, in any letter case; * matches any text."`
+	Entity      string `query:"entity"`
 }
 
 // Scope picks a link's partitions by the start of their ids.
@@ -62,6 +69,13 @@ type Scope struct {
 // AuditRequest asks both sides to report again.
 type AuditRequest struct {
 	Scope
+	PartitionID string `json:"partition_id,omitempty" doc:"Just this one, where prefix would take all that start alike."`
+	Entity      string `json:"entity,omitempty"`
+}
+
+// AuditScope is what a request for an audit named. It covers partitions that the broker has not heard of yet.
+type AuditScope struct {
+	Prefix string `json:"prefix"`
 	Entity string `json:"entity,omitempty"`
 }
 

@@ -39,14 +39,15 @@ type TaskRef struct {
 // Task is a question for one side about one partition.
 type Task struct {
 	TaskRef
-	PartitionID string   `json:"partition_id"`
-	Entity      string   `json:"entity"`
-	RunID       *string  `json:"run_id"`
-	Buckets     *Buckets `json:"buckets,omitempty" doc:"For digests; for items when only these buckets are wanted."`
-	UIDs        []string `json:"uids,omitempty" doc:"For recheck and bodies."`
-	Position    string   `json:"position,omitempty" doc:"For the target's recheck: what the source answered."`
-	Handover    []byte   `json:"handover,omitempty" doc:"For the target's recheck: what the source handed over."`
-	Foreign     bool     `json:"foreign,omitzero" doc:"For recheck: also answer, as foreign, the uids that only objects of others have."`
+	PartitionID string      `json:"partition_id"`
+	Entity      string      `json:"entity"`
+	RunID       *string     `json:"run_id"`
+	Buckets     *Buckets    `json:"buckets,omitempty" doc:"For digests; for items when only these buckets are wanted."`
+	UIDs        []string    `json:"uids,omitempty" doc:"For recheck and bodies."`
+	Position    string      `json:"position,omitempty" doc:"For the target's recheck: what the source answered."`
+	Handover    []byte      `json:"handover,omitempty" doc:"For the target's recheck: what the source handed over."`
+	Foreign     bool        `json:"foreign,omitzero" doc:"For recheck: also answer, as foreign, the uids that only objects of others have."`
+	Scope       *AuditScope `json:"scope,omitempty" doc:"For a requested report: what the request named. Report the new partitions within it too."`
 }
 
 // Buckets is a set of buckets, each the leading Bits of a key's hash.

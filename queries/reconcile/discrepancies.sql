@@ -66,9 +66,12 @@ WHERE d.link_id = @link_id AND d.entity_id = g.entity_id AND d.standing = g.stan
 WITH matching AS NOT MATERIALIZED (
     SELECT x.partition_id, x.id, x.entity_id, x.standing, x.object_key, x.uid FROM discrepancies x
     WHERE x.link_id = @link_id AND x.id > @after::bigint AND x.id <= @until::bigint AND @run_id::text IN ('', x.run_id)
-        AND (@search::text = '' OR x.uid ~ @search::text OR x.label ~ @search::text)
+        AND (@search::text = '' OR x.uid ~ @search::text OR x.label ~ @search::text OR @segment_search::text <> '' AND (
+            SELECT p.name ~ @segment_search::text
+            FROM partitions p WHERE p.link_id = x.link_id AND p.id >= x.partition_id ORDER BY p.id LIMIT 1))
         AND (NOT @by_name::boolean OR (
             SELECT p.name BETWEEN @first_name::text AND @last_name::text AND p.name LIKE @pattern::text
+                AND (@name_search::text = '' OR p.name ~ @name_search::text)
             FROM partitions p WHERE p.link_id = x.link_id AND p.id >= x.partition_id ORDER BY p.id LIMIT 1))
 )
 SELECT found.partition_id, found.id, found.entity_id, found.standing, found.object_key FROM (

@@ -29,7 +29,7 @@ SELECT p.* FROM (SELECT unnest(@phases::text[]) AS phase) k, LATERAL (
     SELECT * FROM partitions x
     WHERE x.link_id = @link_id AND x.phase <= k.phase
         AND (x.phase, x.name, x.entity_id) > (k.phase, @after_name::text, @after_entity_id::integer) AND x.name <= @last_name::text
-        AND x.name LIKE @pattern::text
+        AND x.name LIKE @pattern::text AND (@name_search::text = '' OR x.name ~ @name_search::text)
         AND @entity_id::integer IN (0, x.entity_id) AND @run_id::text IN ('', x.run_id)
         AND (@overdue_only::boolean = (x.since < @overdue::timestamptz) OR NOT @by_age::boolean)
     ORDER BY x.phase, x.name, x.entity_id LIMIT @page_size
@@ -39,7 +39,7 @@ ORDER BY p.name, p.entity_id LIMIT @page_size;
 -- name: ListPartitionIDs :many
 SELECT id FROM partitions
 WHERE link_id = @link_id AND name BETWEEN @first_name::text AND @last_name::text AND name LIKE @pattern::text
-    AND @entity_id::integer IN (0, entity_id)
+    AND (@name_search::text = '' OR name ~ @name_search::text) AND @entity_id::integer IN (0, entity_id)
 ORDER BY name, entity_id LIMIT @page_size;
 
 -- name: ListOutcomes :many

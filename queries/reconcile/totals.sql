@@ -32,8 +32,3 @@ WHERE t.link_id = @link_id AND t.axis = @axis AND t.parent = @parent AND t.name 
         ORDER BY x.name LIMIT @page_size
     ) page)
 ORDER BY t.name;
-
--- The date just before the latest few, if there is one.
--- name: FindDayBefore :many
-SELECT DISTINCT name FROM partition_totals WHERE link_id = @link_id AND axis = 'day' AND parent = ''
-ORDER BY name DESC OFFSET @days LIMIT 1;

@@ -25,6 +25,7 @@ var messageSources = []string{
 	"broker/completeness",
 	"broker/ledger",
 	"broker/links",
+	"broker/reconcile",
 	"broker/replication",
 }
 
@@ -32,6 +33,12 @@ var messageSources = []string{
 var onlyForClients = []string{
 	"protocol/report.go",
 	"protocol/task.go",
+	"broker/reconcile/answers.go",
+	"broker/reconcile/reports.go",
+	"broker/reconcile/tasks.go",
+	"broker/reconcile/round/answer.go",
+	"broker/reconcile/round/receive.go",
+	"broker/reconcile/round/report.go",
 	"broker/replication/export.go",
 	"broker/replication/inventory.go",
 	"broker/replication/missing.go",

@@ -5,8 +5,8 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"net/http"
-	"strings"
 	"time"
+	"unicode/utf8"
 
 	"sverka/internal/agent/body"
 	"sverka/internal/agent/side"
@@ -17,7 +17,7 @@ import (
 	"sverka/internal/row"
 )
 
-// shownBytes is how much of one value is uploaded for people to look at.
+// shownBytes is how much of each end of a long value is uploaded for people to look at.
 const shownBytes = 4 << 10
 
 // UploadCopies gives the broker this side's copies of the rows for which somebody wants a field-level diff, now or
@@ -85,15 +85,28 @@ func uploadCopiesOf(ctx context.Context, from *side.Side, table *pairing.Table, 
 }
 
 // shown spells values canonically, so that a diff shows what the audit saw and not 12.5 against 12.50.
-// A long value ends in its length and digest, so that a difference past the cut still shows.
 func shown(view *connector.View, values []row.Value) []row.Value {
 	canonical := make([]row.Value, len(values))
 	for i, value := range values {
 		canonical[i] = row.Canonical(view.Columns[i].As, value)
-		if text := canonical[i].Text; len(text) > shownBytes {
-			sum := sha256.Sum256([]byte(text))
-			canonical[i].Text = fmt.Sprintf("%s… (%d bytes, sha256 %x…)", strings.ToValidUTF8(text[:shownBytes], ""), len(text), sum[:8])
-		}
+		canonical[i].Text = abridged(canonical[i].Text)
 	}
 	return canonical
+}
+
+// abridged replaces the middle of a long text by its length and digest, so that a difference there still shows.
+func abridged(text string) string {
+	if len(text) <= 2*shownBytes {
+		return text
+	}
+	from := shownBytes
+	to := len(text) - shownBytes
+	for from > 0 && !utf8.RuneStart(text[from]) {
+		from--
+	}
+	for to < len(text) && !utf8.RuneStart(text[to]) {
+		to++
+	}
+	sum := sha256.Sum256([]byte(text[from:to]))
+	return fmt.Sprintf("%s… (%d bytes, sha256 %x…) …%s", text[:from], to-from, sum[:8], text[to:])
 }

@@ -15,12 +15,13 @@ import (
 // Due gathers the partitions that have fallen due since an audit.
 type Due struct {
 	last       *audit.Audit
-	partitions map[string]map[string]bool // ids by entity
+	partitions map[string]map[string]bool   // ids by entity
+	scopes     map[protocol.AuditScope]bool // what operators have asked for
 }
 
 // Since begins with nothing due.
 func Since(last *audit.Audit) *Due {
-	return &Due{last: last, partitions: map[string]map[string]bool{}}
+	return &Due{last: last, partitions: map[string]map[string]bool{}, scopes: map[protocol.AuditScope]bool{}}
 }
 
 // Any reports whether something is due.
@@ -51,6 +52,9 @@ func (d *Due) AddRequested(ctx context.Context) error {
 		}
 		for _, task := range tasks.Items {
 			d.add(task.Entity, task.PartitionID)
+			if task.Scope != nil && d.partitions[task.Entity] != nil {
+				d.scopes[*task.Scope] = true
+			}
 		}
 		if tasks.NextCursor == nil {
 			return nil
@@ -82,14 +86,25 @@ func (d *Due) AddDecided(ctx context.Context, cursor string, tried Tried) (strin
 	}
 }
 
-// Subset is the audit of all that is due. It reads a table whole when all or many of its partitions are.
+// Subset is the audit of all that is due. It reads a table whole when all or many of its partitions are,
+// and when a request may cover a partition of it that nobody has heard of.
 func (d *Due) Subset() audit.Subset {
 	subset := audit.Subset{}
+	if d.scopes[protocol.AuditScope{}] {
+		return subset // every table, new ones too
+	}
 	for entity, ids := range d.partitions {
 		subset[entity] = nil
 		known := protocol.Total(d.last.Totals[entity].Partitions)
 		if len(ids) <= audit.MaxFilteredPartitions && int64(len(ids)) < known {
 			subset[entity] = slices.Sorted(maps.Keys(ids))
+		}
+	}
+	for scope := range d.scopes {
+		for _, table := range d.last.Source.Pairing.Paired() {
+			if table.Selected && (scope.Entity == "" || scope.Entity == table.Entity) && table.MayHavePrefix(scope.Prefix) {
+				subset[table.Entity] = nil
+			}
 		}
 	}
 	return subset

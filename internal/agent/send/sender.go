@@ -9,6 +9,7 @@ import (
 	"sverka/internal/agent/plan"
 	"sverka/internal/agent/side"
 	"sverka/internal/protocol"
+	"sverka/internal/row"
 )
 
 // Sender is the plan.Sink of a repair or an incremental load.
@@ -40,6 +41,7 @@ type Sender struct {
 	started  bool
 	maxRoots int // of one packet
 	codecs   body.Codecs
+	builder  row.Builder
 
 	step       plan.Step
 	next       call     // what the next call will carry
@@ -115,6 +117,7 @@ func (s *Sender) object(change plan.Change) (object protocol.Object, fits bool) 
 	if change.Delete {
 		return object, true
 	}
+	object.Label = s.label(change)
 	object.Body = s.codecs.Of(table).EncodeRow(change.Row)
 	if len(object.Body) > maxRowBytes {
 		s.Outcomes.Fail(object.Key(), fmt.Sprintf("the row is too large to send: %d MiB as text, and the limit is %d", len(object.Body)>>20, maxRowBytes>>20))
@@ -127,6 +130,15 @@ func (s *Sender) object(change plan.Change) (object protocol.Object, fits bool) 
 		}
 	}
 	return object, true
+}
+
+// label is empty for the rows that an audit has labelled already, and for those of a fill, which are too many to look at.
+func (s *Sender) label(change plan.Change) string {
+	if len(change.Table.Label) == 0 || change.IfMatch != "" {
+		return ""
+	}
+	change.Table.Source.Build(&s.builder, change.Row.Values)
+	return change.Table.LabelOf(&s.builder)
 }
 
 // post sends the queued objects as roots: of the open packet, or else of a new one.

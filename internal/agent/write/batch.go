@@ -68,6 +68,11 @@ func (b *batchWriter) writeTransaction(ctx context.Context, objects []protocol.B
 		return err
 	}
 
+	needless, err := b.refs.present(ctx, uncheckedInserts(objects, changes))
+	if err != nil {
+		return err
+	}
+
 	sent := refused.remaining(objects) // for each change that the connector gets, the index of its object
 	outcomes, err := b.writer.locked.Apply(ctx, b.views, pick(changes, sent))
 	if tooWide, ok := errors.AsType[*connector.TooWideError](err); ok {
@@ -89,7 +94,9 @@ func (b *batchWriter) writeTransaction(ctx context.Context, objects []protocol.B
 	}
 	applied := refused.remaining(objects)
 	for _, i := range applied {
-		b.writer.count(objects[i].Entity, &changes[i])
+		if !needless[objects[i].Key()] {
+			b.writer.count(objects[i].Entity, &changes[i])
+		}
 	}
 	b.target.Progress.Add(int64(len(applied)))
 
@@ -109,6 +116,18 @@ func (b *batchWriter) writeInParts(ctx context.Context, objects []protocol.Batch
 		}
 	}
 	return nil
+}
+
+// uncheckedInserts lists the rows that are to be written only if absent, where no audit has said that they are.
+// One that the target has already is acknowledged as applied, but nothing is written.
+func uncheckedInserts(objects []protocol.BatchObject, changes []connector.Change) []protocol.ObjectKey {
+	var keys []protocol.ObjectKey
+	for i := range changes {
+		if changes[i].Mode == connector.Insert && changes[i].IfMatch == "" {
+			keys = append(keys, objects[i].Key())
+		}
+	}
+	return keys
 }
 
 // pick returns the changes at these ascending indexes.

@@ -42,6 +42,21 @@ func reportRoutes(s *broker.Services) []route {
 				return s.Reconcile.Tree(c, q)
 			}),
 
+		newRoute("GET /reconcile/days", "List the dates in partition ids, with their states", linkReaders,
+			func(c call, scope protocol.Scope, _ none) (protocol.PartitionDays, error) {
+				return s.Reconcile.Days(c, scope)
+			}),
+
+		newRoute("GET /reconcile/counts/partitions", "Count the partitions that pass a filter", linkReaders,
+			func(c call, q protocol.PartitionCountQuery, _ none) (protocol.PartitionCounts, error) {
+				return s.Reconcile.CountPartitions(c, q)
+			}),
+
+		newRoute("GET /reconcile/counts/discrepancies", "Count the discrepancies that pass a filter", linkReaders,
+			func(c call, q protocol.DiscrepancyCountQuery, _ none) (protocol.DiscrepancyCounts, error) {
+				return s.Reconcile.CountDiscrepancies(c, q)
+			}),
+
 		newRoute("GET /reconcile/status", "Say how well the two sides agree", linkReaders,
 			func(c call, scope protocol.Scope, _ none) (protocol.Status, error) {
 				return s.Reconcile.Status(c, scope)

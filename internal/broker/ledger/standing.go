@@ -30,6 +30,9 @@ const (
 // have been compared.
 const Partial = EmptySource
 
+// Replaced is likewise a fact of a resolved partition_mismatch alone: the lists of the same audit took its place, and nothing was mended.
+const Replaced = SimilarUID
+
 const (
 	kindBits = 4
 	kindMask = 1<<kindBits - 1
@@ -50,6 +53,11 @@ func (s Standing) As(kind protocol.Kind) Standing {
 
 // Has says whether any of the facts holds.
 func (s Standing) Has(facts Standing) bool { return s&facts != 0 }
+
+// IsReplaced says that the fact Replaced holds.
+func (s Standing) IsReplaced() bool {
+	return s.Kind() == protocol.KindPartitionMismatch && s.Has(Replaced)
+}
 
 // With sets or clears facts.
 func (s Standing) With(facts Standing, hold bool) Standing {

@@ -18,14 +18,14 @@ func (s *Service) Forget(ctx context.Context, scope protocol.Scope, by string) (
 		return protocol.Forgotten{}, err
 	}
 	return write(ctx, s, byKey(scope.LinkKey), func(tx *store.Tx) (protocol.Forgotten, error) {
-		partitions, err := tx.Partitions.LoadUnder(ctx, scope.Prefix, "")
+		partitions, err := tx.Partitions.LoadMatching(ctx, protocol.PartitionFilter{Prefix: scope.Prefix})
 		if err != nil || len(partitions) == 0 {
 			return protocol.Forgotten{}, err
 		}
 		if err := s.forget(ctx, tx, partitions); err != nil {
 			return protocol.Forgotten{}, err
 		}
-		err = links.Log(ctx, tx.DB, tx.Link.ID, by, links.ActionForget, describeScope(len(partitions), scope.Prefix, ""))
+		err = links.Log(ctx, tx.DB, tx.Link.ID, by, links.ActionForget, describeScope(len(partitions), protocol.PartitionFilter{Prefix: scope.Prefix}))
 		return protocol.Forgotten{Forgotten: int64(len(partitions))}, err
 	})
 }

@@ -37,7 +37,7 @@ func (s *Service) Partitions(ctx context.Context, query protocol.PartitionQuery)
 }
 
 func newPartitionFilter(query protocol.PartitionQuery) (store.PartitionFilter, error) {
-	names, err := store.NewNameFilter("", query.Prefix, query.Path)
+	names, err := store.NewNameFilter(query.PartitionFilter)
 	filter := store.PartitionFilter{Names: names, Entity: query.Entity, State: query.State, Run: query.RunID, Limit: query.Fetch()}
 	err = cmp.Or(err, protocol.CheckOptionalName("entity", query.Entity), protocol.CheckOptionalName("run_id", query.RunID),
 		checkOneOf("state", query.State, protocol.PartitionStates()))
@@ -112,28 +112,40 @@ func (s *Service) RequestAudit(ctx context.Context, request protocol.AuditReques
 	if err := protocol.CheckOptionalName("entity", request.Entity); err != nil {
 		return protocol.Requested{}, err
 	}
+	filter := protocol.PartitionFilter{PartitionID: request.PartitionID, Prefix: request.Prefix, Entity: request.Entity}
 	return write(ctx, s, byKeyOrNew(request.LinkKey), func(tx *store.Tx) (protocol.Requested, error) {
-		partitions, err := tx.Partitions.LoadUnder(ctx, request.Prefix, request.Entity)
+		partitions, err := tx.Partitions.LoadMatching(ctx, filter)
 		if err != nil || len(partitions) == 0 {
 			return protocol.Requested{}, err
 		}
 		for _, p := range partitions {
-			result := round.RequestAudit(p.State, tx.Parts.Input(s.SliceItems))
+			result := round.RequestAudit(p.State, scopeOf(request, p.Name), tx.Parts.Input(s.SliceItems))
 			tx.Partitions.Apply(p, &result)
 		}
-		err = links.Log(ctx, tx.DB, tx.Link.ID, by, links.ActionAudit, describeScope(len(partitions), request.Prefix, request.Entity))
+		err = links.Log(ctx, tx.DB, tx.Link.ID, by, links.ActionAudit, describeScope(len(partitions), filter))
 		return protocol.Requested{Requested: int64(len(partitions))}, err
 	})
 }
 
-// describeScope returns the line for the link's log, such as "partitions: 12; prefix: documents/".
-func describeScope(partitions int, prefix, entity string) string {
-	line := "partitions: " + strconv.Itoa(partitions)
-	if prefix != "" {
-		line += "; prefix: " + prefix
+// scopeOf returns nil for a request that spells out the partition's whole id.
+func scopeOf(request protocol.AuditRequest, partition string) *protocol.AuditScope {
+	if request.PartitionID == partition || request.Prefix == partition {
+		return nil
 	}
-	if entity != "" {
-		line += "; entity: " + entity
+	return &protocol.AuditScope{Prefix: request.Prefix, Entity: request.Entity}
+}
+
+// describeScope returns the line for the link's log, such as "partitions: 12; prefix: documents/".
+func describeScope(partitions int, filter protocol.PartitionFilter) string {
+	line := "partitions: " + strconv.Itoa(partitions)
+	if filter.PartitionID != "" {
+		line += "; partition: " + filter.PartitionID
+	}
+	if filter.Prefix != "" {
+		line += "; prefix: " + filter.Prefix
+	}
+	if filter.Entity != "" {
+		line += "; entity: " + filter.Entity
 	}
 	return line
 }

@@ -110,7 +110,7 @@ func TestStatus(t *testing.T) {
 				require.Equal(t, []protocol.PartitionDay{
 					{Date: "2026-09-15", Partitions: states{protocol.StateMatch: 1, protocol.StateMismatch: 1}, Unresolved: 3},
 					{Date: "2026-09-16", Partitions: states{protocol.StateWaiting: 1}},
-				}, days)
+				}, days.Items)
 			}
 		},
 	})

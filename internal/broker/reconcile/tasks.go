@@ -150,6 +150,9 @@ func taskView(tx *store.Tx, p *store.Partition, task round.Task) protocol.Task {
 	if task.Handover != 0 {
 		view.Handover = task.HandedOver(tx.Parts)
 	}
+	if task.Kind == protocol.TaskReport {
+		view.Scope = p.State.Exchange.Scope
+	}
 	if task.NamesUIDs() {
 		view.UIDs = task.AskedUIDs(tx.Parts)
 	} else if task.Question != 0 {

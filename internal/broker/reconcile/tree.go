@@ -11,8 +11,6 @@ import (
 	"sverka/internal/protocol"
 )
 
-const shownDays = 366
-
 // Tree lists the next level of partition ids under a prefix, each with the states of all that lies below it.
 func (s *Service) Tree(ctx context.Context, query protocol.TreeQuery) (protocol.Page[protocol.Branch], error) {
 	page := protocol.Page[protocol.Branch]{Items: []protocol.Branch{}}
@@ -36,22 +34,22 @@ func (s *Service) Tree(ctx context.Context, query protocol.TreeQuery) (protocol.
 	})
 }
 
-// Days returns the states of partitions by the date in their ids: the latest 366 dates, oldest first.
+// Days returns the states of partitions by the date in their ids, oldest first.
 // For the whole link it reads totals; under a prefix, those partitions.
-func (s *Service) Days(ctx context.Context, scope protocol.Scope) ([]protocol.PartitionDay, error) {
-	return read(ctx, s, byKey(scope.LinkKey), func(tx *store.Tx) ([]protocol.PartitionDay, error) {
+func (s *Service) Days(ctx context.Context, scope protocol.Scope) (protocol.PartitionDays, error) {
+	return read(ctx, s, byKey(scope.LinkKey), func(tx *store.Tx) (protocol.PartitionDays, error) {
 		counts, err := countDays(ctx, tx, scope.Prefix)
 		days := make([]protocol.PartitionDay, len(counts))
 		for i, count := range counts {
 			days[i] = protocol.PartitionDay{Date: count.Name, Partitions: count.States, Unresolved: count.Unresolved}
 		}
-		return days, err
+		return protocol.PartitionDays{Items: days}, err
 	})
 }
 
 func countDays(ctx context.Context, tx *store.Tx, prefix string) ([]*store.PartitionCount, error) {
 	if prefix == "" {
-		return tx.PartitionTotals.Days(ctx, shownDays)
+		return tx.PartitionTotals.Days(ctx)
 	}
 	partitions, err := tx.Partitions.Outcomes(ctx, prefix)
 	byDay := map[string]*store.PartitionCount{}
@@ -66,5 +64,5 @@ func countDays(ctx context.Context, tx *store.Tx, prefix string) ([]*store.Parti
 		byDay[day].Add(p, tx.Clock)
 	}
 	counts := slices.SortedFunc(maps.Values(byDay), func(a, b *store.PartitionCount) int { return strings.Compare(a.Name, b.Name) })
-	return counts[max(0, len(counts)-shownDays):], err
+	return counts, err
 }

@@ -2,7 +2,7 @@
 discrepancies.count:
   one: "{n} discrepancy"
   other: "{n} discrepancies"
-discrepancies.all_open: All open
+discrepancies.search_all: Uid, label or path
 discrepancies.search: Uid or label
 discrepancies.export: Export CSV
 discrepancies.moved: moved
@@ -96,3 +96,5 @@ value.string: string
 value.number: number
 value.boolean: boolean
 value.nested: list or object
+status.replaced: Replaced
+discrepancy.replaced: This stood only while the lists were compared. Each object that differs has a discrepancy of its own.

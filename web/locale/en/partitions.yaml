@@ -31,3 +31,12 @@ task.digests: digests are asked for
 task.items: lists are asked for
 task.recheck: a recheck is asked for
 task.bodies: copies are asked for
+partitions.requested:
+  one: "{n} partition waits for the audit that was asked for; its state is that of the last one. The page refreshes by itself."
+  other: "{n} partitions wait for the audit that was asked for; their states are those of the last one. The page refreshes by itself."
+partitions.days_elsewhere:
+  one: "{n} day that differs or is not compared is on another page."
+  other: "{n} days that differ or are not compared are on other pages."
+partitions.undated:
+  one: "{n} partition that differs or is not compared has no date, and is not drawn here."
+  other: "{n} partitions that differ or are not compared have no date, and are not drawn here."

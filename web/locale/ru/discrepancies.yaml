@@ -3,7 +3,7 @@ discrepancies.count:
   one: "{n} расхождение"
   few: "{n} расхождения"
   many: "{n} расхождений"
-discrepancies.all_open: Все открытые
+discrepancies.search_all: Идентификатор, название или путь
 discrepancies.search: Идентификатор или название
 discrepancies.export: Выгрузить CSV
 discrepancies.moved: перемещён
@@ -99,3 +99,5 @@ value.string: строка
 value.number: число
 value.boolean: логическое значение
 value.nested: список или объект
+status.replaced: Заменено
+discrepancy.replaced: Эта запись была нужна, только пока сверялись списки. У каждого отличающегося объекта есть своё расхождение.

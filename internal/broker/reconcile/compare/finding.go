@@ -30,7 +30,7 @@ func (f *Fault) Key() FaultKey { return FaultKey{Kind: f.Kind, UID: f.UID, Side:
 func UnlikeSchemes() Fault {
 	return Fault{
 		Kind:      protocol.KindReportError,
-		Message:   "the two sides' body_hash values are of different schemes, so the bodies were not compared",
+		Message:   protocol.Messagef("the two sides' body_hash values are of different schemes, so the bodies were not compared"),
 		Differing: FieldBody,
 		Checked:   FieldReadable,
 	}

@@ -57,7 +57,7 @@ func (t Terms) Implied(equal Fields) Fields {
 func PartitionMismatch(both Pair[Fingerprint], differing, checked Fields) Fault {
 	return Fault{
 		Kind:      protocol.KindPartitionMismatch,
-		Message:   "the reports differ in " + strings.Join(differing.Names(), ", "),
+		Message:   protocol.Messagef("the reports differ in %s", strings.Join(differing.Names(), ", ")),
 		Copies:    Pair[Item]{Source: both.Source.asItem(), Target: both.Target.asItem()},
 		Differing: differing,
 		Checked:   checked,

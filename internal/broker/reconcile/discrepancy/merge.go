@@ -113,6 +113,9 @@ func (d *Discrepancy) judgeAbsence(finding *compare.Finding, now time.Time) {
 	}
 	d.setFact(ledger.Unread, false)
 	d.notFound(checked, protocol.Event{At: now, Event: "resolved", RunID: finding.Run, Cause: d.newRules(finding.Basis)})
+	if d.Resolved() && d.Kind() == protocol.KindPartitionMismatch && d.Run == finding.Run {
+		d.setFact(ledger.Replaced, true)
+	}
 }
 
 // objectsChecked returns what the finding checked of the range that the discrepancy's object is in, or nil.

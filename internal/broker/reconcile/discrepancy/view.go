@@ -21,7 +21,10 @@ func (d *Discrepancy) View(ruling ledger.Ruling) protocol.Discrepancy {
 		TimesSeen: record.TimesSeen,
 		Label:     optional(d.Label),
 		Decision:  record.Decision,
-		Details:   protocol.Details{Side: record.Side, Reason: ruling.Reason, Message: record.Message, Unread: d.Standing.Has(ledger.Unread)},
+		Details: protocol.Details{
+			Side: record.Side, Reason: ruling.Reason, Message: record.Message,
+			Unread: d.Standing.Has(ledger.Unread), Replaced: d.Standing.IsReplaced(),
+		},
 	}
 	if !IsOfPartition(view.Kind) {
 		view.SourceUID = &d.Object.UID

@@ -1,6 +1,7 @@
 package round
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
@@ -162,14 +163,27 @@ func (m *move) nameRun() {
 // IsMadeUp says that the broker named the run, and no client did.
 func IsMadeUp(run string) bool { return strings.HasPrefix(run, madeUpPrefix) }
 
-// RequestAudit has both sides asked for fresh reports.
-func RequestAudit(state State, in Input) Result {
+// RequestAudit has both sides asked for fresh reports. scope is nil for a request that named this partition alone.
+func RequestAudit(state State, scope *protocol.AuditScope, in Input) Result {
 	m := newMove(state, in)
 	if !m.position.Requested {
 		m.position.Requested = true
 		m.exchange.Turn = in.Turn
 	}
+	m.exchange.Scope = joinScopes(m.exchange.Scope, scope)
 	return m.result
+}
+
+// joinScopes returns a scope that covers both. They hold the same partition, so one prefix starts the other.
+func joinScopes(a, b *protocol.AuditScope) *protocol.AuditScope {
+	if a == nil || b == nil {
+		return cmp.Or(a, b)
+	}
+	joined := protocol.AuditScope{Prefix: min(a.Prefix, b.Prefix)}
+	if a.Entity == b.Entity {
+		joined.Entity = a.Entity
+	}
+	return &joined
 }
 
 // Forget withdraws all tasks, and forgets all that was reported.

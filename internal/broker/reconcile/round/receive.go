@@ -32,6 +32,9 @@ func Receive(state State, r *NewReport, in Input) (Result, error) {
 	m.result.State.Run = run
 	// Only a round that begins after a request answers it.
 	m.position.Requested = m.position.Requested && paired && !r.Failed()
+	if !m.position.Requested {
+		m.exchange.Scope = nil
+	}
 	if r.Failed() {
 		m.fail(r, paired)
 	} else {

@@ -183,7 +183,7 @@ func (m *move) judgePartition(finding *compare.Finding) {
 	m.exchange.Explained = listed | result.Equal
 	if unexplained := result.Differing &^ listed; unexplained != 0 {
 		mismatch := compare.PartitionMismatch(m.fingerprints(), unexplained, m.exchange.Explained)
-		mismatch.Message += ", which the lists lack"
+		mismatch.Message = protocol.Messagef("%s, which the lists lack", mismatch.Message)
 		finding.Faults = append(finding.Faults, mismatch)
 	}
 }

@@ -56,6 +56,9 @@ type Exchange struct {
 	BodyTasks []Task                `json:"bodies,omitempty"`   // these outlive rounds
 	Slices    Slices                `json:"slices,omitzero"`
 
+	// Scope is what the requests for an audit named, while one is requested.
+	Scope *protocol.AuditScope `json:"scope,omitempty"`
+
 	// Explained is what the lists account for, once their rechecks have ended.
 	Explained compare.Fields `json:"explained,omitzero"`
 	// EmptySource is that of compare.Finding.

@@ -16,11 +16,12 @@ import (
 	"sverka/internal/protocol"
 )
 
-// NameFilter is the partition ids that lie between two bounds and match a LIKE pattern.
+// NameFilter is the partition ids that lie between two bounds and match a LIKE pattern and, unless it is empty, a regular expression.
 type NameFilter struct {
 	first   string
 	last    string
 	pattern string
+	search  string
 }
 
 // lastOfAll sorts after any text that a name can go on with.
@@ -28,18 +29,25 @@ var lastOfAll = strings.Repeat(string(unicode.MaxRune), protocol.MaxNameBytes/4+
 
 var pathToLike = strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`, `*`, `%`)
 
-// NewNameFilter takes a client's partition_id, prefix and path, each of which may be empty.
-func NewNameFilter(exact, prefix, path string) (NameFilter, error) {
-	filter := NameFilter{first: prefix, last: prefix + lastOfAll, pattern: pathToLike.Replace(cmp.Or(path, "*"))}
-	if exact != "" {
-		filter.first = max(filter.first, exact)
-		filter.last = min(filter.last, exact)
+// NewNameFilter takes all of a client's filter but its entity.
+func NewNameFilter(given protocol.PartitionFilter) (NameFilter, error) {
+	filter := NameFilter{
+		first:   given.Prefix,
+		last:    given.Prefix + lastOfAll,
+		pattern: pathToLike.Replace(cmp.Or(given.Path, "*")),
+		search:  searchPattern(given.PathSearch),
 	}
-	return filter, cmp.Or(protocol.CheckOptionalName("partition_id", exact), protocol.CheckOptionalName("prefix", prefix),
-		protocol.CheckOptionalName("path", path))
+	if given.PartitionID != "" {
+		filter.first = max(filter.first, given.PartitionID)
+		filter.last = min(filter.last, given.PartitionID)
+	}
+	return filter, cmp.Or(protocol.CheckOptionalName("partition_id", given.PartitionID), protocol.CheckOptionalName("prefix", given.Prefix),
+		protocol.CheckOptionalName("path", given.Path), protocol.CheckOptionalName("path_search", given.PathSearch))
 }
 
-func (f NameFilter) isAll() bool { return f == NameFilter{last: lastOfAll, pattern: "%"} }
+var allNames = NameFilter{last: lastOfAll, pattern: "%"}
+
+func (f NameFilter) isAll() bool { return f == allNames }
 
 // PartitionFilter picks a page of partitions, in the order of their names and then their entities.
 type PartitionFilter struct {
@@ -72,6 +80,7 @@ func (s *Partitions) List(ctx context.Context, filter PartitionFilter) ([]*Parti
 		AfterName:   filter.Names.first,
 		LastName:    filter.Names.last,
 		Pattern:     filter.Names.pattern,
+		NameSearch:  filter.Names.search,
 		EntityID:    entityID,
 		RunID:       filter.Run,
 		ByAge:       filter.State == protocol.StateOverdue || round.IsActive(filter.State),
@@ -92,7 +101,7 @@ func (s *Partitions) List(ctx context.Context, filter PartitionFilter) ([]*Parti
 
 // Outcomes returns the partitions under a prefix to be counted. They lack their Exchange and their ids, and are not kept.
 func (s *Partitions) Outcomes(ctx context.Context, prefix string) ([]*Partition, error) {
-	names, err := NewNameFilter("", prefix, "")
+	names, err := NewNameFilter(protocol.PartitionFilter{Prefix: prefix})
 	if err != nil {
 		return nil, err
 	}
@@ -107,13 +116,13 @@ func (s *Partitions) Outcomes(ctx context.Context, prefix string) ([]*Partition,
 	return s.decode(ctx, rows)
 }
 
-// LoadUnder loads the partitions under a prefix, of one entity or of any, and returns those that are not forgotten.
-func (s *Partitions) LoadUnder(ctx context.Context, prefix, entity string) ([]*Partition, error) {
-	names, err := NewNameFilter("", prefix, "")
+// LoadMatching loads the partitions that pass a filter, and returns those that are not forgotten.
+func (s *Partitions) LoadMatching(ctx context.Context, filter protocol.PartitionFilter) ([]*Partition, error) {
+	names, err := NewNameFilter(filter)
 	if err != nil {
 		return nil, err
 	}
-	entityID, err := s.tx.Entities.filter(ctx, entity)
+	entityID, err := s.tx.Entities.filter(ctx, filter.Entity)
 	if err != nil {
 		return nil, err
 	}
@@ -135,7 +144,8 @@ func (s *Partitions) LoadUnder(ctx context.Context, prefix, entity string) ([]*P
 
 func (s *Partitions) listIDs(ctx context.Context, names NameFilter, entityID, limit int32) ([]int32, error) {
 	ids, err := s.tx.queries.ListPartitionIDs(ctx, db.ListPartitionIDsParams{
-		LinkID: s.tx.Link.ID, FirstName: names.first, LastName: names.last, Pattern: names.pattern, EntityID: entityID, PageSize: limit,
+		LinkID: s.tx.Link.ID, FirstName: names.first, LastName: names.last, Pattern: names.pattern, NameSearch: names.search,
+		EntityID: entityID, PageSize: limit,
 	})
 	if err != nil {
 		return nil, fmt.Errorf("find partitions: %w", err)

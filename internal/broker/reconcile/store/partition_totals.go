@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -200,13 +199,9 @@ func (s *PartitionTotals) Branches(ctx context.Context, prefix, after string, li
 	return s.list(ctx, node{axis: axisTree, parent: prefix, name: after}, limit)
 }
 
-// Days counts the latest few dates, oldest first.
-func (s *PartitionTotals) Days(ctx context.Context, limit int32) ([]*PartitionCount, error) {
-	before, err := s.tx.queries.FindDayBefore(ctx, db.FindDayBeforeParams{LinkID: s.tx.Link.ID, Days: limit})
-	if err != nil {
-		return nil, fmt.Errorf("read the days: %w", err)
-	}
-	return s.list(ctx, node{axis: axisDay, name: cmp.Or(before...)}, limit)
+// Days counts every date, oldest first.
+func (s *PartitionTotals) Days(ctx context.Context) ([]*PartitionCount, error) {
+	return s.list(ctx, node{axis: axisDay}, math.MaxInt32)
 }
 
 // list reads the totals of the first few nodes that follow after and share its axis and parent.

@@ -21,6 +21,7 @@ const fewPartitions = 200
 // Search finds the discrepancies that pass a filter, oldest first. Which groups pass is settled when it is made.
 type Search struct {
 	tx     *Tx
+	groups []discrepancy.Group
 	params db.MatchDiscrepanciesParams
 }
 
@@ -33,7 +34,9 @@ type Match struct {
 
 // Search takes a filter whose values have been checked, but for the names of partitions.
 func (s *Discrepancies) Search(ctx context.Context, filter protocol.DiscrepancyFilter) (*Search, error) {
-	names, err := NewNameFilter(filter.PartitionID, filter.Prefix, filter.Path)
+	names, err := NewNameFilter(protocol.PartitionFilter{
+		PartitionID: filter.PartitionID, Prefix: filter.Prefix, Path: filter.Path, PathSearch: filter.PathSearch,
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -45,17 +48,22 @@ func (s *Discrepancies) Search(ctx context.Context, filter protocol.DiscrepancyF
 	if err != nil {
 		return nil, err
 	}
-	search := &Search{tx: s.tx, params: db.MatchDiscrepanciesParams{
-		LinkID:    s.tx.Link.ID,
-		RunID:     filter.RunID,
-		Search:    searchPattern(filter.Search),
-		Uid:       string(filter.SourceUID),
-		ByName:    !names.isAll(),
-		FirstName: names.first,
-		LastName:  names.last,
-		Pattern:   names.pattern,
+	search := &Search{tx: s.tx, groups: groups, params: db.MatchDiscrepanciesParams{
+		LinkID:     s.tx.Link.ID,
+		RunID:      filter.RunID,
+		Search:     searchPattern(filter.Search),
+		Uid:        string(filter.SourceUID),
+		ByName:     !names.isAll(),
+		FirstName:  names.first,
+		LastName:   names.last,
+		Pattern:    names.pattern,
+		NameSearch: names.search,
 	}}
 	params := &search.params
+	params.SegmentSearch, err = s.segmentSearch(ctx, params.Search)
+	if err != nil {
+		return nil, err
+	}
 	entities := map[int32]bool{}
 	for _, group := range groups {
 		params.InGroups = append(params.InGroups, int64(group.EntityID)<<16|int64(group.Standing))
@@ -81,6 +89,21 @@ func (s *Discrepancies) Search(ctx context.Context, filter protocol.DiscrepancyF
 	return search, nil
 }
 
+// segmentSearch returns a search as it applies to whole segments of partitions' names, so that a number does not find
+// every date that holds it. It returns "" if no name matches, which spares each row a look at its partition.
+func (s *Discrepancies) segmentSearch(ctx context.Context, search string) (string, error) {
+	if search == "" {
+		return "", nil
+	}
+	names := allNames
+	names.search = "(^|/)" + strings.Trim(search, "/") + "(/|$)"
+	ids, err := s.tx.Partitions.listIDs(ctx, names, anyEntity, 1)
+	if len(ids) == 0 {
+		return "", err
+	}
+	return names.search, nil
+}
+
 func (s *Discrepancies) groupsPassing(ctx context.Context, filter protocol.DiscrepancyFilter, entityID int32) ([]discrepancy.Group, error) {
 	var err error
 	if entityID == anyEntity {
@@ -90,14 +113,18 @@ func (s *Discrepancies) groupsPassing(ctx context.Context, filter protocol.Discr
 	}
 	var groups []discrepancy.Group
 	for group, total := range s.tx.Totals.stored {
-		if (entityID == anyEntity || entityID == group.EntityID) && passes(filter, group.Standing.Kind(), total.Ruling) {
+		if (entityID == anyEntity || entityID == group.EntityID) && passes(filter, group.Standing, total.Ruling) {
 			groups = append(groups, group)
 		}
 	}
 	return groups, err
 }
 
-func passes(filter protocol.DiscrepancyFilter, kind protocol.Kind, ruling ledger.Ruling) bool {
+func passes(filter protocol.DiscrepancyFilter, standing ledger.Standing, ruling ledger.Ruling) bool {
+	kind := standing.Kind()
+	if filter.SkipReplaced && standing.IsReplaced() {
+		return false
+	}
 	if filter.Kind != "" && filter.Kind != kind || filter.Action != "" && filter.Action != ruling.Action {
 		return false
 	}
@@ -185,19 +212,21 @@ func Keys(matches []Match) []DiscrepancyKey {
 	return keys
 }
 
-// searchPattern is a regular expression for the text in any letter case. It lists the cases itself,
-// because what PostgreSQL would fold depends on the database's locale.
+// searchPattern is a regular expression for the text, less its outer spaces, in any letter case. A * matches any text.
+// It lists the cases itself, because what PostgreSQL would fold depends on the database's locale.
 func searchPattern(text string) string {
 	var pattern strings.Builder
-	for _, r := range text {
+	for _, r := range strings.TrimSpace(text) {
 		switch {
+		case r == '*':
+			pattern.WriteString(".*")
 		case unicode.SimpleFold(r) != r:
 			pattern.WriteString("[" + string(r))
 			for other := unicode.SimpleFold(r); other != r; other = unicode.SimpleFold(other) {
 				pattern.WriteRune(other)
 			}
 			pattern.WriteByte(']')
-		case strings.ContainsRune(`\^$.|?*+()[]{}`, r):
+		case strings.ContainsRune(`\^$.|?+()[]{}`, r):
 			pattern.WriteString(`\` + string(r))
 		default:
 			pattern.WriteRune(r)

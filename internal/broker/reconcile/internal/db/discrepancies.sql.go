@@ -366,9 +366,12 @@ const matchDiscrepancies = `-- name: MatchDiscrepancies :many
 WITH matching AS NOT MATERIALIZED (
     SELECT x.partition_id, x.id, x.entity_id, x.standing, x.object_key, x.uid FROM discrepancies x
     WHERE x.link_id = $7 AND x.id > $8::bigint AND x.id <= $9::bigint AND $10::text IN ('', x.run_id)
-        AND ($11::text = '' OR x.uid ~ $11::text OR x.label ~ $11::text)
-        AND (NOT $12::boolean OR (
-            SELECT p.name BETWEEN $13::text AND $14::text AND p.name LIKE $15::text
+        AND ($11::text = '' OR x.uid ~ $11::text OR x.label ~ $11::text OR $12::text <> '' AND (
+            SELECT p.name ~ $12::text
+            FROM partitions p WHERE p.link_id = x.link_id AND p.id >= x.partition_id ORDER BY p.id LIMIT 1))
+        AND (NOT $13::boolean OR (
+            SELECT p.name BETWEEN $14::text AND $15::text AND p.name LIKE $16::text
+                AND ($17::text = '' OR p.name ~ $17::text)
             FROM partitions p WHERE p.link_id = x.link_id AND p.id >= x.partition_id ORDER BY p.id LIMIT 1))
 )
 SELECT found.partition_id, found.id, found.entity_id, found.standing, found.object_key FROM (
@@ -394,21 +397,23 @@ ORDER BY found.id LIMIT $2::bigint
 `
 
 type MatchDiscrepanciesParams struct {
-	ByGroups     []int64
-	PageSize     int64
-	ByPartitions []int32
-	InGroups     []int64
-	ByObjects    []int64
-	Uid          string
-	LinkID       int64
-	After        int64
-	Until        int64
-	RunID        string
-	Search       string
-	ByName       bool
-	FirstName    string
-	LastName     string
-	Pattern      string
+	ByGroups      []int64
+	PageSize      int64
+	ByPartitions  []int32
+	InGroups      []int64
+	ByObjects     []int64
+	Uid           string
+	LinkID        int64
+	After         int64
+	Until         int64
+	RunID         string
+	Search        string
+	SegmentSearch string
+	ByName        bool
+	FirstName     string
+	LastName      string
+	Pattern       string
+	NameSearch    string
 }
 
 type MatchDiscrepanciesRow struct {
@@ -434,10 +439,12 @@ func (q *Queries) MatchDiscrepancies(ctx context.Context, arg MatchDiscrepancies
 		arg.Until,
 		arg.RunID,
 		arg.Search,
+		arg.SegmentSearch,
 		arg.ByName,
 		arg.FirstName,
 		arg.LastName,
 		arg.Pattern,
+		arg.NameSearch,
 	)
 	if err != nil {
 		return nil, err

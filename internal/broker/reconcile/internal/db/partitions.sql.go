@@ -291,17 +291,18 @@ func (q *Queries) ListOutcomes(ctx context.Context, arg ListOutcomesParams) ([]L
 const listPartitionIDs = `-- name: ListPartitionIDs :many
 SELECT id FROM partitions
 WHERE link_id = $1 AND name BETWEEN $2::text AND $3::text AND name LIKE $4::text
-    AND $5::integer IN (0, entity_id)
-ORDER BY name, entity_id LIMIT $6
+    AND ($5::text = '' OR name ~ $5::text) AND $6::integer IN (0, entity_id)
+ORDER BY name, entity_id LIMIT $7
 `
 
 type ListPartitionIDsParams struct {
-	LinkID    int64
-	FirstName string
-	LastName  string
-	Pattern   string
-	EntityID  int32
-	PageSize  int32
+	LinkID     int64
+	FirstName  string
+	LastName   string
+	Pattern    string
+	NameSearch string
+	EntityID   int32
+	PageSize   int32
 }
 
 func (q *Queries) ListPartitionIDs(ctx context.Context, arg ListPartitionIDsParams) ([]int32, error) {
@@ -310,6 +311,7 @@ func (q *Queries) ListPartitionIDs(ctx context.Context, arg ListPartitionIDsPara
 		arg.FirstName,
 		arg.LastName,
 		arg.Pattern,
+		arg.NameSearch,
 		arg.EntityID,
 		arg.PageSize,
 	)
@@ -336,12 +338,12 @@ SELECT p.link_id, p.since, p.id, p.entity_id, p.asks, p.requested, p.name, p.pha
     SELECT link_id, since, id, entity_id, asks, requested, name, phase, run_id, outcome, round FROM partitions x
     WHERE x.link_id = $2 AND x.phase <= k.phase
         AND (x.phase, x.name, x.entity_id) > (k.phase, $3::text, $4::integer) AND x.name <= $5::text
-        AND x.name LIKE $6::text
-        AND $7::integer IN (0, x.entity_id) AND $8::text IN ('', x.run_id)
-        AND ($9::boolean = (x.since < $10::timestamptz) OR NOT $11::boolean)
-    ORDER BY x.phase, x.name, x.entity_id LIMIT $12
+        AND x.name LIKE $6::text AND ($7::text = '' OR x.name ~ $7::text)
+        AND $8::integer IN (0, x.entity_id) AND $9::text IN ('', x.run_id)
+        AND ($10::boolean = (x.since < $11::timestamptz) OR NOT $12::boolean)
+    ORDER BY x.phase, x.name, x.entity_id LIMIT $13
 ) p
-ORDER BY p.name, p.entity_id LIMIT $12
+ORDER BY p.name, p.entity_id LIMIT $13
 `
 
 type ListPartitionsParams struct {
@@ -351,6 +353,7 @@ type ListPartitionsParams struct {
 	AfterEntityID int32
 	LastName      string
 	Pattern       string
+	NameSearch    string
 	EntityID      int32
 	RunID         string
 	OverdueOnly   bool
@@ -369,6 +372,7 @@ func (q *Queries) ListPartitions(ctx context.Context, arg ListPartitionsParams) 
 		arg.AfterEntityID,
 		arg.LastName,
 		arg.Pattern,
+		arg.NameSearch,
 		arg.EntityID,
 		arg.RunID,
 		arg.OverdueOnly,

@@ -51,37 +51,6 @@ func (q *Queries) DropSpentPartitionTotals(ctx context.Context, linkID int64) er
 	return err
 }
 
-const findDayBefore = `-- name: FindDayBefore :many
-SELECT DISTINCT name FROM partition_totals WHERE link_id = $1 AND axis = 'day' AND parent = ''
-ORDER BY name DESC OFFSET $2 LIMIT 1
-`
-
-type FindDayBeforeParams struct {
-	LinkID int64
-	Days   int32
-}
-
-// The date just before the latest few, if there is one.
-func (q *Queries) FindDayBefore(ctx context.Context, arg FindDayBeforeParams) ([]string, error) {
-	rows, err := q.db.Query(ctx, findDayBefore, arg.LinkID, arg.Days)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []string
-	for rows.Next() {
-		var name string
-		if err := rows.Scan(&name); err != nil {
-			return nil, err
-		}
-		items = append(items, name)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const findDiscrepancyTotals = `-- name: FindDiscrepancyTotals :many
 SELECT entity_id, standing, total, status, action, reason FROM discrepancy_totals
 WHERE link_id = $1 AND entity_id = ANY ($2::integer[]) AND total > 0
