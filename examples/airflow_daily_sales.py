@@ -4,7 +4,7 @@ It needs a connection named `sverka`, whose password is a producer's token:
 
     airflow connections add sverka --conn-uri 'http://:TOKEN@127.0.0.1:8080'
 
-Set the connection's schema to `https` for a broker behind TLS. docs/completeness.md says how the parts get there.
+Set the connection's schema to `https` for a broker behind TLS. docs/guides/completeness.md says how the parts get there.
 Each part needs a `location` under EXPORTS and a `checksum` of the form `sha256:HEX`, as `sverka check` reports them.
 """
 

@@ -12,10 +12,10 @@ import (
 	"sverka/internal/testkit/pgtest"
 )
 
-// documentedRole makes a role that has only what docs/safety.md grants to the named one, and answers its URL.
+// documentedRole makes a role that has only what docs/reference/safety.md grants to the named one, and answers its URL.
 func documentedRole(t *testing.T, ownerURL, documented string) string {
 	t.Helper()
-	page, err := os.ReadFile("../../docs/safety.md")
+	page, err := os.ReadFile("../../docs/reference/safety.md")
 	require.NoError(t, err)
 	grants := regexp.MustCompile(`(?m)^GRANT .* TO `+documented+`;$`).FindAllString(string(page), -1)
 	require.NotEmpty(t, grants)

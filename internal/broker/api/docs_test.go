@@ -25,7 +25,7 @@ func TestTheWalkthroughPrintsWhatItSays(t *testing.T) {
 	t.Parallel()
 	const divider = "--- next block ---\n"
 	var script, want strings.Builder
-	for _, block := range regexp.MustCompile("(?s)```(\\w*)\n(.*?)```").FindAllStringSubmatch(readDoc(t, "walkthrough.md"), -1) {
+	for _, block := range regexp.MustCompile("(?s)```(\\w*)\n(.*?)```").FindAllStringSubmatch(readDoc(t, "guides/walkthrough.md"), -1) {
 		if block[1] == "sh" {
 			script.WriteString("echo " + divider + block[2])
 			want.WriteString(divider)
@@ -52,8 +52,8 @@ func TestTheMapOfRoutesIsWhole(t *testing.T) {
 			served = append(served, strings.ToUpper(method)+" "+path)
 		}
 	}
-	for _, row := range regexp.MustCompile("(?m)^\\| `([A-Z]+ /[^`]*)` \\|").FindAllStringSubmatch(readDoc(t, "api.md"), -1) {
+	for _, row := range regexp.MustCompile("(?m)^\\| `([A-Z]+ /[^`]*)` \\|").FindAllStringSubmatch(readDoc(t, "reference/api.md"), -1) {
 		listed = append(listed, row[1])
 	}
-	require.ElementsMatch(t, served, listed, "docs/api.md has a row for each route")
+	require.ElementsMatch(t, served, listed, "docs/reference/api.md has a row for each route")
 }

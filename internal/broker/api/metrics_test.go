@@ -69,7 +69,7 @@ func TestMetrics(t *testing.T) {
 	}
 
 	t.Run("the alerts and the manual name metrics that exist", func(t *testing.T) {
-		for _, file := range []string{alertsFolder + "/alerts.yml", "../../../docs/operations.md"} {
+		for _, file := range []string{alertsFolder + "/alerts.yml", "../../../docs/guides/operations.md"} {
 			text, err := os.ReadFile(file)
 			require.NoError(t, err)
 			for _, name := range regexp.MustCompile(`sverka_[a-z_]+`).FindAllString(string(text), -1) {
