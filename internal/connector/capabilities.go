@@ -12,6 +12,9 @@ type Capabilities struct {
 	// AtomicBatches says that Writer.Apply writes all that it reports or nothing, whenever it is stopped.
 	AtomicBatches bool
 
+	// Journaling says that the writer keeps WriteOptions.Journal, and can read and write a View.Whole.
+	Journaling bool
+
 	// Paging says that Snapshot.Pager is not nil, which an incremental load needs of its source.
 	Paging bool
 

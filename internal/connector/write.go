@@ -18,6 +18,9 @@ type WriteOptions struct {
 	// TriggersOff disables user triggers inside each batch's transaction. Foreign keys stay on.
 	TriggersOff bool
 
+	// Journal, if set, must be told of every write. It needs Capabilities.Journaling.
+	Journal Journal
+
 	// Warn receives what the user should know though no row failed, such as a sequence that could not be advanced.
 	Warn func(message string)
 }

@@ -67,12 +67,13 @@ func (c *Codec) Encode(values []row.Value) []byte {
 	body = append(body, '{')
 	for i, value := range values {
 		body = append(body, c.openings[i]...)
-		body = appendValue(body, value)
+		body = AppendValue(body, value)
 	}
 	return append(body, '}')
 }
 
-func appendValue(body []byte, value row.Value) []byte {
+// AppendValue appends one value as JSON.
+func AppendValue(body []byte, value row.Value) []byte {
 	if value.Null {
 		return append(body, "null"...)
 	}
@@ -112,7 +113,7 @@ func (c *Codec) decodeAnySpelling(body []byte, values []row.Value) error {
 			return fmt.Errorf("its body lacks column %s", name)
 		}
 		delete(fields, name)
-		value, err := decodeValue(field)
+		value, err := DecodeValue(field)
 		if err != nil {
 			return fmt.Errorf("column %s of its body: %w", name, err)
 		}
@@ -124,7 +125,8 @@ func (c *Codec) decodeAnySpelling(body []byte, values []row.Value) error {
 	return nil
 }
 
-func decodeValue(field jsontext.Value) (value row.Value, err error) {
+// DecodeValue reads what AppendValue wrote.
+func DecodeValue(field jsontext.Value) (value row.Value, err error) {
 	switch field.Kind() {
 	case 'n':
 		return row.Value{Null: true}, nil

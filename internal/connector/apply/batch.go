@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
@@ -22,9 +23,10 @@ const (
 var errReplan = errors.New("plan again")
 
 // Batch does the work of connector.Writer.Apply, in a transaction from begin. The outcomes are in the changes' order.
-// A writer passes the same refused to all its batches.
+// A writer passes the same refused to all its batches. The journal may be nil.
 func Batch(
-	ctx context.Context, begin func(context.Context) (Tx, error), refused *RefusedInserts, views []*connector.View, changes []connector.Change,
+	ctx context.Context, begin func(context.Context) (Tx, error), refused *RefusedInserts, journal connector.Journal,
+	views []*connector.View, changes []connector.Change,
 ) ([]connector.Outcome, error) {
 	if len(changes) == 0 {
 		return nil, nil
@@ -33,7 +35,7 @@ func Batch(
 	pauses.MaxInterval = 3 * time.Second
 	var tries, waits int
 	outcomes, err := backoff.Retry(ctx, func() ([]connector.Outcome, error) {
-		outcomes, err := once(ctx, begin, refused, views, changes)
+		outcomes, err := once(ctx, begin, refused, journal, views, changes)
 		tries++
 		if !errors.Is(err, ErrDeadlock) {
 			waits++
@@ -50,7 +52,8 @@ func Batch(
 }
 
 func once(
-	ctx context.Context, begin func(context.Context) (Tx, error), refused *RefusedInserts, views []*connector.View, changes []connector.Change,
+	ctx context.Context, begin func(context.Context) (Tx, error), refused *RefusedInserts, journal connector.Journal,
+	views []*connector.View, changes []connector.Change,
 ) ([]connector.Outcome, error) {
 	tx, err := begin(ctx)
 	if err != nil {
@@ -58,25 +61,45 @@ func once(
 	}
 	defer tx.Rollback(ctx)
 
-	b := &batch{tx: tx, refused: refused, views: views, changes: changes, byView: map[*connector.View]*table{}, groups: map[string][]*item{}}
+	b := &batch{
+		tx: tx, refused: refused, journal: journal, views: views, changes: changes,
+		byView: map[*connector.View]*table{}, groups: map[string][]*item{},
+	}
 	if err := b.run(ctx); err != nil {
 		return nil, err
 	}
-	switch err := tx.Commit(ctx); {
-	case err == nil:
-		b.noteRefusedInserts()
-		return b.outcomes(), nil
-	case AsFault(err) != nil, errors.Is(err, ErrBusy):
+	if err := b.commit(ctx); err != nil {
 		return nil, err
-	default:
-		return nil, fmt.Errorf("%w: %w", connector.ErrInDoubt, err)
 	}
+	b.noteRefusedInserts()
+	return b.outcomes(), nil
+}
+
+// commit has the journal keep the edits first, so that no committed row is ever missing from it.
+func (b *batch) commit(ctx context.Context) error {
+	recorded := len(b.edits) > 0
+	if recorded {
+		if err := b.journal.Record(b.edits); err != nil {
+			return err
+		}
+	}
+	err := b.tx.Commit(ctx)
+	switch {
+	case err != nil && AsFault(err) == nil && !errors.Is(err, ErrBusy):
+		return fmt.Errorf("%w: %w", connector.ErrInDoubt, err)
+	case recorded && err != nil:
+		b.journal.Rollback()
+	case recorded:
+		b.journal.Commit()
+	}
+	return err
 }
 
 // batch is the state of one transaction.
 type batch struct {
 	tx      Tx
 	refused *RefusedInserts
+	journal connector.Journal // nil if none is kept
 	views   []*connector.View
 	changes []connector.Change
 
@@ -85,6 +108,7 @@ type batch struct {
 	items  []*item
 	groups map[string][]*item
 	held   heldRows
+	edits  []connector.Edit // for the journal
 
 	// holdersKnown is set once a unique value has clashed. Most batches never pay for finding holders.
 	holdersKnown bool
@@ -105,6 +129,21 @@ func (b *batch) run(ctx context.Context) error {
 	if err := b.linkReferences(ctx); err != nil {
 		return err
 	}
+	if b.journal == nil {
+		return b.writeAll(ctx)
+	}
+	if err := b.readBefore(ctx); err != nil {
+		return err
+	}
+	if err := b.writeAll(ctx); err != nil {
+		return err
+	}
+	return b.collectEdits(ctx)
+}
+
+// writeAll passes over the batch until a pass stands. Each that does not has refused a row, or is the one that
+// found a unique value taken.
+func (b *batch) writeAll(ctx context.Context) error {
 	for {
 		knew := b.holdersKnown
 		err := b.tx.Try(ctx, func() error {
@@ -135,6 +174,9 @@ func (b *batch) prepare(ctx context.Context) error {
 			continue
 		}
 		t := newTable(view)
+		if b.journal != nil {
+			t.whole = newWholeTable(t.view)
+		}
 		b.tables = append(b.tables, t)
 		b.byView[view] = t
 		err := b.tx.Try(ctx, func() (err error) {
@@ -166,13 +208,25 @@ func (b *batch) fill(ctx context.Context) (bool, error) {
 		}
 		rows[i] = c.Values
 	}
+	var hashing sync.WaitGroup
+	var edits []connector.Edit
+	if b.journal != nil {
+		hashing.Go(func() { edits = t.fillEdits(rows) })
+	}
 	err := b.tx.Try(ctx, func() error {
 		return b.tx.Write(ctx, []Step{{View: t.view, Op: Insert, Columns: t.writable, New: rows}}, false)
 	})
-	if AsFault(err) != nil {
+	hashing.Wait()
+	switch {
+	case AsFault(err) != nil:
 		return false, nil
+	case err != nil:
+		return false, err
+	case b.journal != nil && edits == nil:
+		return true, b.readFillEdits(ctx, t, rows)
 	}
-	return err == nil, err
+	b.edits = edits
+	return true, nil
 }
 
 // outcomes has one entry for each change that did not simply go through.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 
@@ -30,6 +31,7 @@ func (b *batch) judge(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		t.stored = maps.Clone(stored)
 		items = slices.DeleteFunc(items, func(it *item) bool { return it.failure != nil })
 		if len(t.view.Key) == 0 {
 			b.judgeCopies(t, items, stored)

@@ -22,6 +22,9 @@ type table struct {
 	items  []*item
 	copies map[string]int // of a multiset: how many rows of each identity it held before the batch
 
+	stored map[string][]Row // the rows that the items are about, as they were locked, by identity
+	whole  *wholeTable      // nil if no journal is kept
+
 	left, right row.Builder
 }
 

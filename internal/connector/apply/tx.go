@@ -33,6 +33,9 @@ type Tx interface {
 	// When like is not nil, only rows equal to one of those can be wanted: a hint that spares reading.
 	Search(ctx context.Context, view *connector.View, where string, like [][]row.Value, wanted func([]row.Value) bool) ([]Row, error)
 
+	// Whole yields the values that rows[i], a locked row of view, has in the columns of whole, which is view.Whole().
+	Whole(ctx context.Context, view, whole *connector.View, rows []Row, yield func(i int, values []row.Value)) error
+
 	// Referrers yields each row that refers to parents[i] through ref. The parents are rows of view, already locked.
 	// Where ref.View is nil the values are nil, and once for each parent is enough. A table that cannot be read in
 	// full is a Fault of kind Denied. The values are also nil for another's row, unless ref.OwnRowsOnly leaves that out.

@@ -88,7 +88,7 @@ func checkVersion(version string, mariaDB bool) error {
 
 // Capabilities implements connector.Database.
 func (*Database) Capabilities() connector.Capabilities {
-	return connector.Capabilities{Writing: true, AtomicBatches: true, Paging: true, Positions: true}
+	return connector.Capabilities{Writing: true, AtomicBatches: true, Journaling: true, Paging: true, Positions: true}
 }
 
 // Close implements connector.Database. No connection outlives a snapshot or writer, so it has nothing to do.

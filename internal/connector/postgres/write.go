@@ -36,7 +36,7 @@ func (db *Database) Writer(ctx context.Context, options connector.WriteOptions) 
 // Apply reconnects, and takes the lock again, if an earlier batch lost the connection.
 func (w *writer) Apply(ctx context.Context, views []*connector.View, changes []connector.Change) ([]connector.Outcome, error) {
 	w.sent += len(changes)
-	return apply.Batch(ctx, w.beginBatch, &w.refused, views, changes)
+	return apply.Batch(ctx, w.beginBatch, &w.refused, w.options.Journal, views, changes)
 }
 
 func (w *writer) beginBatch(ctx context.Context) (apply.Tx, error) {

@@ -39,13 +39,16 @@ func (t *tx) Search(
 	return rows, t.blame(err)
 }
 
-// selectRows reads the view's columns and then, if they hold no key, the address.
-func (w *writeTable) selectRows() clause {
-	list := w.fields
+// rowFields are the view's columns and then, if they hold no key, the address.
+func (w *writeTable) rowFields() fields {
 	if len(w.key) == 0 {
-		list = slices.Concat(list, w.address)
+		return slices.Concat(w.fields, w.address)
 	}
-	return plain("SELECT " + list.selected("") + " FROM " + w.quoted)
+	return w.fields
+}
+
+func (w *writeTable) selectRows() clause {
+	return plain("SELECT " + w.rowFields().selected("") + " FROM " + w.quoted)
 }
 
 func (w *writeTable) row(values []row.Value, stored []driver.Value) apply.Row {

@@ -79,7 +79,7 @@ func NewWriter(ctx context.Context, engine WriteEngine, options connector.WriteO
 func (w *Writer) Apply(ctx context.Context, views []*connector.View, changes []connector.Change) ([]connector.Outcome, error) {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
-	return apply.Batch(ctx, w.begin, &w.refused, views, changes)
+	return apply.Batch(ctx, w.begin, &w.refused, w.options.Journal, views, changes)
 }
 
 // Close implements connector.Writer.

@@ -83,7 +83,7 @@ func Open(ctx context.Context, databaseURL string) (*Database, error) {
 
 // Capabilities implements connector.Database.
 func (*Database) Capabilities() connector.Capabilities {
-	return connector.Capabilities{Writing: true, AtomicBatches: true, Paging: true}
+	return connector.Capabilities{Writing: true, AtomicBatches: true, Journaling: true, Paging: true}
 }
 
 // Close implements connector.Database. No connection outlives a snapshot or writer.
