@@ -37,7 +37,7 @@ func (r *Roles) UnmarshalJSON(data []byte) error {
 		*r = Roles{""}
 		return json.Unmarshal(data, &(*r)[0])
 	}
-	if len(data) > MaxNameBytes || json.Unmarshal(data, (*[]Role)(r)) != nil {
+	if json.Unmarshal(data, (*[]Role)(r)) != nil {
 		return errors.New("want a role or a list of roles")
 	}
 	return nil

@@ -18,7 +18,7 @@ import (
 const maxUnusedBody = 64 << 10
 
 // readBody decodes the request's JSON into target, whatever its Content-Type. No body leaves target as it is.
-func readBody(r *http.Request, target any, limits listLimits) error {
+func readBody(r *http.Request, target any, limits *listLimits) error {
 	if r.ContentLength == 0 {
 		return nil
 	}
@@ -35,7 +35,10 @@ func readBody(r *http.Request, target any, limits listLimits) error {
 	if len(data) == 0 {
 		return nil
 	}
-	return decode(r.Context(), data, target, limits)
+	if err := limits.admit(r.Context(), data); err != nil {
+		return err
+	}
+	return decode(data, target)
 }
 
 func unpack(r *http.Request, limit int64) ([]byte, error) {

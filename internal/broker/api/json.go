@@ -2,7 +2,6 @@ package api
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -39,10 +38,10 @@ func encode(value any) ([]byte, error) {
 
 // decode reads good input in one pass. It looks again only to say what is wrong: 400 for what is not JSON,
 // 422 for JSON of the wrong shape.
-func decode(ctx context.Context, data []byte, target any, limits listLimits) error {
-	err := json.Unmarshal(data, target, decoding, limits.enforce(ctx, len(data)))
-	if err == nil || protocol.StatusOf(err) != 0 {
-		return err
+func decode(data []byte, target any) error {
+	err := json.Unmarshal(data, target, decoding)
+	if err == nil {
+		return nil
 	}
 	if !utf8.Valid(data) {
 		return protocol.NewProblem(http.StatusBadRequest, "the body is not valid UTF-8, from byte %d; convert it before sending", firstInvalid(data))
@@ -55,9 +54,9 @@ func decode(ctx context.Context, data []byte, target any, limits listLimits) err
 			return protocol.Invalid("%s holds half of a surrogate pair, which is no character", fieldName(surrogate.JSONPointer))
 		}
 		reflect.ValueOf(target).Elem().SetZero()
-		err = json.Unmarshal(data, target, decoding, anyJSON, limits.enforce(ctx, len(data)))
-		if err == nil || protocol.StatusOf(err) != 0 {
-			return err
+		err = json.Unmarshal(data, target, decoding, anyJSON)
+		if err == nil {
+			return nil
 		}
 	}
 	return explainShape(err)

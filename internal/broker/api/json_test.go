@@ -23,8 +23,11 @@ type envelope struct {
 	Ratio   float64            `json:"ratio,omitzero"`
 }
 
-func decodeAlone(data []byte, target any) error {
-	return decode(context.Background(), data, target, listLimitsOf(reflect.TypeOf(target)))
+func admitAndDecode(data []byte, target any) error {
+	if err := listLimitsOf(reflect.TypeOf(target), "").admit(context.Background(), data); err != nil {
+		return err
+	}
+	return decode(data, target)
 }
 
 var badJSON = []struct {
@@ -57,7 +60,7 @@ var badJSON = []struct {
 
 func TestBadJSONIsExplained(t *testing.T) {
 	for _, c := range badJSON {
-		err := decodeAlone([]byte(c.input), new(envelope))
+		err := admitAndDecode([]byte(c.input), new(envelope))
 		require.ErrorContains(t, err, c.detail)
 		require.Equal(t, c.status, protocol.StatusOf(err), c.detail)
 	}
@@ -71,7 +74,7 @@ func TestUsersJSONPassesUntouched(t *testing.T) {
 	} {
 		text := `{"body":` + body + `}`
 		var decoded envelope
-		require.NoError(t, decodeAlone([]byte(text), &decoded))
+		require.NoError(t, admitAndDecode([]byte(text), &decoded))
 		again, err := encode(decoded)
 		require.NoError(t, err)
 		require.Equal(t, text, string(again))
@@ -95,7 +98,7 @@ func FuzzDecode(f *testing.F) {
 		f.Add([]byte(c.input))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		err := decodeAlone(data, new(envelope))
+		err := admitAndDecode(data, new(envelope))
 		require.Equal(t, !stdjson.Valid(data) || !utf8.Valid(data), protocol.StatusOf(err) == http.StatusBadRequest, err)
 		if err != nil {
 			require.Contains(t, []int{400, 422}, protocol.StatusOf(err))
@@ -115,7 +118,7 @@ func BenchmarkDecode(b *testing.B) {
 	var ours, standard time.Duration
 	for b.Loop() {
 		started := time.Now()
-		require.NoError(b, decodeAlone(data, new(protocol.Report)))
+		require.NoError(b, admitAndDecode(data, new(protocol.Report)))
 		between := time.Now()
 		require.NoError(b, stdjson.Unmarshal(data, new(protocol.Report)))
 		ours, standard = ours+between.Sub(started), standard+time.Since(between)

@@ -4,11 +4,10 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"reflect"
 	"strconv"
+	"strings"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"sverka/internal/broker/admission"
@@ -18,113 +17,106 @@ import (
 // entryWeight is the bytes that one entry of a list counts for, from decoding to storing. Its text may be only "{}".
 const entryWeight = 512
 
-// listLimits is how many entries a body's lists may have, by their type: the field's maxItems tag, or else
-// [protocol.MaxListEntries]. Lists of one type in one body share the largest of their limits.
-type listLimits map[reflect.Type]int64
-
-func listLimitsOf(body reflect.Type) listLimits {
-	limits := listLimits{}
-	limits.collect(body, "", map[reflect.Type]bool{})
-	return limits
+// listLimits says where a value has lists or maps, and how long each may be: its field's maxItems tag, or else
+// [protocol.MaxListEntries]. It is nil for a value with none, and for users' own JSON, which is never taken apart.
+type listLimits struct {
+	maxEntries int64 // 0 for a struct
+	entry      *listLimits
+	fields     map[string]*listLimits
 }
 
-func (l listLimits) collect(t reflect.Type, tag reflect.StructTag, seen map[reflect.Type]bool) {
+// listLimitsOf takes a type that does not contain itself.
+func listLimitsOf(t reflect.Type, tag reflect.StructTag) *listLimits {
 	switch t.Kind() {
 	case reflect.Pointer:
-		l.collect(t.Elem(), tag, seen)
+		return listLimitsOf(t.Elem(), tag)
 	case reflect.Slice, reflect.Map:
+		if t.Elem().Kind() == reflect.Uint8 {
+			return nil
+		}
 		tagged, _ := strconv.ParseInt(tag.Get("maxItems"), 10, 64)
-		l[t] = max(l[t], cmp.Or(tagged, protocol.MaxListEntries))
-		l.collect(t.Elem(), "", seen)
+		return &listLimits{maxEntries: cmp.Or(tagged, protocol.MaxListEntries), entry: listLimitsOf(t.Elem(), "")}
 	case reflect.Struct:
-		if seen[t] {
-			return
+		fields := map[string]*listLimits{}
+		for _, field := range reflect.VisibleFields(t) {
+			if !field.IsExported() || field.Anonymous {
+				continue
+			}
+			if limits := listLimitsOf(field.Type, field.Tag); limits != nil {
+				name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+				fields[cmp.Or(name, field.Name)] = limits
+			}
 		}
-		seen[t] = true
-		for field := range t.Fields() {
-			l.collect(field.Type, field.Tag, seen)
-		}
-	}
-}
-
-// entryCounter sees each value of a body before the library decodes it. It stops a list at its limit, and grows
-// the call's memory entry by entry. Users' own JSON is one value to it.
-type entryCounter struct {
-	ctx       context.Context
-	share     *admission.Share
-	limits    listLimits
-	bodyBytes int64
-
-	entries int64
-	open    []int64 // by depth, the limit of the list or map being decoded there; 0 for a struct
-}
-
-func (l listLimits) enforce(ctx context.Context, bodyBytes int) json.Options {
-	c := &entryCounter{ctx: ctx, share: admission.Request(ctx), limits: l, bodyBytes: int64(bodyBytes)}
-	return json.WithUnmarshalers(json.UnmarshalFromFunc(c.visit))
-}
-
-func (c *entryCounter) visit(dec *jsontext.Decoder, target any) error {
-	depth := dec.StackDepth()
-	for len(c.open) <= depth {
-		c.open = append(c.open, 0)
-	}
-	if c.open[depth] > 0 {
-		if err := c.count(dec, depth); err != nil {
-			return err
+		if len(fields) > 0 {
+			return &listLimits{fields: fields}
 		}
 	}
-	if items, ok := target.(*[]protocol.Item); ok {
-		if err := c.readPlainItems(dec, items); !errors.Is(err, errors.ErrUnsupported) {
-			return err
-		}
-	}
-	switch t := reflect.TypeOf(target).Elem(); t.Kind() {
-	case reflect.Slice, reflect.Map:
-		c.open = append(c.open[:depth+1], cmp.Or(c.limits[t], protocol.MaxListEntries))
-	case reflect.Struct:
-		c.open = append(c.open[:depth+1], 0)
-	}
-	return errors.ErrUnsupported // tells the library to decode the value itself
+	return nil
 }
 
-func (c *entryCounter) count(dec *jsontext.Decoder, depth int) error {
-	kind, before := dec.StackIndex(depth)
-	if kind == '{' {
-		if before%2 == 0 {
-			return nil // a map's key
-		}
-		before /= 2
+// admit counts a body's entries before any is allocated. It refuses a list at the first entry past its limit, and
+// otherwise grows the call's memory to fit. What is not JSON it counts up to the fault, where the decoder will stop.
+func (l *listLimits) admit(ctx context.Context, body []byte) error {
+	if l == nil {
+		return nil
 	}
-	if before >= c.open[depth] {
-		return protocol.Invalid("%s has more entries than the limit of %d; send them in several calls",
-			fieldName(dec.StackPointer().Parent()), c.open[depth])
-	}
-	return c.add(1)
-}
-
-// maxPlainItems bounds a list that is decoded before it is counted.
-const maxPlainItems = 50_000
-
-// readPlainItems decodes a list of items the quick way, or reads nothing and returns [errors.ErrUnsupported].
-func (c *entryCounter) readPlainItems(dec *jsontext.Decoder, target *[]protocol.Item) error {
-	most := min(maxPlainItems, c.limits[reflect.TypeFor[[]protocol.Item]()])
-	items, ok := protocol.ParsePlainItems(bytes.TrimPrefix(dec.UnreadBuffer(), []byte(":")), int(most))
-	if !ok {
-		return errors.ErrUnsupported
-	}
-	if _, err := dec.ReadValue(); err != nil {
+	counter := entryCounter{decoder: jsontext.NewDecoder(bytes.NewBuffer(body), anyJSON)}
+	if err := counter.value(l); protocol.StatusOf(err) != 0 {
 		return err
 	}
-	*target = items
-	return c.add(int64(len(items)))
+	return admission.Request(ctx).GrowTo(ctx, admission.BodyWeight*int64(len(body))+entryWeight*counter.entries)
 }
 
-func (c *entryCounter) add(entries int64) error {
-	c.entries += entries
-	if c.entries > protocol.MaxCallEntries {
+type entryCounter struct {
+	decoder *jsontext.Decoder
+	entries int64
+}
+
+func (c *entryCounter) value(limits *listLimits) error {
+	if limits == nil || c.decoder.PeekKind() != '[' && c.decoder.PeekKind() != '{' {
+		_, err := c.decoder.ReadValue()
+		return err
+	}
+	opening, err := c.decoder.ReadToken()
+	if err != nil {
+		return err
+	}
+	named := opening.Kind() == '{'
+	for n := int64(1); c.decoder.PeekKind() != ']' && c.decoder.PeekKind() != '}'; n++ {
+		inner := limits.entry
+		if named {
+			name, err := c.decoder.ReadToken()
+			if err != nil {
+				return err
+			}
+			if limits.fields != nil {
+				inner = limits.fields[name.String()]
+			}
+		}
+		if err := c.value(inner); err != nil {
+			return err
+		}
+		if err := c.count(n, limits.maxEntries); err != nil {
+			return err
+		}
+	}
+	_, err = c.decoder.ReadToken()
+	return err
+}
+
+// count judges the nth entry of a list, which has just been read.
+func (c *entryCounter) count(n, limit int64) error {
+	if limit == 0 {
+		return nil
+	}
+	c.entries++
+	switch {
+	case n > limit:
+		return protocol.Invalid("%s has more entries than the limit of %d; send them in several calls",
+			fieldName(c.decoder.StackPointer().Parent()), limit)
+	case c.entries > protocol.MaxCallEntries:
 		return protocol.Invalid("the body's lists have more entries together than the limit of %d; send them in several calls",
 			protocol.MaxCallEntries)
 	}
-	return c.share.GrowTo(c.ctx, admission.BodyWeight*c.bodyBytes+entryWeight*c.entries)
+	return nil
 }

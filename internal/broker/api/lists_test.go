@@ -1,7 +1,6 @@
 package api
 
 import (
-	"reflect"
 	"strings"
 	"testing"
 
@@ -20,20 +19,18 @@ func TestEachListAndMapOfABodyHasItsOwnLimit(t *testing.T) {
 		Parts *[]part `json:"parts" maxItems:"3"`
 	}
 	const full = `{"names": ["a", "b"], "count": 1, "totals": {"a": 1, "b": 2}, "count": 2, "count": 3}`
-	require.NoError(t, decodeAlone([]byte(`{"parts": [`+full+`,`+full+`,`+full+`]}`), new(body)))
+	require.NoError(t, admitAndDecode([]byte(`{"parts": [`+full+`,`+full+`,`+full+`]}`), new(body)))
 	for text, want := range map[string]string{
 		`{"parts": [{}, null, ` + full + `, {}]}`:             "parts has more entries than the limit of 3",
-		`{"parts": [{}, {"names": ["a", "b", null]}]}`:        "parts[1].names has more entries than the limit of 2",
+		`{"p\u0061rts": [{}, {"names": ["a", "b", null]}]}`:        "parts[1].names has more entries than the limit of 2",
 		`{"parts": [{"totals": {"a": 1, "b": 2, "c": 3}}]}`:   "parts[0].totals has more entries than the limit of 2",
 		`{"parts": [{"names": ["a", "b", "c", and no JSON at`: "parts[0].names has more entries than the limit of 2",
 	} {
-		require.ErrorContains(t, decodeAlone([]byte(text), new(body)), want)
+		require.ErrorContains(t, admitAndDecode([]byte(text), new(body)), want)
 	}
 }
 
 func TestABodysListsAreBoundedTogether(t *testing.T) {
-	limits := listLimitsOf(reflect.TypeFor[[][]bool]())
-	require.EqualValues(t, protocol.MaxListEntries, limits[reflect.TypeFor[[]bool]()])
 	list := "[" + strings.Repeat("true,", protocol.MaxListEntries-1) + "true]"
-	require.ErrorContains(t, decodeAlone([]byte("["+list+","+list+"]"), new([][]bool)), "together than the limit of 2000000")
+	require.ErrorContains(t, admitAndDecode([]byte("["+list+","+list+"]"), new([][]bool)), "together than the limit of 2000000")
 }

@@ -37,7 +37,7 @@ func newRoute[P, B, R any](pattern, summary string, allowed roles, handle func(c
 		params: reflect.TypeFor[P](), body: reflect.TypeFor[B](), answer: answerType[R](),
 	}
 	parameters := r.parameters()
-	limits := listLimitsOf(r.body)
+	limits := listLimitsOf(r.body, "")
 	r.serve = func(e echo.Context, c call) error {
 		var in input[P, B]
 		if err := bind(e, parameters, reflect.ValueOf(&in).Elem()); err != nil {
