@@ -1,6 +1,7 @@
 package api
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -21,12 +22,29 @@ import (
 var (
 	// Users' bodies are any JSON and pass untouched, so repeated names and lone surrogates must pass too.
 	anyJSON  = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-	decoding = json.JoinOptions(json.RejectUnknownMembers(true), jsontext.AllowDuplicateNames(true))
+	decoding = json.JoinOptions(json.RejectUnknownMembers(true), jsontext.AllowDuplicateNames(true),
+		json.WithUnmarshalers(json.UnmarshalFromFunc(readPlainItems)))
 	encoding = json.JoinOptions(anyJSON, jsontext.PreserveRawStrings(true), json.Deterministic(true),
 		json.WithMarshalers(json.MarshalToFunc(func(enc *jsontext.Encoder, t time.Time) error {
 			return enc.WriteToken(jsontext.String(t.UTC().Format(time.RFC3339Nano)))
 		})))
 )
+
+// maxPlainItems bounds what the quick way allocates for text that nobody has checked yet.
+const maxPlainItems = 50_000
+
+// readPlainItems decodes a list of items the quick way, or reads nothing and leaves it to the library.
+func readPlainItems(dec *jsontext.Decoder, target *[]protocol.Item) error {
+	items, ok := protocol.ParsePlainItems(bytes.TrimPrefix(dec.UnreadBuffer(), []byte(":")), maxPlainItems)
+	if !ok {
+		return errors.ErrUnsupported
+	}
+	if _, err := dec.ReadValue(); err != nil {
+		return err
+	}
+	*target = items
+	return nil
+}
 
 func encode(value any) ([]byte, error) {
 	data, err := json.Marshal(value, encoding)

@@ -22,7 +22,7 @@ func TestEachListAndMapOfABodyHasItsOwnLimit(t *testing.T) {
 	require.NoError(t, admitAndDecode([]byte(`{"parts": [`+full+`,`+full+`,`+full+`]}`), new(body)))
 	for text, want := range map[string]string{
 		`{"parts": [{}, null, ` + full + `, {}]}`:             "parts has more entries than the limit of 3",
-		`{"p\u0061rts": [{}, {"names": ["a", "b", null]}]}`:        "parts[1].names has more entries than the limit of 2",
+		`{"p\u0061rts": [{}, {"names": ["a", "b", null]}]}`:   "parts[1].names has more entries than the limit of 2",
 		`{"parts": [{"totals": {"a": 1, "b": 2, "c": 3}}]}`:   "parts[0].totals has more entries than the limit of 2",
 		`{"parts": [{"names": ["a", "b", "c", and no JSON at`: "parts[0].names has more entries than the limit of 2",
 	} {
