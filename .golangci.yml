@@ -52,7 +52,7 @@ linters:
           deny:
             - {pkg: sverka/, desc: protocol imports nothing of ours}
         agent:
-          files: ["**/internal/{agent,client,config,connector,daycheck,display,pairing,row,tabular}/**", "!$test"]
+          files: ["**/internal/{agent,client,config,connector,daycheck,display,pairing,row,rules,tabular}/**", "!$test"]
           deny:
             - {pkg: sverka/internal/broker, desc: the agent reaches the broker only over HTTP}
             - {pkg: sverka/internal/server, desc: the agent reaches the broker only over HTTP}
@@ -74,7 +74,7 @@ linters:
             - {pkg: sverka/internal/agent/write, desc: a plan does not know its sinks}
             - {pkg: sverka/internal/agent/session, desc: only Run and Serve talk to the other half}
         below-agent:
-          files: ["**/internal/{client,config,connector,daycheck,pairing,row,tabular}/**", "!$test"]
+          files: ["**/internal/{client,config,connector,daycheck,pairing,row,rules,tabular}/**", "!$test"]
           deny:
             - {pkg: sverka/internal/agent, desc: the agent uses these; they do not use it}
         layers:

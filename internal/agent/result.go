@@ -60,6 +60,7 @@ func (s *sourceHalf) auditResult(found *audit.Audit) *Result {
 			Accepted:   verdict.Accepted,
 			InFlight:   verdict.InFlight,
 			Unread:     verdict.Unread,
+			InForce:    table.InForce(),
 		})
 	}
 	return result
@@ -69,7 +70,7 @@ func (s *sourceHalf) auditResult(found *audit.Audit) *Result {
 func (s *sourceHalf) loadResult(tables []*pairing.Table, failed map[string]string) *Result {
 	result := s.newResult()
 	for _, table := range tables {
-		loaded := protocol.TableResult{Entity: table.Entity, Error: failed[table.Entity], Unaudited: true, Open: map[protocol.Kind]int64{}}
+		loaded := protocol.TableResult{Entity: table.Entity, Error: failed[table.Entity], Unaudited: true, Open: map[protocol.Kind]int64{}, InForce: table.InForce()}
 		if table.Err != nil {
 			loaded.Error = table.Err.Error()
 		}

@@ -15,12 +15,30 @@ type Rules struct {
 	Rules []rules.Rule
 }
 
+// HasTolerance reports whether the file gives any column or type a tolerance.
+func (c *Config) HasTolerance() bool {
+	for _, table := range c.Tables {
+		for _, of := range slices.Concat(table.Types, table.Columns) {
+			if slices.ContainsFunc(of.Rules, rules.Rule.IsTolerance) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 func (c *Config) typeRules(node *yaml.Node, into *[]Rules) error {
 	return c.entries(node, "types", func(name Name, value *yaml.Node) error {
 		if !slices.Contains(rules.TypeNames, name.Text) {
 			return c.Errorf(name.Line, "there is no type %q%s", name.Text, hintOrList(name.Text, rules.TypeNames))
 		}
-		return c.rulesOf(name, "a type", value, into)
+		if err := c.rulesOf(name, "a type", value, into); err != nil {
+			return err
+		}
+		if mistake := rules.CheckForType(name.Text, (*into)[len(*into)-1].Rules); mistake != nil {
+			return c.Errorf(mistake.Rule.Line, "%w", mistake)
+		}
+		return nil
 	})
 }
 

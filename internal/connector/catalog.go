@@ -65,6 +65,7 @@ type Column struct {
 	Type      row.Type `json:"type"`
 	Native    string   `json:"native,omitempty"`    // the engine's own name for the type
 	Generated bool     `json:"generated,omitempty"` // compared, never written
+	NotNull   bool     `json:"not_null,omitempty"`
 
 	// Surrogate marks an invisible counter that numbers the rows of one server, and means nothing on another.
 	Surrogate bool `json:"surrogate,omitempty"`

@@ -21,11 +21,16 @@ func (v *View) Build(b *row.Builder, values []row.Value) {
 	}
 }
 
-// Hash is the hash that Scan's builder has for the same row.
+// Hash is a row's exact hash. In a view with no key, where the hash names the row, it is that of the normal form.
 func (v *View) Hash(values []row.Value) row.Hash {
 	b := builders.Get().(*row.Builder)
 	defer builders.Put(b)
-	v.Build(b, values)
+	if len(v.Key) == 0 {
+		v.BuildNormal(b, values)
+	} else {
+		v.Build(b, values)
+		b.Truncate(len(v.compared()))
+	}
 	return b.Hash()
 }
 
@@ -44,7 +49,7 @@ func (v *View) uid(value func(part int) row.Value) string {
 	defer builders.Put(b)
 	b.Reset()
 	for part, column := range v.Key {
-		b.Value(v.Columns[column].As, value(part))
+		v.Columns[column].AddNormal(b, value(part))
 	}
 	return row.UID(b.Bytes())
 }
@@ -53,7 +58,7 @@ func (v *View) uid(value func(part int) row.Value) string {
 // the database could not be sure to find the row by that: for a digest, a multiset, or a key that has many spellings here.
 func (v *View) ParseUID(uid string) ([]row.Value, bool) {
 	key, ok := row.ParseUID(uid, len(v.Key))
-	if !ok {
+	if !ok || v.KeyHasRules() {
 		return nil, false
 	}
 	for part, column := range v.Key {

@@ -1,6 +1,9 @@
 package connector
 
-import "sverka/internal/row"
+import (
+	"sverka/internal/row"
+	"sverka/internal/rules"
+)
 
 // View is a table as one side reads it for a comparison. The two sides' views of a table list the paired columns in
 // one order, with the same Key and the same comparison types, so that equal rows hash alike.
@@ -19,14 +22,20 @@ type View struct {
 
 	// Constants name the owner of the rows in a shared table. They filter it, and are written on insert.
 	Constants []Constant
+
+	// Marked is nil unless the table marks its deleted rows. It is then this view with the mark as a last column.
+	Marked *View
 }
 
 // ViewColumn is one of this side's columns, and how to compare it.
 type ViewColumn struct {
 	Column
 
-	// As is the type that both sides compare by: row.Common of their two types.
+	// As is the type by which the column is read and written. Without a rule it is row.Common of both sides' types.
 	As row.Type
+
+	// Rule is nil unless the config has rules for the column. An engine need not look at it.
+	Rule *rules.Column
 }
 
 // Ref is a reference from a view's rows to another view's, declared or not.

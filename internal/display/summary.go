@@ -22,6 +22,7 @@ func Summary(w io.Writer, r *agent.Result, options agent.Options) {
 	for i := range r.Tables {
 		printRows(w, &r.Tables[i], options.DryRun)
 	}
+	printInForce(w, r.Tables)
 	if len(r.TargetOnly) > 0 {
 		fmt.Fprintf(w, "\nOnly the target has, and left alone: %s\n", printable(strings.Join(r.TargetOnly, ", ")))
 	}
@@ -78,7 +79,7 @@ func printTables(w io.Writer, r *agent.Result, options agent.Options) {
 	states := []string{""}
 	for i := range r.Tables {
 		t := &r.Tables[i]
-		if len(r.Tables) > maxQuietTables && state(t) == "equal" && t.Written.Total() == 0 {
+		if len(r.Tables) > maxQuietTables && state(t) == "equal"+qualifier(*t) && t.Unread == 0 && t.Written.Total() == 0 {
 			continue
 		}
 		line := []string{printable(t.Entity)}
@@ -126,10 +127,8 @@ func state(t *protocol.TableResult) string {
 		return "differs, as accepted"
 	case t.InFlight > 0:
 		return "equal but for rows in flight"
-	case t.Unread > 0:
-		return "equal within the filter"
 	default:
-		return "equal"
+		return "equal" + qualifier(*t)
 	}
 }
 

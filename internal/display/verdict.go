@@ -80,10 +80,8 @@ func verdict(r *agent.Result, options agent.Options) string {
 		say("Nothing is open in %s: %s accepted, %s in flight.", words.Count(sum.compared, "table"), words.Count(sum.accepted, "difference"), words.Count(sum.inFlight, "row"))
 	case sum.failed > 0:
 		say("No difference in the %s compared.", words.Count(sum.compared, "table"))
-	case sum.unread > 0:
-		say("Equal within the filter: %s, %s.", words.Count(sum.compared, "table"), words.Count(sum.rows, "row"))
 	default:
-		say("Equal: %s, %s.", words.Count(sum.compared, "table"), words.Count(sum.rows, "row"))
+		say("Equal%s: %s, %s.", qualifier(r.Tables...), words.Count(sum.compared, "table"), words.Count(sum.rows, "row"))
 	}
 	if sum.unread > 0 {
 		say("Left unread, outside the filter, and still open on the link: %s found earlier.", words.Count(sum.unread, "difference"))

@@ -50,12 +50,9 @@ func (t *Table) pairColumns(from, to *connector.Table, cfg *config.Config, setti
 			target.Columns = append(target.Columns, connector.ViewColumn{Column: *theirs})
 		}
 	}
-	typeErr := chooseTypes(source, target)
 	switch {
 	case len(lacking) > 0:
 		t.Err = fmt.Errorf("the target's %s has no column %s; add it, or rename or ignore it in --config", to.Entity(), strings.Join(lacking, ", "))
-	case typeErr != nil:
-		t.Err = typeErr
 	case len(source.Columns) == 0 && len(from.Columns) > 0:
 		t.Err = errors.New("the config ignores all its columns")
 	default:
@@ -65,6 +62,10 @@ func (t *Table) pairColumns(from, to *connector.Table, cfg *config.Config, setti
 			source.KeyIsBorrowed = len(source.Key) > 0
 		}
 		target.Key = source.Key
+		t.Err = t.chooseTypes(source, target, columns, settings)
+		if t.Err != nil {
+			break
+		}
 		if owner := forgottenOwner(target, cfg); owner != "" {
 			t.Err = fmt.Errorf("the target's %s has the column %s, which names the owner in other tables; give it target.constants too, or a target.where", to.Entity(), owner)
 			break
@@ -147,7 +148,7 @@ func (c *configuredColumns) format(view *connector.View, template config.Templat
 	var format Format
 	for _, piece := range template {
 		column := c.index(view, piece.Column)
-		if piece.Period != "" && column >= 0 && !dated(view.Columns[column].As.Kind) {
+		if piece.Period != "" && column >= 0 && !dated(&view.Columns[column]) {
 			c.fail(c.cfg.Errorf(piece.Column.Line, "%s is not a date or a time, so it has no %s", piece.Column.Text, piece.Period))
 		}
 		format = append(format, formatPiece{literal: piece.Literal, column: column, period: piece.Period})
@@ -156,6 +157,10 @@ func (c *configuredColumns) format(view *connector.View, template config.Templat
 }
 
 // dated takes text too, in which SQLite keeps its dates.
-func dated(kind row.Kind) bool {
+func dated(column *connector.ViewColumn) bool {
+	kind := column.As.Kind
+	if column.Rule != nil {
+		kind = column.Rule.CompareAs().Kind
+	}
 	return kind.IsMoment() || kind == row.Text
 }

@@ -74,7 +74,7 @@ func (f Format) segments() []segmentPattern {
 func (p formatPiece) bound(view *connector.View, segment string) (connector.Bound, bool) {
 	bound, column := connector.Bound{Column: p.column}, view.Columns[p.column]
 	// A column compared as another type may spell the value in ways that the database would not call equal.
-	if !column.Type.Equal(column.As) || segment == nullSegment || segment == emptySegment {
+	if !column.Type.Equal(column.As) || column.Rule.Normalizes() || segment == nullSegment || segment == emptySegment {
 		return bound, false
 	}
 	if p.period == "" {

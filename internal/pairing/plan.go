@@ -57,6 +57,9 @@ type Table struct {
 	Version        int // index of the version column, or -1
 	Cursor         int // index of the incremental loader's column, or -1
 
+	// Rules are those in force, by column.
+	Rules []ColumnRule
+
 	// Refs describes each of the views' Refs, which both list in one order.
 	Refs []Ref
 }
@@ -171,7 +174,10 @@ func Pair(source, target Offer, cfg *config.Config) (*Plan, error) {
 		}
 	}
 	p.mergeAllHeirs(source.Selection, target.Selection, counterparts, taken)
-	return p.plan, p.link(settings)
+	if err := p.link(settings); err != nil {
+		return nil, err
+	}
+	return p.plan, p.setMarks(settings)
 }
 
 // pairer holds what the steps of Pair share.

@@ -3,6 +3,7 @@ package protocol
 import (
 	"cmp"
 	"errors"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 )
@@ -37,6 +38,9 @@ type Report struct {
 	// Rules is nil when the client does not say; an empty list says that there are none.
 	Rules   []string `json:"rules,omitzero" doc:"From the source: each thing that the comparison overlooks, such as 'ignore note'. A discrepancy that a new one clears ends with it as the cause."`
 	Keyless bool     `json:"keyless,omitzero" doc:"From the source: uids are made from the objects' content, so they change with the rules."`
+
+	KeyRules     []string `json:"key_rules,omitempty" doc:"From the source: those of rules that change which objects there are, and so can clear a missing or an extra."`
+	RecheckLimit int      `json:"recheck_limit,omitzero" minimum:"0" doc:"From the source: the most uids that one recheck should ask for."`
 }
 
 // Validate checks every field, those of the items too.
@@ -46,11 +50,14 @@ func (r Report) Validate() error {
 		CheckOptionalName("run_id", r.RunID), CheckOptionalName("buckets", r.Buckets),
 		CheckOptionalName("uid_hash", r.UIDHash), CheckOptionalName("body_hash", r.BodyHash),
 		CheckOptionalName("version_hash", r.VersionHash), CheckOptionalName("filter", r.Filter), checkCount("count", r.Count))
-	for _, rule := range r.Rules {
+	for _, rule := range slices.Concat(r.Rules, r.KeyRules) {
 		err = cmp.Or(err, CheckName("rules", rule))
 	}
 	if err != nil {
 		return err
+	}
+	if r.RecheckLimit < 0 {
+		return Invalid("recheck_limit must not be negative")
 	}
 	if r.Filter != "" && !r.Confirm {
 		return Invalid("filter needs confirm, since only a recheck tells an object that is gone from one that was left out")

@@ -43,7 +43,7 @@ func (w *containerWriter) jsonArray(of Type, dimension int) bool {
 }
 
 func (w *containerWriter) jsonElement(of Type, text string) bool {
-	bare := Spells(of, text) && (of.Kind == JSON || of.Kind == Bool || of.Kind.isNumeric())
+	bare := Spells(of, text) && (of.Kind == JSON || of.Kind == Bool || of.Kind.IsNumeric())
 	if bare && of.Kind == Bool {
 		text = Canonical(of, Value{Text: text}).Text
 	}
@@ -99,13 +99,13 @@ func appendJSONElement(dst []byte, of Type, decoder *jsontext.Decoder) ([]byte, 
 	switch sort := value.Kind(); {
 	case sort == 'n':
 		return append(dst, "NULL"...), true
-	case of.Kind == JSON, sort == '0' && of.Kind.isNumeric(), (sort == 't' || sort == 'f') && of.Kind == Bool:
+	case of.Kind == JSON, sort == '0' && of.Kind.IsNumeric(), (sort == 't' || sort == 'f') && of.Kind == Bool:
 		return AppendElement(dst, string(value)), true
 	case sort != '"' || of.Kind == Bool:
 		return nil, false
 	}
 	text, err := jsontext.AppendUnquote(nil, value)
-	fits := !of.Kind.isNumeric() || slices.Contains(nonFinite, string(text))
+	fits := !of.Kind.IsNumeric() || slices.Contains(nonFinite, string(text))
 	return AppendElement(dst, string(text)), err == nil && fits
 }
 

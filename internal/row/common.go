@@ -122,7 +122,7 @@ func inJSON(document, other Type) (Type, bool) {
 	case other.Kind == Array:
 		return Type{Kind: JSON, Of: other.Of}, len(other.Of) == 1 && len(other.Of[0].Of) == 0
 	}
-	return Type{Kind: JSON}, other.Kind.isNumeric() || other.Kind == Bool
+	return Type{Kind: JSON}, other.Kind.IsNumeric() || other.Kind == Bool
 }
 
 // asStored relates a number to a moment, a time or a UUID where a SQLite column of the one may well hold the other.
@@ -131,7 +131,7 @@ func asStored(number, other Type) (Type, bool) {
 	switch {
 	case number.Notation == Untyped:
 		return Type{Kind: Text}, temporal || other.Kind == UUID
-	case number.Kind.isNumeric():
+	case number.Kind.IsNumeric():
 		return Type{Kind: Text}, temporal && other.Dynamic
 	}
 	return Type{}, false

@@ -33,7 +33,8 @@ func (k Kind) IsMoment() bool { return k == Date || k == Timestamp || k == Insta
 // IsText reports whether the kind is text, padded or not.
 func (k Kind) IsText() bool { return k == Text || k == Char }
 
-func (k Kind) isNumeric() bool { return k == Number || k == Float32 || k == Float64 }
+// IsNumeric reports whether the kind is a number, exact or floating.
+func (k Kind) IsNumeric() bool { return k == Number || k == Float32 || k == Float64 }
 
 // Type is a kind, with the types inside it when it has any.
 type Type struct {

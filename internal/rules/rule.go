@@ -160,10 +160,61 @@ func parseRatio(text string) (decimal.Decimal, error) {
 }
 
 // maxExponent bounds the numbers that are calculated with, since 1e999999999 would fill the memory.
-const maxExponent = 400
+const maxExponent = 20_000
+
+func isModest(n decimal.Decimal) bool {
+	return -maxExponent <= n.Exponent() && n.Exponent() <= maxExponent
+}
 
 // parseSize reads a number that is at least 0.
 func parseSize(text string) (decimal.Decimal, bool) {
 	size, err := decimal.NewFromString(text)
-	return size, err == nil && size.Sign() >= 0 && -maxExponent <= size.Exponent() && size.Exponent() <= maxExponent
+	return size, err == nil && size.Sign() >= 0 && isModest(size)
+}
+
+// IsTolerance reports whether the rule is one of the two tolerances.
+func (r Rule) IsTolerance() bool { return r.Name == Tolerance || r.Name == RelativeTolerance }
+
+// isOn is false for the zero Rule, and for one that only takes an earlier one back, such as trim: false.
+func (r Rule) isOn() bool {
+	switch r.Name {
+	case StripNUL, Trim, IgnoreCase:
+		on, _ := parseSwitch(r.Setting)
+		return on
+	case Tolerance:
+		far, _ := parseTolerance(r.Setting)
+		return far.size.Sign() > 0
+	case RelativeTolerance:
+		ratio, _ := parseRatio(r.Setting)
+		return ratio.Sign() > 0
+	default:
+		return r.Setting != "" || len(r.Values) > 0 || len(r.Translations) > 0
+	}
+}
+
+// String is the rule as a summary shows it.
+func (r Rule) String() string {
+	var parts []string
+	switch r.Name {
+	case StripNUL, Trim, IgnoreCase:
+		return string(r.Name)
+	case NullValues:
+		for _, value := range r.Values {
+			parts = append(parts, strconv.Quote(value))
+		}
+	case Map:
+		for _, t := range r.Translations {
+			parts = append(parts, quote(t.From)+" to "+quote(t.To))
+		}
+	default:
+		return string(r.Name) + " " + r.Setting
+	}
+	return string(r.Name) + " [" + strings.Join(parts, ", ") + "]"
+}
+
+func quote(v row.Value) string {
+	if v.Null {
+		return "NULL"
+	}
+	return strconv.Quote(v.Text)
 }

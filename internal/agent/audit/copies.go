@@ -88,7 +88,7 @@ func uploadCopiesOf(ctx context.Context, from *side.Side, table *pairing.Table, 
 func shown(view *connector.View, values []row.Value) []row.Value {
 	canonical := make([]row.Value, len(values))
 	for i, value := range values {
-		canonical[i] = row.Canonical(view.Columns[i].As, value)
+		canonical[i] = view.Compared(i, value)
 		canonical[i].Text = abridged(canonical[i].Text)
 	}
 	return canonical

@@ -19,6 +19,25 @@ type handover struct {
 	Explain []byte
 }
 
+// handOver returns the source's sealed handover for the questions of one task.
+func (s *sideScan) handOver(table *tableScan, ofTask []*question) ([]byte, error) {
+	var h handover
+	var err error
+	if needsVerdict(table.pair.Source) {
+		h.Rows, err = packExtracts(ofTask)
+	}
+	return h.seal(s.side.Sealer), err
+}
+
+// takeOver completes the target's questions of one task by the source's handover.
+func (s *sideScan) takeOver(table *tableScan, ofTask []*question, sealed []byte) error {
+	h, err := openHandover(s.side.Sealer, sealed)
+	if err != nil || !needsVerdict(table.pair.Target) {
+		return err
+	}
+	return judge(table.pair.Target, ofTask, h.Rows)
+}
+
 // seal returns nil if there is nothing to tell.
 func (h handover) seal(sealer *side.Sealer) []byte {
 	if len(h.Rows)+len(h.Explain) == 0 {

@@ -16,6 +16,10 @@ type question struct {
 	item       protocol.Item // of the row that stands for them all
 	otherPlace *digest.Place // where that row lies, if not in the task's partition
 
+	// For a table that needs verdicts: that row's extract and, on the target, the columns that are not within their tolerance.
+	extract         []byte
+	beyondTolerance []int
+
 	sum    row.Sum // of all the rows
 	unlike bool    // they are not all alike
 }
@@ -59,14 +63,14 @@ func (q *question) found() bool { return q.item.UID != "" }
 
 // consider takes one row with the question's uid. It prefers the rows of the task's own partition, and ends the same
 // in whatever order the rows come.
-func (q *question) consider(item protocol.Item, hash row.Hash, otherPlace *digest.Place) {
+func (q *question) consider(item protocol.Item, hash row.Hash, extract []byte, otherPlace *digest.Place) {
 	isHere := otherPlace == nil
 	hasOneHere := q.found() && q.otherPlace == nil
 	switch {
 	case hasOneHere && !isHere:
 		return
 	case !q.found() || isHere && !hasOneHere:
-		*q = question{task: q.task, item: item, otherPlace: otherPlace}
+		*q = question{task: q.task, item: item, extract: extract, otherPlace: otherPlace}
 	default:
 		q.unlike = q.unlike || item.BodyHash != q.item.BodyHash
 		sortsFirst := cmp.Or(cmp.Compare(item.BodyHash, q.item.BodyHash), cmp.Compare(item.Stamp, q.item.Stamp)) < 0

@@ -40,13 +40,14 @@ func (s *sideScan) answerRechecks(ctx context.Context, tasks tasksByTable, out *
 // answerRechecksOf keeps a failed lookup as the table's error. Its tasks stay open, and are given up when listed again.
 func (s *sideScan) answerRechecksOf(ctx context.Context, snapshot connector.Snapshot, position string, table *tableScan, tasks []protocol.Task, out *outbox) error {
 	for _, some := range splitRechecks(table, tasks) {
-		items, err := s.recheck(ctx, snapshot, table, some)
+		answers, err := s.recheck(ctx, snapshot, table, some)
 		if err != nil {
 			table.err = err
 			return context.Cause(ctx)
 		}
-		for _, task := range some {
-			if err := out.add(ctx, protocol.Answer{TaskID: task.ID, Position: position, Items: items[task.ID]}); err != nil {
+		for _, answer := range answers {
+			answer.Position = position
+			if err := out.add(ctx, answer); err != nil {
 				return err
 			}
 		}
@@ -74,11 +75,11 @@ func splitRechecks(table *tableScan, tasks []protocol.Task) [][]protocol.Task {
 	return splitBySize(tasks, func(task protocol.Task) int { return len(task.UIDs) }, limit)
 }
 
-// recheck returns, by task id, an item for each asked row as it is now.
+// recheck returns the answers to some tasks, with an item for each asked row as it is now.
 //
 // A row that lies in another partition is marked as such only if the scan counted it there. One that has moved since,
 // or lies in a partition that is not audited, has nobody else to answer for it, and would otherwise pass for absent.
-func (s *sideScan) recheck(ctx context.Context, snapshot connector.Snapshot, table *tableScan, tasks []protocol.Task) (map[string][]protocol.Item, error) {
+func (s *sideScan) recheck(ctx context.Context, snapshot connector.Snapshot, table *tableScan, tasks []protocol.Task) ([]protocol.Answer, error) {
 	asked := newQuestions(tasks)
 	if err := s.findRows(ctx, snapshot, table, asked); err != nil {
 		return nil, err
@@ -91,27 +92,48 @@ func (s *sideScan) recheck(ctx context.Context, snapshot connector.Snapshot, tab
 		return nil, err
 	}
 
-	items := make(map[string][]protocol.Item, len(tasks))
-	for _, task := range tasks {
-		items[task.ID] = make([]protocol.Item, 0, len(task.UIDs))
-	}
-	for _, q := range asked.list {
-		if q.found() {
-			items[q.task.ID] = append(items[q.task.ID], q.answer(scanned))
+	answers := make([]protocol.Answer, len(tasks))
+	rest := asked.list
+	for i, task := range tasks {
+		ofTask := rest[:len(task.UIDs)]
+		rest = rest[len(task.UIDs):]
+		answer := protocol.Answer{TaskID: task.ID, Items: make([]protocol.Item, 0, len(ofTask))}
+		if s.side.Name == protocol.Source {
+			answer.Handover, err = s.handOver(table, ofTask)
+		} else {
+			err = s.takeOver(table, ofTask, task.Handover)
 		}
+		if err != nil {
+			return nil, err
+		}
+		for _, q := range ofTask {
+			if q.found() {
+				answer.Items = append(answer.Items, q.answer(scanned))
+			}
+		}
+		answers[i] = answer
 	}
-	return items, nil
+	return answers, nil
 }
 
 // findRows gives the questions this side's own rows. Their items carry the exact hash, which a repair's if_match checks.
 func (s *sideScan) findRows(ctx context.Context, snapshot connector.Snapshot, table *tableScan, asked questions) error {
 	pair := table.pair
 	view := pair.View(s.side.Name)
+	needsExtract := needsVerdict(view)
+	comparer := connector.NewComparer(view, nil)
 	var b row.Builder
 	var partitionID []byte
 	return s.side.Lookup(ctx, snapshot, pair, asked.uids, func(uid string, r connector.Row) error {
 		view.Build(&b, r.Values)
+		normal, _ := comparer.Forms(&b)
 		hash := b.Hash()
+		var extract []byte
+		if needsExtract {
+			extract = extractOf(view, normal)
+		} else if normal != &b {
+			hash = normal.Hash() // as View.Hash has it for a table with no key
+		}
 		item := protocol.Item{
 			UID:      protocol.Text(uid),
 			BodyHash: hash.String(),
@@ -120,13 +142,13 @@ func (s *sideScan) findRows(ctx context.Context, snapshot connector.Snapshot, ta
 			Stamp:    r.Stamp,
 			Outside:  r.Outside,
 		}
-		partitionID = pair.AppendPartition(partitionID[:0], &b)
+		partitionID = pair.AppendPartition(partitionID[:0], normal)
 		for _, q := range asked.byUID[uid] {
 			var otherPlace *digest.Place
 			if string(partitionID) != q.task.PartitionID && table.partitions[string(partitionID)] != nil {
-				otherPlace = &digest.Place{Partition: string(partitionID), Key: string(digest.AppendKey(nil, &b, view.Key))}
+				otherPlace = &digest.Place{Partition: string(partitionID), Key: string(digest.AppendKey(nil, normal, view.Key))}
 			}
-			q.consider(item, hash, otherPlace)
+			q.consider(item, hash, extract, otherPlace)
 		}
 		return nil
 	})
@@ -150,7 +172,7 @@ func (s *sideScan) findOthersRows(ctx context.Context, snapshot connector.Snapsh
 	err := connector.Lookup(ctx, snapshot, &unfiltered, uids, func(uid string, r connector.Row) error {
 		hash := unfiltered.Hash(r.Values)
 		for _, q := range asked.byUID[uid] {
-			q.consider(protocol.Item{UID: protocol.Text(uid), BodyHash: hash.String(), Foreign: true}, hash, nil)
+			q.consider(protocol.Item{UID: protocol.Text(uid), BodyHash: hash.String(), Foreign: true}, hash, nil, nil)
 		}
 		return nil
 	})

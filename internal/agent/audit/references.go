@@ -26,7 +26,7 @@ func (t *tableScan) findBrokenRefs(ctx context.Context, from *side.Side, snapsho
 			continue
 		}
 		err := snapshot.Dangling(ctx, view, i, func(r connector.Row) error {
-			view.Build(&b, r.Values)
+			view.BuildNormal(&b, r.Values)
 			id := string(t.pair.AppendPartition(nil, &b))
 			if !t.covers(id) || r.Parents[i] == nil {
 				return nil

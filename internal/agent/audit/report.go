@@ -9,7 +9,6 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"sverka/internal/agent/side"
-	"sverka/internal/connector"
 	"sverka/internal/pairing"
 	"sverka/internal/protocol"
 )
@@ -78,6 +77,8 @@ func (s *sideScan) reportOf(table *tableScan, id, runID string) protocol.Report 
 	}
 	if s.side.Name == protocol.Source {
 		report.Rules = rulesOf(table.pair)
+		report.KeyRules = asRuleNames(table.pair.KeyRules())
+		report.RecheckLimit = recheckLimit(table.pair.Source)
 		report.Keyless = len(table.pair.Source.Key) == 0
 	}
 	return report
@@ -85,12 +86,18 @@ func (s *sideScan) reportOf(table *tableScan, id, runID string) protocol.Report 
 
 // rulesOf names all that the comparison of a table overlooks. It is never nil, which would tell the broker nothing.
 func rulesOf(table *pairing.Table) []string {
+	inForce := table.InForce()
 	rules := []string{}
-	for _, column := range table.Source.Table.Columns {
-		compared := slices.ContainsFunc(table.Source.Columns, func(c connector.ViewColumn) bool { return c.Name == column.Name })
-		if !compared {
-			rules = append(rules, protocol.Clip(protocol.Storable("ignore "+column.Name), maxRule))
-		}
+	for _, column := range inForce.Ignored {
+		rules = append(rules, "ignore "+column)
+	}
+	return asRuleNames(append(rules, inForce.Rules...))
+}
+
+// asRuleNames changes descriptions of rules into names that the broker takes.
+func asRuleNames(rules []string) []string {
+	for i, rule := range rules {
+		rules[i] = protocol.Clip(protocol.Storable(rule), maxRule)
 	}
 	return rules
 }

@@ -28,7 +28,7 @@ func TestARechecksAnswerDoesNotDependOnTheOrderOfRows(t *testing.T) {
 			if c.elsewhere {
 				place = &elsewhere
 			}
-			q.consider(protocol.Item{UID: "1", BodyHash: hash.String()}, hash, place)
+			q.consider(protocol.Item{UID: "1", BodyHash: hash.String()}, hash, nil, place)
 		}
 		return q.answer(map[digest.Place]bool{elsewhere: true})
 	}

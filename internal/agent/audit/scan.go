@@ -106,6 +106,7 @@ func (s *sideScan) readTable(ctx context.Context, snapshot connector.Snapshot, t
 		Side:       s.side.Name,
 		Table:      table.pair,
 		Partitions: table.only,
+		Grids:      s.request.Grids[table.pair.Entity],
 		Jobs:       jobs,
 		Progress:   s.side.Progress.Add,
 	})

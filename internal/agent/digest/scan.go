@@ -33,6 +33,9 @@ type ScanOptions struct {
 	// Partitions has the ids of the partitions to read, or is nil for all.
 	Partitions map[string]bool
 
+	// Grids has, by column, the grid that both sides use for a tolerance.
+	Grids map[int]int
+
 	// Jobs is how many ranges of the table may be read at once.
 	Jobs int
 
@@ -50,6 +53,7 @@ func Scan(ctx context.Context, snapshot connector.Snapshot, file *spool.File, op
 	sinks := make([]func(*row.Builder) error, options.Jobs)
 	for i := range hashers {
 		hashers[i] = &hasher{options: options, view: view, into: table, writer: table.records.NewWriter(), totals: map[string]*partition{}}
+		hashers[i].comparer = connector.NewComparer(view, options.Grids)
 		sinks[i] = hashers[i].add
 	}
 	filter := options.Table.Filter(options.Side, slices.Collect(maps.Keys(options.Partitions)))
@@ -66,11 +70,12 @@ func Scan(ctx context.Context, snapshot connector.Snapshot, file *spool.File, op
 
 // hasher takes one goroutine's rows. It keeps totals of its own, so that adding a row takes no lock.
 type hasher struct {
-	options ScanOptions
-	view    *connector.View
-	into    *spooled
-	writer  *spool.Writer
-	rows    int64
+	options  ScanOptions
+	view     *connector.View
+	comparer *connector.Comparer
+	into     *spooled
+	writer   *spool.Writer
+	rows     int64
 
 	totals  map[string]*partition // holds nil for a partition that was not asked for
 	current *partition            // that of the last row
@@ -80,7 +85,8 @@ type hasher struct {
 	record      spool.Record
 }
 
-func (h *hasher) add(b *row.Builder) error {
+func (h *hasher) add(exact *row.Builder) error {
+	b, onGrid := h.comparer.Forms(exact)
 	h.rows++
 	if h.rows%progressRows == 0 {
 		h.options.Progress(progressRows)
@@ -97,7 +103,7 @@ func (h *hasher) add(b *row.Builder) error {
 
 	record := &h.record
 	record.Partition = h.current.number
-	record.Hash = h.view.ComparisonHash(b)
+	record.Hash = onGrid.Hash()
 	record.Key = AppendKey(record.Key[:0], b, h.view.Key)
 	keyHash := binary.BigEndian.Uint64(record.Hash[:]) // a row with no key is its own key
 	if len(h.view.Key) > 0 {
@@ -113,7 +119,7 @@ func (h *hasher) add(b *row.Builder) error {
 	fingerprint.Rows.Add(record.Hash)
 	fingerprint.Keys += keyHash
 	if table.Version >= 0 {
-		fingerprint.Versions += (keyHash | 1) * xxhash.Sum64(b.Field(table.Version))
+		fingerprint.Versions += (keyHash | 1) * xxhash.Sum64(onGrid.Field(table.Version))
 	}
 	if h.current.coarse != nil {
 		h.current.coarse.Add(record)

@@ -72,10 +72,11 @@ func auditedHash(d *protocol.Discrepancy) string {
 	return connector.Absent
 }
 
-// ambiguousUIDs finds those that unlike rows share, as they can where the source borrows the target's key.
+// ambiguousUIDs finds those that unlike rows share, as they can where the source borrows the target's key, or
+// a rule makes one of two keys.
 // It is a lookup of its own, so that confirm need hold no row.
 func (p *Plan) ambiguousUIDs(ctx context.Context, snapshot connector.Snapshot, table *pairing.Table, uids []string) (map[string]bool, error) {
-	if len(table.Source.Key) == 0 || len(table.Source.Table.Key) > 0 {
+	if len(table.Source.Key) == 0 || len(table.Source.Table.Key) > 0 && !table.Source.KeyHasRules() {
 		return nil, nil
 	}
 	ambiguous := map[string]bool{}

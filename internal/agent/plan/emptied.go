@@ -65,7 +65,7 @@ func (p *Plan) emptyPartitions(ctx context.Context, snapshot connector.Snapshot,
 	empty := maps.Clone(partitions)
 	var b row.Builder
 	see := func(r connector.Row) {
-		table.Source.Build(&b, r.Values)
+		table.Source.BuildNormal(&b, r.Values)
 		id := string(table.AppendPartition(nil, &b))
 		if empty[id] && !r.Outside {
 			delete(empty, id)

@@ -7,6 +7,7 @@ import "errors"
 //	source's order           target's reply              both
 //	--------------           --------------              ----
 //	any, a new session   ->  its own catalog             pair the tables
+//	sample               ->  its first rows, sealed      (only where there are tolerances)
 //	audit                ->  "my reports are in"         scan, report, answer the broker's tasks
 //	apply                                                the source sends packets; the target writes batches
 //	wait, a new exchange ->  its catalog, read afresh    pair again

@@ -40,10 +40,11 @@ type Step string
 
 // The steps.
 const (
-	StepAudit Step = "audit" // scan, report, and answer the broker's tasks
-	StepApply Step = "apply" // write the batches that come
-	StepWait  Step = "wait"  // do nothing but answer the greeting
-	StepIdle  Step = "idle"  // the session is over; only requests for copies of rows remain
+	StepSample Step = "sample" // read a few rows, by which the source chooses the grids of the next audit
+	StepAudit  Step = "audit"  // scan, report, and answer the broker's tasks
+	StepApply  Step = "apply"  // write the batches that come
+	StepWait   Step = "wait"   // do nothing but answer the greeting
+	StepIdle   Step = "idle"   // the session is over; only requests for copies of rows remain
 )
 
 // Order is the source's note.
@@ -67,4 +68,11 @@ type Reply struct {
 	Abandons bool `json:"abandons,omitzero"`
 
 	Reported audit.Reported `json:"reported,omitzero"`
+	Sampled  Sampled        `json:"sampled,omitzero"`
+}
+
+// Sampled answers StepSample.
+type Sampled struct {
+	RunID  string `json:"run_id"`
+	Sealed []byte `json:"sealed"`
 }

@@ -84,8 +84,25 @@ func (s *Source) OrderAudit(ctx context.Context, request audit.Request) (*side.S
 	s.audits++
 	request.Number = s.audits
 	request.RunID = s.ID() + "-" + strconv.Itoa(s.audits)
-	err := s.begin(ctx, StepAudit, request)
+	var err error
+	request.Grids, err = s.chooseGrids(ctx, request)
+	if err == nil {
+		err = s.begin(ctx, StepAudit, request)
+	}
 	return s.paired, request, err
+}
+
+func (s *Source) chooseGrids(ctx context.Context, request audit.Request) (audit.Grids, error) {
+	if !s.half.Config.HasTolerance() {
+		return audit.Grids{}, nil
+	}
+	if err := s.begin(ctx, StepSample, request); err != nil {
+		return nil, err
+	}
+	if err := s.awaitReply(ctx, func(reply *Reply) bool { return reply.Sampled.RunID == request.RunID }); err != nil {
+		return nil, err
+	}
+	return audit.ChooseGrids(ctx, s.paired, request, s.reply.Sampled.Sealed)
 }
 
 // AwaitReports waits until the target has sent all its reports of a run.

@@ -109,6 +109,14 @@ func (t *Target) carryOut(ctx context.Context, order *Order, actions targetActio
 		return err
 	}
 	switch actions.step {
+	case StepSample:
+		sealed, err := audit.Sample(ctx, t.paired, order.Audit)
+		if err != nil {
+			return err
+		}
+		reply := t.reply
+		reply.Sampled = Sampled{RunID: order.Audit.RunID, Sealed: sealed}
+		return t.half.publish(ctx, reply)
 	case StepAudit:
 		return t.worker.Audit(ctx, t.paired, order.Audit, func(reported audit.Reported) error {
 			t.reply.Reported = reported

@@ -60,14 +60,14 @@ func (s *Side) Table(entity string) *pairing.Table {
 	return table
 }
 
-// InSnapshot calls read with a fresh snapshot of the database.
+// InSnapshot calls read with a fresh snapshot of the database, less the rows that are marked as deleted.
 func (s *Side) InSnapshot(ctx context.Context, read func(connector.Snapshot) error) error {
 	snapshot, err := s.DB.Snapshot(ctx, s.tablesRead...)
 	if err != nil {
 		return fmt.Errorf("read the %s: %w", s.Name, err)
 	}
 	defer snapshot.Close()
-	return read(snapshot)
+	return read(connector.HideDeleted(snapshot))
 }
 
 // Lookup yields the rows with these uids, by the rules of connector.Lookup.

@@ -154,6 +154,7 @@ func (b *batchWriter) change(object *protocol.BatchObject) (connector.Change, er
 	change := connector.Change{View: table.Target, UID: string(object.UID), Mode: connector.Mode(object.Mode), IfMatch: ifMatch, Group: object.Group}
 	if object.Mode != protocol.ModeDelete {
 		change.Values, change.Outside, err = b.codecs.Of(table).DecodeRow(object.Body)
+		change.Values = table.InTargetForm(change.Values)
 	}
 	return change, err
 }

@@ -31,11 +31,12 @@ func Batch(
 	if len(changes) == 0 {
 		return nil, nil
 	}
+	marked, changes := withMarks(views, changes)
 	pauses := backoff.NewExponentialBackOff()
 	pauses.MaxInterval = 3 * time.Second
 	var tries, waits int
 	outcomes, err := backoff.Retry(ctx, func() ([]connector.Outcome, error) {
-		outcomes, err := once(ctx, begin, refused, journal, views, changes)
+		outcomes, err := once(ctx, begin, refused, journal, marked, changes)
 		tries++
 		if !errors.Is(err, ErrDeadlock) {
 			waits++
@@ -48,7 +49,7 @@ func Batch(
 	if errors.Is(err, ErrBusy) {
 		return nil, fmt.Errorf("%w; nothing of the batch was written in %d tries", err, tries)
 	}
-	return outcomes, err
+	return withoutMarks(views, outcomes), err
 }
 
 func once(
@@ -203,10 +204,10 @@ func (b *batch) fill(ctx context.Context) (bool, error) {
 	for i := range b.changes {
 		c := &b.changes[i]
 		isNew := c.Mode != connector.Delete && c.IfMatch == connector.Absent || c.Mode == connector.Insert && c.IfMatch == ""
-		if !isNew || c.Group != "" || len(c.Values) != len(t.view.Columns) || !b.storesExactly(t, c.Values) {
+		rows[i] = t.view.Fitted(c.Values)
+		if !isNew || c.Group != "" || len(c.Values) != len(t.view.Columns) || !b.storesExactly(t, rows[i]) {
 			return false, nil
 		}
-		rows[i] = c.Values
 	}
 	var hashing sync.WaitGroup
 	var edits []connector.Edit

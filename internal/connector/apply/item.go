@@ -19,10 +19,14 @@ type item struct {
 
 	op      Op // zero when there is nothing to write
 	old     Row
-	values  []row.Value
-	outside bool  // the values fail the source's filter
-	changed []int // the columns whose values it changes, generated ones too
-	columns []int // those that it writes
+	wanted  []row.Value // what the row must equal, under the rules
+	values  []row.Value // what is written for that
+	outside bool        // the values fail the source's filter
+	changed []int       // the columns whose values it changes, generated ones too
+	columns []int       // those that it writes
+
+	// marksDeleted says that the update stands for a delete.
+	marksDeleted bool
 
 	after, dependents []link
 

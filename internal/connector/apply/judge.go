@@ -21,7 +21,8 @@ func (b *batch) judge(ctx context.Context) error {
 			it.group = "group " + c.Group
 		}
 		if c.Mode != connector.Delete {
-			it.values = c.Values
+			it.wanted = c.Values
+			it.values = c.View.Fitted(c.Values)
 		}
 		b.add(it)
 	}
@@ -35,11 +36,12 @@ func (b *batch) judge(ctx context.Context) error {
 		items = slices.DeleteFunc(items, func(it *item) bool { return it.failure != nil })
 		if len(t.view.Key) == 0 {
 			b.judgeCopies(t, items, stored)
-			continue
+		} else {
+			for _, it := range items {
+				b.judgeRow(it, stored[it.identity])
+			}
 		}
-		for _, it := range items {
-			b.judgeRow(it, stored[it.identity])
-		}
+		b.useMarks(t)
 	}
 	return nil
 }
@@ -125,7 +127,7 @@ func (b *batch) judgeRow(it *item, stored []Row) {
 	}
 
 	if c.Mode != connector.Delete {
-		it.changed = t.differences(it.old.Values, it.values)
+		it.findChanges()
 		if obstacle := scopeObstacle(c, it.old); obstacle != "" && len(it.changed) == 0 {
 			b.fail(it, connector.Refused, obstacle)
 		}
@@ -144,6 +146,21 @@ func (b *batch) judgeRow(it *item, stored []Row) {
 		it.op = Delete
 	default:
 		b.judgeUpdate(it)
+	}
+}
+
+// findChanges compares the stored row with the wanted one. A value that is equal under its rule stays as it is stored.
+func (it *item) findChanges() {
+	view := it.table.view
+	it.changed = it.table.differences(it.old.Values, it.wanted)
+	if !view.HasRules() {
+		return
+	}
+	it.values = slices.Clone(view.Fitted(it.wanted))
+	for i := range view.Columns {
+		if view.Columns[i].Rule != nil && !slices.Contains(it.changed, i) {
+			it.values[i] = it.old.Values[i]
+		}
 	}
 }
 

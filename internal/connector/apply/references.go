@@ -52,13 +52,13 @@ func (s *suppliers) find(values []row.Value, columns []int) *item {
 
 // canonical is nil for a value with a NULL, which refers to nothing.
 func (s *suppliers) canonical(values []row.Value, columns []int) []byte {
-	builder := &s.table.left
+	builder := &s.table.builder
 	builder.Reset()
 	for n, i := range columns {
 		if values[i].Null {
 			return nil
 		}
-		builder.Value(s.table.view.Columns[s.columns[n]].As, values[i])
+		s.table.view.Columns[s.columns[n]].AddNormal(builder, values[i])
 	}
 	return builder.Bytes()
 }

@@ -19,13 +19,14 @@ type table struct {
 	// writesStayInScope says that no value of a compared column can put a row outside the view's scope.
 	writesStayInScope bool
 
-	items  []*item
-	copies map[string]int // of a multiset: how many rows of each identity it held before the batch
+	items   []*item
+	copies  map[string]int // of a multiset: how many rows of each identity it held before the batch
+	deleted map[string]Row // by identity: a row that was read, and is marked as deleted
 
 	stored map[string][]Row // the rows that the items are about, as they were locked, by identity
 	whole  *wholeTable      // nil if no journal is kept
 
-	left, right row.Builder
+	builder row.Builder
 }
 
 func newTable(view *connector.View) *table {
@@ -42,7 +43,7 @@ func newTable(view *connector.View) *table {
 // keyComparesAsStored says that the database calls equal any two keys with one uid. Text that is compared as a UUID,
 // for one, may be stored in either case.
 func (t *table) keyComparesAsStored() bool {
-	return !slices.ContainsFunc(gather(t.view.Columns, t.view.Key), func(c connector.ViewColumn) bool { return !c.Type.Equal(c.As) })
+	return !slices.ContainsFunc(gather(t.view.Columns, t.view.Key), func(c connector.ViewColumn) bool { return !c.Type.Equal(c.As) || c.Rule != nil })
 }
 
 // identity tells a stored row from the others: its uid, or in a multiset its hash, which all its copies share.
@@ -64,15 +65,8 @@ func rowID(view *connector.View, values []row.Value, nth int) connector.RowID {
 // differences lists the columns in which two rows mean different pieces.
 func (t *table) differences(a, b []row.Value) []int {
 	var columns []int
-	for i, column := range t.view.Columns {
-		if a[i] == b[i] {
-			continue
-		}
-		t.left.Reset()
-		t.left.Value(column.As, a[i])
-		t.right.Reset()
-		t.right.Value(column.As, b[i])
-		if !slices.Equal(t.left.Bytes(), t.right.Bytes()) {
+	for i := range t.view.Columns {
+		if !t.view.Equal(i, a[i], b[i]) {
 			columns = append(columns, i)
 		}
 	}

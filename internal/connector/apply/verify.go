@@ -93,10 +93,10 @@ func (t *table) unexpected(items []*item, stored map[string][]Row) []*item {
 	}
 	return pick(items, func(it *item) bool {
 		rows := stored[it.identity]
-		if it.op == Delete {
+		if it.removes() {
 			return len(rows) > 0
 		}
-		return len(rows) != 1 || rows[0].Outside && !it.outside || len(t.differences(rows[0].Values, it.values)) > 0
+		return len(rows) != 1 || rows[0].Outside && !it.outside || len(t.differences(rows[0].Values, it.wanted)) > 0
 	})
 }
 
@@ -124,13 +124,13 @@ func (b *batch) rewrittenCopies(ctx context.Context, t *table) (map[*item][]int,
 		return nil, err
 	}
 	rewritten := map[*item][]int{}
-	for i, column := range t.view.Columns {
+	for i := range t.view.Columns {
 		held := make(map[row.Value]bool, len(rows))
 		for _, r := range rows {
-			held[row.Canonical(column.As, r.Values[i])] = true
+			held[t.view.Compared(i, r.Values[i])] = true
 		}
 		for _, it := range inserted {
-			if !held[row.Canonical(column.As, it.values[i])] {
+			if !held[t.view.Compared(i, it.values[i])] {
 				rewritten[it] = append(rewritten[it], i)
 			}
 		}
@@ -172,12 +172,12 @@ func isCutOrRounded(column *connector.ViewColumn, sent, coerced string) bool {
 func (b *batch) explain(it *item, coerced []row.Value, stored []Row, rewrittenInCopy []int) {
 	t := it.table
 	refuse := func(message string) { b.fail(it, connector.Refused, message+"; it was left as it was") }
-	if it.op == Delete {
+	if it.removes() {
 		refuse("a trigger or rule kept it from being deleted")
 		return
 	}
 	generated := func(i int) bool { return t.view.Columns[i].Generated }
-	if cut := slices.DeleteFunc(t.differences(coerced, it.values), generated); len(cut) > 0 {
+	if cut := slices.DeleteFunc(t.differences(coerced, it.wanted), generated); len(cut) > 0 {
 		refuse(t.describeCoercion(cut, it.values, coerced))
 		return
 	}
@@ -198,7 +198,7 @@ func (b *batch) explain(it *item, coerced []row.Value, stored []Row, rewrittenIn
 	}
 
 	now := stored[0].Values
-	different := t.differences(now, it.values)
+	different := t.differences(now, it.wanted)
 	rewritten := slices.DeleteFunc(slices.Clone(different), generated)
 	switch {
 	case len(rewritten) == 0:

@@ -215,7 +215,7 @@ func (l *loader) loadColumns() {
 			continue
 		}
 		c := &column{
-			Column: connector.Column{Name: string(r[2]), Type: l.types.meaning(declared), Native: string(r[4]), Generated: isTrue(r[6])},
+			Column: connector.Column{Name: string(r[2]), Type: l.types.meaning(declared), Native: string(r[4]), Generated: isTrue(r[6]), NotNull: isTrue(r[5])},
 			number: int(integer(r[1])), base: l.types.base(declared), notNull: isTrue(r[5]), collation: string(r[8]),
 		}
 		if c.Native == "bit(1)" {

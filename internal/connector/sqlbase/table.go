@@ -23,7 +23,9 @@ func Catalog(ctx context.Context, engine Engine, s *Session) ([]connector.Table,
 	for i, t := range tables {
 		entry := connector.Table{Name: t.Name, Key: t.Key(), Uniques: t.uniques(), Rows: t.Rows}
 		for _, c := range t.Columns {
-			entry.Columns = append(entry.Columns, c.Column)
+			column := c.Column
+			column.NotNull = !c.Nullable
+			entry.Columns = append(entry.Columns, column)
 		}
 		for _, fk := range t.ForeignKeys {
 			// Both engines accept a foreign key to columns that are not unique, which leads to no one row.

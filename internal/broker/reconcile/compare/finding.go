@@ -62,6 +62,7 @@ type Basis struct {
 	Filter         string // stands for both sides' filters; empty if neither has one
 	SourceFiltered bool
 	Rules          []string // nil if the source did not say
+	KeyRules       []string // those of Rules that change which objects there are
 	Keyless        bool
 }
 

@@ -89,7 +89,7 @@ func (t Terms) Items(source, target Item) Result {
 		return result
 	}
 	if t.Versions && source.Version != "" && target.Version != "" {
-		result.add(FieldVersion, source.Version == target.Version)
+		result.add(FieldVersion, source.Version == target.Version || target.Verdict == protocol.ItemEqual)
 	}
 	switch {
 	case source.InScope() != target.InScope():

@@ -68,12 +68,15 @@ func ruleDigests(basis compare.Basis) []uint32 {
 
 // newRules lists the rules that came after the fault was last seen, if it is of a kind that a rule can clear.
 func (d *Discrepancy) newRules(basis compare.Basis) []string {
-	clearable := isMismatch(d.Kind()) || basis.Keyless && isOfCopies(d.Kind())
-	if !clearable || d.Record.Rules == nil {
+	rules := basis.Rules
+	switch {
+	case d.Record.Rules == nil, !isMismatch(d.Kind()) && !isOfCopies(d.Kind()):
 		return nil
+	case !isMismatch(d.Kind()) && !basis.Keyless:
+		rules = basis.KeyRules
 	}
 	var added []string
-	for _, rule := range basis.Rules {
+	for _, rule := range rules {
 		if !slices.Contains(d.Record.Rules, ruleDigest(rule)) {
 			added = append(added, rule)
 		}

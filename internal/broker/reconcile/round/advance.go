@@ -112,7 +112,7 @@ func Advance(state State, in Input) Result {
 func (s State) Basis() compare.Basis {
 	source := s.Exchange.Reports.Source
 	target := s.Exchange.Reports.Target
-	basis := compare.Basis{SourceFiltered: source.Filter != "", Rules: source.Rules, Keyless: source.Keyless}
+	basis := compare.Basis{SourceFiltered: source.Filter != "", Rules: source.Rules, KeyRules: source.KeyRules, Keyless: source.Keyless}
 	if source.Filter != "" || target.Filter != "" {
 		basis.Filter = fmt.Sprintf("%x", xxhash.Sum64String(source.Filter+"\x00"+target.Filter))
 	}

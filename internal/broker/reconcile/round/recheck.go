@@ -9,7 +9,7 @@ import (
 
 // askRechecks divides a slice into ranges with equal shares of its uids in doubt, and asks the source about each.
 func (m *move) askRechecks(uids []string, slice compare.Range, foreign bool) {
-	most := min(protocol.MaxRecheckUIDs, max(1, m.in.SliceItems/2))
+	most := min(m.recheckLimit(), max(1, m.in.SliceItems/2))
 	for shares := (len(uids) + most - 1) / most; shares > 1; shares-- {
 		share := len(uids) / shares
 		head := compare.Range{First: slice.First, Last: uids[share-1]}
@@ -24,10 +24,21 @@ func (m *move) askRechecks(uids []string, slice compare.Range, foreign bool) {
 // askRecheck asks the source. Its answer brings on the target's task: see takeRecheck.
 func (m *move) askRecheck(uids []string, task Task) {
 	task.Kind = protocol.TaskRecheck
-	for some := range slices.Chunk(uids, protocol.MaxRecheckUIDs) {
+	for some := range slices.Chunk(uids, m.recheckLimit()) {
 		task.UIDs = len(some)
 		m.ask(m.withQuestion(task, compare.PackUIDs(some)), protocol.Source)
 	}
+}
+
+// minRecheckLimit keeps a client from having a task made for each uid.
+const minRecheckLimit = 100
+
+func (m *move) recheckLimit() int {
+	asked := m.exchange.Reports.Source.RecheckLimit
+	if asked == 0 {
+		return protocol.MaxRecheckUIDs
+	}
+	return min(max(asked, minRecheckLimit), protocol.MaxRecheckUIDs)
 }
 
 // isFirstQuestion says that a recheck task is the one that first asked about its uids.

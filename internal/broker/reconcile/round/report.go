@@ -14,20 +14,22 @@ import (
 
 // Report is what a round keeps of a side's report.
 type Report struct {
-	Run         string      `json:"run,omitempty"`
-	At          time.Time   `json:"at"`
-	Count       int64       `json:"count"`
-	UIDHash     string      `json:"uid_hash,omitempty"`
-	VersionHash string      `json:"version_hash,omitempty"`
-	BodyHash    string      `json:"body_hash,omitempty"`
-	Versions    bool        `json:"versions,omitzero"`
-	Buckets     string      `json:"buckets,omitempty"`
-	Confirm     bool        `json:"confirm,omitzero"`
-	Live        bool        `json:"live,omitzero"`
-	Filter      string      `json:"filter,omitempty"`
-	Rules       []string    `json:"rules,omitzero"`
-	Keyless     bool        `json:"keyless,omitzero"`
-	BrokenRefs  []BrokenRef `json:"broken_refs,omitempty"`
+	Run          string      `json:"run,omitempty"`
+	At           time.Time   `json:"at"`
+	Count        int64       `json:"count"`
+	UIDHash      string      `json:"uid_hash,omitempty"`
+	VersionHash  string      `json:"version_hash,omitempty"`
+	BodyHash     string      `json:"body_hash,omitempty"`
+	Versions     bool        `json:"versions,omitzero"`
+	Buckets      string      `json:"buckets,omitempty"`
+	Confirm      bool        `json:"confirm,omitzero"`
+	Live         bool        `json:"live,omitzero"`
+	Filter       string      `json:"filter,omitempty"`
+	Rules        []string    `json:"rules,omitzero"`
+	Keyless      bool        `json:"keyless,omitzero"`
+	KeyRules     []string    `json:"key_rules,omitempty"`
+	RecheckLimit int         `json:"recheck_limit,omitzero"`
+	BrokenRefs   []BrokenRef `json:"broken_refs,omitempty"`
 	// List is the step under which the side's list is stored, or is being received.
 	List int64 `json:"list,omitzero"`
 }
@@ -66,18 +68,20 @@ func PrepareReport(in *protocol.Report, sliceItems int) *NewReport {
 		standard = protocol.HashList(in.Items)
 	}
 	report := Report{
-		Run:         in.RunID,
-		Count:       *in.Count,
-		UIDHash:     protocol.NormalHash(cmp.Or(in.UIDHash, standard.UID)),
-		VersionHash: protocol.NormalHash(cmp.Or(in.VersionHash, standard.Version)),
-		BodyHash:    protocol.NormalHash(cmp.Or(in.BodyHash, standard.Body)),
-		Versions:    in.VersioningEnabled,
-		Buckets:     in.Buckets,
-		Confirm:     in.Confirm,
-		Live:        in.Live,
-		Filter:      in.Filter,
-		Rules:       in.Rules,
-		Keyless:     in.Keyless,
+		Run:          in.RunID,
+		Count:        *in.Count,
+		UIDHash:      protocol.NormalHash(cmp.Or(in.UIDHash, standard.UID)),
+		VersionHash:  protocol.NormalHash(cmp.Or(in.VersionHash, standard.Version)),
+		BodyHash:     protocol.NormalHash(cmp.Or(in.BodyHash, standard.Body)),
+		Versions:     in.VersioningEnabled,
+		Buckets:      in.Buckets,
+		Confirm:      in.Confirm,
+		Live:         in.Live,
+		Filter:       in.Filter,
+		Rules:        in.Rules,
+		Keyless:      in.Keyless,
+		KeyRules:     in.KeyRules,
+		RecheckLimit: in.RecheckLimit,
 	}
 	var messages []string
 	for _, e := range in.Errors {
