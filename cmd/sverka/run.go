@@ -50,6 +50,8 @@ func (f *runFlags) identify() error {
 	if err != nil {
 		return fmt.Errorf("--target: %w", err)
 	}
+	f.SourceAddress = source
+	f.TargetAddress = target
 	if owner := f.Config.Owner(); len(owner) > 0 { // every till may keep its file at the same path
 		source += " (" + strings.Join(owner, ", ") + ")"
 	}

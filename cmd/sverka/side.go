@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"sverka/internal/agent"
+	"sverka/internal/agent/history"
 	"sverka/internal/config"
 	"sverka/internal/connector"
 	"sverka/internal/connector/engines"
@@ -39,7 +40,12 @@ func addSideFlags(cmd *cobra.Command) *sideFlags {
 	flags.StringArrayVar(&f.variables, "var", nil, "`NAME=VALUE` for ${NAME} in the config's target.constants; repeats")
 	flags.DurationVar(&f.Settle, "settle", 0, "how long to wait before reading a differing row again, on a target that lags")
 	flags.IntVar(&f.Jobs, "jobs", min(max(runtime.NumCPU()/2, 1), 4), "a side reads `N` tables, or ranges of a large one, at once")
+	addNotifyFlag(flags, &f.Notify)
 	return f
+}
+
+func addNotifyFlag(flags *pflag.FlagSet, url *string) {
+	flags.StringVar(url, "notify", "", "post JSON to this `URL` when a run is not equal, and on recovery")
 }
 
 // addWriteFlags adds the flags of the commands that can write.
@@ -57,6 +63,9 @@ func (f *sideFlags) complete() (err error) {
 		return errors.New("--jobs must be from 1 to 64")
 	case f.Settle < 0:
 		return errors.New("--settle cannot be negative")
+	}
+	if err := history.CheckNotifyURL(f.Notify); err != nil {
+		return err
 	}
 	f.TriggersOff = f.triggers == "off"
 	decoder, err := f.encoding.decoder()

@@ -10,6 +10,7 @@
 //	send     posts the changes to the broker
 //	write    applies them to the target
 //	load     sends what has changed lately, with no audit
+//	history  records the run, and notifies
 package agent
 
 import (
@@ -57,6 +58,13 @@ type Options struct {
 
 	// Incremental, when set, loads what changed since the last run: Run does so in place of an audit, and Serve between audits.
 	Incremental *load.Options
+
+	// SourceAddress and TargetAddress say in the history where the databases are. They hold no credentials.
+	SourceAddress string
+	TargetAddress string
+
+	// Notify, unless empty, is the URL that hears of a run that is not equal, and of the first equal one after it.
+	Notify string
 
 	Progress side.Progress
 }

@@ -15,6 +15,10 @@ type Result struct {
 	protocol.Status
 	protocol.LinkKey
 
+	// RunID names the run in the history, and Record is all that is kept of it there, with the values that --no-bodies withholds.
+	RunID  string       `json:"run"`
+	Record protocol.Run `json:"-"`
+
 	Applied int64                  `json:"applied"`
 	Tables  []protocol.TableResult `json:"tables"`
 

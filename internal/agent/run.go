@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"sverka/internal/agent/explain"
+	"sverka/internal/agent/history"
 	"sverka/internal/agent/session"
 	"sverka/internal/client"
 	"sverka/internal/pairing"
@@ -19,7 +20,23 @@ import (
 // The Result is never nil: after an error it still says what was written.
 func Run(ctx context.Context, link *client.Link, openSource, openTarget Opener, options Options) (*Result, error) {
 	options.Repair = options.Repair && !options.DryRun
-	r := &run{link: link, options: options, sessionID: session.NewID(), result: &Result{LinkKey: link.Key}}
+	command := protocol.CommandAudit
+	if options.Repair || options.DryRun {
+		command = protocol.CommandSync
+	}
+	record := newRecord(session.NewID(), command, options)
+	record.Incremental = options.Incremental != nil
+	recording := history.Begin(ctx, link, record, options.history())
+	options.Progress = recording
+
+	r := &run{link: link, options: options, sessionID: record.ID, result: &Result{LinkKey: link.Key}}
+	result, err := r.play(ctx, openSource, openTarget)
+	noteSession(&recording.Run, r.leader)
+	endRecording(ctx, recording, result, err)
+	return result, err
+}
+
+func (r *run) play(ctx context.Context, openSource, openTarget Opener) (*Result, error) {
 	defer r.close()
 
 	var connecting sync.WaitGroup
@@ -42,7 +59,7 @@ func Run(ctx context.Context, link *client.Link, openSource, openTarget Opener, 
 	if err := r.addSample(ctx); err != nil {
 		return r.result, err
 	}
-	r.result.Status, err = link.Status(ctx)
+	r.result.Status, err = r.link.Status(ctx)
 	return r.result, err
 }
 
@@ -56,6 +73,7 @@ type run struct {
 	target   *session.Half
 	worker   *targetHalf
 	follower *session.Target
+	leader   *session.Source
 
 	result *Result
 	sample *explain.Sample // nil for an incremental load
@@ -101,6 +119,7 @@ func (r *run) playBothHalves(ctx context.Context) error {
 
 // lead is the source's work. It sets the run's result and sample.
 func (r *run) lead(ctx context.Context, s *session.Source) error {
+	r.leader = s
 	source := &sourceHalf{session: s, options: r.options}
 	if r.options.Incremental != nil {
 		result, err := source.load(ctx, true)

@@ -31,6 +31,12 @@ type Plan struct {
 	// TargetOnly names the selected tables that only the target has. They are left alone.
 	TargetOnly []string
 
+	// NotSelected names the source's tables that --table or --exclude left out.
+	NotSelected []string
+
+	// SourceInstance and TargetInstance are those of the two catalogs.
+	SourceInstance, TargetInstance string
+
 	// ComparesWithItself says that both sides are one database, and some selected table is its own counterpart.
 	ComparesWithItself bool
 
@@ -143,15 +149,21 @@ func Pair(source, target Offer, cfg *config.Config) (*Plan, error) {
 		return nil, err
 	}
 
+	p.plan.SourceInstance = source.Catalog.Instance
+	p.plan.TargetInstance = target.Catalog.Instance
 	oneDatabase := source.Catalog.Instance != "" && source.Catalog.Instance == target.Catalog.Instance
 	taken := map[*connector.Table]bool{}
 	for _, from := range p.source.items {
 		to := counterparts[from]
 		taken[to] = true
 		if source.Selection.excludes(from) || to != nil && target.Selection.excludes(to) {
+			p.plan.NotSelected = append(p.plan.NotSelected, from.Entity())
 			continue
 		}
 		selected := source.Selection.includes(from) && (len(target.Selection.Include) == 0 || to != nil && target.Selection.includes(to))
+		if !selected {
+			p.plan.NotSelected = append(p.plan.NotSelected, from.Entity())
+		}
 		if to == nil && p.isShadowed(from) {
 			if selected {
 				p.warnOfShadowed(from)
