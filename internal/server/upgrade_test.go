@@ -62,6 +62,11 @@ func TestStoredDatabasesCarryOn(t *testing.T) {
 	require.NotEmpty(t, dumps)
 	for _, file := range dumps {
 		t.Run(filepath.Base(file), func(t *testing.T) { mustCarryOn(t, restore(t, file)) })
+		t.Run(filepath.Base(file)+" in slices", func(t *testing.T) {
+			s := restore(t, file)
+			s.Services.Reconcile.SliceItems = 1
+			mustCarryOn(t, s)
+		})
 	}
 }
 
@@ -76,7 +81,7 @@ func restore(t *testing.T, file string) *brokertest.Server {
 	t.Cleanup(func() { require.NoError(t, b.Close()) })
 	running := httptest.NewServer(api.New(b.Services, slog.New(slog.NewTextHandler(t.Output(), nil))))
 	t.Cleanup(running.Close)
-	return &brokertest.Server{URL: running.URL, Token: adminToken}
+	return &brokertest.Server{URL: running.URL, Token: adminToken, Services: b.Services}
 }
 
 func mustCarryOn(t *testing.T, s *brokertest.Server) {

@@ -26,6 +26,7 @@ const (
 type audit struct {
 	run, partition string
 	sides          map[protocol.Side]store
+	confirms       bool
 }
 
 func (a *audit) items(side protocol.Side) []protocol.Item {
@@ -59,12 +60,50 @@ func (s *simulation) audit(partition string, detail int) {
 	for _, held := range a.sides {
 		maps.DeleteFunc(held, func(_ string, r record) bool { return r.Partition != partition })
 	}
+	a.confirms = s.sliced && detail != byUIDs && !s.oneIn(4)
+	s.audits[a.run] = a
+	if s.partial[partition] {
+		s.seen["cut off"]++
+	}
 	first := pick(s, []protocol.Side{protocol.Source, protocol.Target})
 	for _, side := range []protocol.Side{first, first.Other()} {
 		call := func() { s.report(a, side, detail) }
 		s.network(call)
 		s.delayed = append(s.delayed, call)
 	}
+	for s.calm && s.recheck(a) {
+	}
+}
+
+// recheckAtRandom takes some round a few slices on. It may well be cut off by the next audit.
+func (s *simulation) recheckAtRandom() {
+	known := list[protocol.Partition](s.link, s.path("/reconcile/partitions?state=needs_items"))
+	if len(known) == 0 {
+		return
+	}
+	a := s.audits[*pick(s, known).RunID]
+	for range 1 + s.IntN(4) {
+		s.recheck(a)
+	}
+}
+
+// recheck answers one of the audit's recheck tasks, in any order, and reports whether it had one.
+func (s *simulation) recheck(a *audit) bool {
+	var tasks []protocol.Task
+	for _, side := range []string{"source", "target"} {
+		tasks = append(tasks, get[protocol.Tasks](s.link, s.path("/reconcile/tasks?kind=recheck&side="+side+"&run_id="+a.run)).Items...)
+	}
+	if len(tasks) == 0 {
+		return false
+	}
+	task := pick(s, tasks)
+	items := slices.DeleteFunc(a.items(task.Side), func(item protocol.Item) bool { return !slices.Contains(task.UIDs, string(item.UID)) })
+	for i := range items {
+		items[i].BodyHash = "version:" + string(items[i].Version)
+	}
+	s.evidence = a
+	s.network(func() { post[any](s.link, "/reconcile/tasks/"+task.ID+"/recheck", fields{"items": items}) })
+	return true
 }
 
 // report sends one side's report, and the lists that the broker then asks for.
@@ -72,6 +111,7 @@ func (s *simulation) report(a *audit, side protocol.Side, detail int) {
 	items := a.items(side)
 	report := protocol.Report{LinkKey: s.key(), Side: side, PartitionID: a.partition, Entity: "E", RunID: a.run, Count: new(int64(len(items)))}
 	report.VersioningEnabled = detail != byUIDs
+	report.Confirm = a.confirms
 	switch detail {
 	case byLists:
 		report.Items = items
@@ -113,4 +153,26 @@ func (s *simulation) checkResolved() {
 		}
 	}
 	s.standing, s.evidence = standing, nil
+	if s.sliced {
+		s.checkDeletes()
+	}
+}
+
+// checkDeletes holds that no policy deletes anything from when a round first records a fault until a round has ended.
+func (s *simulation) checkDeletes() {
+	for _, p := range list[protocol.Partition](s.link, s.path("/reconcile/partitions")) {
+		recorded := slices.ContainsFunc(s.standing, func(d protocol.Discrepancy) bool { return d.SourceUID != nil && d.RunID == *p.RunID })
+		switch {
+		case p.State == protocol.StateNeedsItems && recorded:
+			s.partial[p.PartitionID] = true
+			s.seen["partly compared"]++
+		case p.State == protocol.StateMatch || p.State == protocol.StateMismatch:
+			delete(s.partial, p.PartitionID)
+		}
+	}
+	for _, d := range s.standing {
+		if len(s.partial) > 0 && d.Action == protocol.ActionDelete && d.Decision == nil {
+			s.t.Fatalf("%s may be deleted while %v is partly compared", *d.SourceUID, s.partial)
+		}
+	}
 }

@@ -15,7 +15,7 @@ import (
 	"sverka/internal/testkit/brokertest"
 )
 
-var seeds = flag.Uint64("seeds", 6, "how many runs the simulation makes")
+var seeds = flag.Uint64("seeds", 8, "how many runs the simulation makes")
 
 const (
 	simulatedObjects = 10
@@ -48,6 +48,11 @@ type simulation struct {
 	standing []protocol.Discrepancy
 	evidence *audit // whose reports or lists the broker has heard since standing was read
 	delivery delivery
+
+	// In a sliced run the brokers take a few objects for a large partition, and most audits confirm.
+	sliced  bool
+	audits  map[string]*audit // by run
+	partial map[string]bool   // by partition: a round has recorded some of its slices, and none has ended since
 }
 
 // TestSimulation drives random graphs, drift, policies, and repeated, reordered and lost calls through the API. It holds that
@@ -55,17 +60,27 @@ type simulation struct {
 //   - the sides converge (converge),
 //   - nothing goes out before what it refers to (checkOrder),
 //   - no held object goes out (checkHolds),
-//   - no older copy lands on a newer one (write), and
+//   - no older copy lands on a newer one (write),
+//   - no delete is released while a partition is partly compared (checkDeletes), and
 //   - no discrepancy is resolved while its fault stands (checkResolved).
 func TestSimulation(t *testing.T) {
 	t.Parallel()
 	server := brokertest.Start(t)
 	brokers, seen := []*brokertest.Server{server, server.Replica(t)}, map[string]int{}
+	slicing := []*brokertest.Server{server.Replica(t), server.Replica(t)}
+	for _, broker := range slicing {
+		broker.Services.Reconcile.SliceItems = 3
+	}
 	for seed := range *seeds {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			s := &simulation{
 				link: linkOn(t, server, fmt.Sprint("link", seed), nil), Rand: rand.New(rand.NewPCG(seed, 0)),
 				brokers: brokers, source: store{}, target: store{}, seen: seen, delivery: newDelivery(),
+				audits: map[string]*audit{}, partial: map[string]bool{},
+			}
+			if seed%8 >= 6 {
+				s.sliced = true
+				s.brokers = slicing
 			}
 			for range simulatedObjects {
 				s.editSource()
@@ -77,8 +92,8 @@ func TestSimulation(t *testing.T) {
 		})
 	}
 	t.Log(seen)
-	if !t.Failed() && seen["converged"] > 5 {
-		for _, event := range []string{"cycle", "ref_broken", "lost call", "late call", "resolved", "held", "superseded", "blocked"} {
+	if !t.Failed() && seen["converged"] > 7 {
+		for _, event := range []string{"cycle", "ref_broken", "lost call", "late call", "resolved", "held", "superseded", "blocked", "partly compared", "cut off"} {
 			require.Positive(t, seen[event], "no run met: %s", event)
 		}
 	}
@@ -86,13 +101,17 @@ func TestSimulation(t *testing.T) {
 
 func (s *simulation) step() {
 	s.Server = pick(s, s.brokers)
-	pick(s, []func(){
+	steps := []func(){
 		s.editSource, s.editSource, s.editSource, s.deleteAtSource, s.drift, s.drift,
 		s.auditAtRandom, s.auditAtRandom, s.changePolicy, s.decideAtRandom,
 		s.sendAtRandom, s.sendAtRandom, s.sendDiscrepancies, s.cancelAtRandom,
 		s.answerMissing, s.answerMissing, s.answerMissing, s.answerMissing,
 		s.takeBatch, s.takeBatch, s.takeBatch, s.takeBatch, s.takeBatch, s.takeBatch, s.tellInventory, s.deliverLate,
-	})()
+	}
+	if s.sliced {
+		steps = append(steps, s.recheckAtRandom, s.recheckAtRandom, s.recheckAtRandom, s.recheckAtRandom)
+	}
+	pick(s, steps)()
 	s.checkResolved()
 }
 
