@@ -31,19 +31,26 @@ ORDER BY uid LIMIT @page_size;
 -- Of each object, only the rows that bear on its new faults: where uids repeat from partition to partition, it has thousands.
 -- name: FindRelatives :many
 SELECT d.* FROM (
-    SELECT unnest(@object_keys::bigint[]) AS key, unnest(@first_partitions::integer[]) AS first, unnest(@last_partitions::integer[]) AS last,
+    SELECT unnest(@entity_ids::integer[]) AS entity_id, unnest(@uids::text[]) AS uid,
+        unnest(@first_partitions::integer[]) AS first, unnest(@last_partitions::integer[]) AS last,
         unnest(@want_missing::boolean[]) AS want_missing, unnest(@want_extra::boolean[]) AS want_extra
 ) k, LATERAL (
     SELECT * FROM discrepancies x
-    WHERE x.link_id = @link_id AND x.object_key BETWEEN k.key AND k.key
+    WHERE x.link_id = @link_id AND x.entity_id = k.entity_id AND x.uid BETWEEN k.uid AND k.uid
         AND (x.partition_id BETWEEN k.first AND k.last OR x.standing = ANY (@always::smallint[])
             OR k.want_missing AND x.standing = ANY (@missing::smallint[]) OR k.want_extra AND x.standing = ANY (@extra::smallint[]))
-    ORDER BY x.object_key
+    ORDER BY x.uid
+) d;
+
+-- The faults of partitions as a whole, resolved ones too.
+-- name: FindOfPartitions :many
+SELECT d.* FROM (SELECT unnest(@partition_ids::integer[]) AS partition_id) k, LATERAL (
+    SELECT * FROM discrepancies x WHERE x.link_id = @link_id AND x.partition_id = k.partition_id AND x.uid = '' ORDER BY x.standing
 ) d;
 
 -- name: InsertDiscrepancies :copyfrom
-INSERT INTO discrepancies (link_id, id, change, object_key, created_at, changed_at, partition_id, entity_id, standing, uid, label, run_id, record)
-VALUES (@link_id, @id, @change, @object_key, @created_at, @changed_at, @partition_id, @entity_id, @standing, @uid, @label, @run_id, @record);
+INSERT INTO discrepancies (link_id, id, change, created_at, changed_at, partition_id, entity_id, standing, uid, label, run_id, record)
+VALUES (@link_id, @id, @change, @created_at, @changed_at, @partition_id, @entity_id, @standing, @uid, @label, @run_id, @record);
 
 -- A changed row is deleted and copied in again. Either way all its index entries are new, and this is a third faster than an update.
 -- name: DeleteDiscrepancies :exec
@@ -64,7 +71,7 @@ WHERE d.link_id = @link_id AND d.entity_id = g.entity_id AND d.standing = g.stan
 -- The arrays of the two other ways are empty. in_groups holds entity_id << 16 | standing.
 -- name: MatchDiscrepancies :many
 WITH matching AS NOT MATERIALIZED (
-    SELECT x.partition_id, x.id, x.entity_id, x.standing, x.object_key, x.uid FROM discrepancies x
+    SELECT x.partition_id, x.id, x.entity_id, x.standing, x.uid FROM discrepancies x
     WHERE x.link_id = @link_id AND x.id > @after::bigint AND x.id <= @until::bigint AND @run_id::text IN ('', x.run_id)
         AND (@search::text = '' OR x.uid ~ @search::text OR x.label ~ @search::text OR @segment_search::text <> '' AND (
             SELECT p.name ~ @segment_search::text
@@ -74,7 +81,7 @@ WITH matching AS NOT MATERIALIZED (
                 AND (@name_search::text = '' OR p.name ~ @name_search::text)
             FROM partitions p WHERE p.link_id = x.link_id AND p.id >= x.partition_id ORDER BY p.id LIMIT 1))
 )
-SELECT found.partition_id, found.id, found.entity_id, found.standing, found.object_key FROM (
+SELECT found.partition_id, found.id, found.entity_id, found.standing, found.uid FROM (
     SELECT a.* FROM (SELECT unnest(@by_groups::bigint[]) AS g) k, LATERAL (
         SELECT * FROM matching m WHERE m.entity_id = (k.g >> 16)::integer AND m.standing = (k.g & 65535)::smallint
         ORDER BY m.id LIMIT @page_size::bigint
@@ -86,11 +93,11 @@ SELECT found.partition_id, found.id, found.entity_id, found.standing, found.obje
         ORDER BY m.id LIMIT @page_size::bigint
     ) b
     UNION ALL
-    SELECT c.* FROM (SELECT unnest(@by_objects::bigint[]) AS key) k, LATERAL (
+    SELECT c.* FROM (SELECT unnest(@by_uid_in::integer[]) AS entity_id) k, LATERAL (
         SELECT * FROM matching m
-        WHERE m.object_key BETWEEN k.key AND k.key AND m.uid = @uid::text
+        WHERE m.entity_id = k.entity_id AND m.uid BETWEEN @uid::text AND @uid::text
             AND m.entity_id::bigint << 16 | m.standing = ANY (@in_groups::bigint[])
-        ORDER BY m.object_key
+        ORDER BY m.uid
     ) c
 ) found
 ORDER BY found.id LIMIT @page_size::bigint;

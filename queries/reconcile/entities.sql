@@ -1,7 +1,13 @@
 -- An ORDER BY inside a lookup picks its index: see links.sql.
 
 -- name: FindEntitiesByID :many
-SELECT id, name FROM entities WHERE link_id = @link_id AND id = ANY (@ids::integer[]) ORDER BY id;
+SELECT e.id, e.name FROM (SELECT unnest(@ids::integer[]) AS id) k, LATERAL (
+    SELECT x.id, x.name FROM entities x WHERE x.link_id = @link_id AND x.id >= k.id ORDER BY x.id LIMIT 1
+) e
+WHERE e.id = k.id;
 
 -- name: FindEntitiesByName :many
-SELECT id, name FROM entities WHERE link_id = @link_id AND name = ANY (@names::text[]) ORDER BY name;
+SELECT e.id, e.name FROM (SELECT unnest(@names::text[]) AS name) k, LATERAL (
+    SELECT x.id, x.name FROM entities x WHERE x.link_id = @link_id AND x.name >= k.name ORDER BY x.name LIMIT 1
+) e
+WHERE e.name = k.name;

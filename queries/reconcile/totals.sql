@@ -2,8 +2,9 @@
 SELECT entity_id, standing, total, status, action, reason FROM discrepancy_totals WHERE link_id = @link_id AND total > 0;
 
 -- name: FindDiscrepancyTotals :many
-SELECT entity_id, standing, total, status, action, reason FROM discrepancy_totals
-WHERE link_id = @link_id AND entity_id = ANY (@entity_ids::integer[]) AND total > 0;
+SELECT t.entity_id, t.standing, t.total, t.status, t.action, t.reason FROM (SELECT unnest(@entity_ids::integer[]) AS entity_id) k, LATERAL (
+    SELECT * FROM discrepancy_totals x WHERE x.link_id = @link_id AND x.entity_id = k.entity_id AND x.total > 0 ORDER BY x.standing
+) t;
 
 -- name: SaveDiscrepancyTotals :exec
 INSERT INTO discrepancy_totals (link_id, entity_id, standing, total, status, action, reason)

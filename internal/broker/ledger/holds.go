@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/jackc/pgx/v5"
@@ -30,7 +31,35 @@ type Verdict struct {
 // It changes nothing, and looks up only the roots of entities that have a discrepancy that could matter.
 func Holds(ctx context.Context, tx pgx.Tx, link links.Link, policy protocol.Policy, roots []Root) ([]Verdict, error) {
 	q := db.New(tx)
-	totals, err := q.ListStandings(ctx, link.ID)
+	if err := q.SetEnableSort(ctx, "off"); err != nil {
+		return nil, fmt.Errorf("turn sorting off: %w", err)
+	}
+	verdicts, err := holds(ctx, q, link, policy, roots)
+	if err != nil {
+		return nil, err
+	}
+	return verdicts, q.SetEnableSort(ctx, "on")
+}
+
+// totalsFor reads the totals of the roots' entities or, if max_auto_delete may bear on some root, of the whole link.
+func totalsFor(ctx context.Context, q *db.Queries, linkID int64, roots []Root) ([]db.ListStandingsRow, error) {
+	entities := map[string]bool{}
+	for _, root := range roots {
+		entities[root.Key.Entity] = true
+	}
+	rows, err := q.FindStandingTotals(ctx, db.FindStandingTotalsParams{LinkID: linkID, Entities: slices.Collect(maps.Keys(entities))})
+	totals := make([]db.ListStandingsRow, len(rows))
+	for i, row := range rows {
+		if standing := Standing(row.Standing); standing.Kind() == protocol.KindExtra && !standing.Has(Resolved) {
+			return q.ListStandings(ctx, linkID)
+		}
+		totals[i] = db.ListStandingsRow(row)
+	}
+	return totals, err
+}
+
+func holds(ctx context.Context, q *db.Queries, link links.Link, policy protocol.Policy, roots []Root) ([]Verdict, error) {
+	totals, err := totalsFor(ctx, q, link.ID, roots)
 	if err != nil {
 		return nil, fmt.Errorf("read the totals of discrepancies: %w", err)
 	}
@@ -54,13 +83,14 @@ func Holds(ctx context.Context, tx pgx.Tx, link links.Link, policy protocol.Poli
 		if entityID, ok := atStake[Root{protocol.ObjectKey{Entity: root.Key.Entity}, root.Deleted}]; ok {
 			o := object{entityID, string(root.Key.UID)}
 			asked[o] = append(asked[o], i)
-			params.ObjectKeys = append(params.ObjectKeys, DiscrepancyKey(o.entityID, o.uid))
+			params.EntityIds = append(params.EntityIds, o.entityID)
+			params.Uids = append(params.Uids, o.uid)
 		}
 	}
 	if len(asked) == 0 {
 		return verdicts, nil
 	}
-	found, err := findStandings(ctx, q, params)
+	found, err := q.FindStandings(ctx, params)
 	if err != nil {
 		return nil, fmt.Errorf("read the discrepancies of the roots: %w", err)
 	}
@@ -72,18 +102,6 @@ func Holds(ctx context.Context, tx pgx.Tx, link links.Link, policy protocol.Poli
 		}
 	}
 	return verdicts, nil
-}
-
-func findStandings(ctx context.Context, q *db.Queries, params db.FindStandingsParams) ([]db.FindStandingsRow, error) {
-	if err := q.SetEnableSort(ctx, "off"); err != nil {
-		return nil, err
-	}
-	slices.Sort(params.ObjectKeys)
-	found, err := q.FindStandings(ctx, params)
-	if err != nil {
-		return nil, err
-	}
-	return found, q.SetEnableSort(ctx, "on")
 }
 
 type holdRules struct {

@@ -3,7 +3,6 @@ package ledger
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/jackc/pgx/v5"
 
@@ -28,10 +27,10 @@ func Labels(ctx context.Context, tx pgx.Tx, linkID int64, keys []protocol.Object
 	params := db.FindLabelsParams{LinkID: linkID}
 	for _, key := range keys {
 		if id, audited := ids[key.Entity]; audited {
-			params.ObjectKeys = append(params.ObjectKeys, DiscrepancyKey(id, string(key.UID)))
+			params.EntityIds = append(params.EntityIds, id)
+			params.Uids = append(params.Uids, string(key.UID))
 		}
 	}
-	slices.Sort(params.ObjectKeys)
 	if err := q.SetEnableSort(ctx, "off"); err != nil {
 		return nil, fmt.Errorf("read labels: %w", err)
 	}

@@ -3,8 +3,6 @@ package ledger
 import (
 	"slices"
 
-	"github.com/cespare/xxhash/v2"
-
 	"sverka/internal/protocol"
 )
 
@@ -163,9 +161,4 @@ func openFor(action protocol.Action) Ruling {
 
 func waitsFor(guard string) Ruling {
 	return Ruling{Status: protocol.DiscrepancyOpen, Action: protocol.ActionDecide, Reason: guard}
-}
-
-// DiscrepancyKey is the key under which an object's discrepancies are indexed.
-func DiscrepancyKey(entityID int32, uid string) int64 {
-	return int64(xxhash.Sum64String(uid)) + int64(entityID)
 }

@@ -191,7 +191,7 @@ func (s *Service) previewByFilter(ctx context.Context, tx *store.Tx, request pro
 	preview := discrepancy.NewPreview(request.Decision)
 	err = search.Each(ctx, s.SliceItems, func(page []store.Match) error {
 		for _, match := range page {
-			preview.Add(match.Group, match.ObjectKey)
+			preview.Add(match.Group, match.UID)
 		}
 		return nil
 	})
@@ -208,7 +208,7 @@ func previewByKeys(ctx context.Context, tx *store.Tx, keys []store.DiscrepancyKe
 	}
 	preview := discrepancy.NewPreview(value)
 	for _, d := range found {
-		preview.Add(d.Group(), d.Object.Key())
+		preview.Add(d.Group(), d.Object.UID)
 	}
 	return previewResult(ctx, tx, preview)
 }

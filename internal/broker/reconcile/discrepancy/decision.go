@@ -63,24 +63,25 @@ type Preview struct {
 	count   int64
 	added   map[Group]int64
 	decided map[Group]int64
-	moved   map[int64]bool // by Object.Key
+	moved   map[Object]bool
 }
 
 // NewPreview returns the preview of a decision that names nothing yet.
 func NewPreview(value protocol.DecisionValue) *Preview {
-	return &Preview{value: value, added: map[Group]int64{}, decided: map[Group]int64{}, moved: map[int64]bool{}}
+	return &Preview{value: value, added: map[Group]int64{}, decided: map[Group]int64{}, moved: map[Object]bool{}}
 }
 
-// Add names one more discrepancy, by its group and its object's key.
-func (p *Preview) Add(before Group, objectKey int64) {
+// Add names one more discrepancy, by its group and its uid.
+func (p *Preview) Add(before Group, uid string) {
 	p.count++
 	after := Group{EntityID: before.EntityID, Standing: afterDecision(before.Standing, p.value)}
 	if before.Standing.Has(ledger.Moved) {
 		// Either half stands for the one object, whose missing carries the action.
-		if p.moved[objectKey] {
+		object := Object{EntityID: before.EntityID, UID: uid}
+		if p.moved[object] {
 			return
 		}
-		p.moved[objectKey] = true
+		p.moved[object] = true
 		after.Standing = after.Standing.As(protocol.KindMissing)
 	}
 	p.added[before]--

@@ -45,9 +45,6 @@ func WholePartition(entityID, partitionID int32) Object {
 	return Object{EntityID: entityID, UID: "\x00" + strconv.Itoa(int(partitionID))}
 }
 
-// Key returns the key under which the object's discrepancies are indexed.
-func (o Object) Key() int64 { return ledger.DiscrepancyKey(o.EntityID, o.UID) }
-
 // Record is the part of a discrepancy that no query looks into. It is stored as JSON, with short names because it is written in bulk.
 type Record struct {
 	Fields    compare.Fields     `json:"f,omitzero"` // where the fault showed, and has not been checked since

@@ -191,7 +191,6 @@ func (s *Discrepancies) write(ctx context.Context, changed []*discrepancy.Discre
 			LinkID:      s.tx.Link.ID,
 			ID:          d.ID,
 			Change:      s.tx.counters.Change,
-			ObjectKey:   d.Object.Key(),
 			CreatedAt:   d.CreatedAt,
 			ChangedAt:   d.ChangedAt,
 			PartitionID: d.PartitionID,

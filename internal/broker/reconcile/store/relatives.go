@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"sverka/internal/broker/ledger"
+	"sverka/internal/broker/reconcile/compare"
 	"sverka/internal/broker/reconcile/discrepancy"
 	"sverka/internal/broker/reconcile/internal/db"
 	"sverka/internal/protocol"
@@ -25,38 +26,30 @@ type lookup struct {
 	extra   bool
 }
 
-type lookups struct {
-	byKey    map[int64]lookup // by Object.Key
-	entities map[int32]bool
-}
-
-func newLookups() lookups { return lookups{byKey: map[int64]lookup{}, entities: map[int32]bool{}} }
+type lookups map[discrepancy.Object]lookup
 
 // addMoved wants the halves of moved objects.
 func (l lookups) addMoved(objects []discrepancy.Object) {
 	for _, object := range objects {
-		l.entities[object.EntityID] = true
-		if _, wanted := l.byKey[object.Key()]; !wanted {
-			l.byKey[object.Key()] = lookup{}
+		if _, wanted := l[object]; !wanted {
+			l[object] = lookup{}
 		}
 	}
 }
 
 // addFault wants the object's past in the partition, and whatever would make a fault of the kind a move.
 func (l lookups) addFault(p discrepancy.Partition, uid string, kind protocol.Kind) {
-	key := p.Object(uid).Key()
-	wanted := l.byKey[key]
+	wanted := l[p.Object(uid)]
 	wanted.firstPartition = min(cmp.Or(wanted.firstPartition, p.ID), p.ID)
 	wanted.lastPartition = max(wanted.lastPartition, p.ID)
 	wanted.missing = wanted.missing || kind == protocol.KindExtra
 	wanted.extra = wanted.extra || kind == protocol.KindMissing
-	l.byKey[key] = wanted
-	l.entities[p.EntityID] = true
+	l[p.Object(uid)] = wanted
 }
 
 // LoadOtherHalves puts into Set the other halves of its moved objects in the partitions.
 func (s *Discrepancies) LoadOtherHalves(ctx context.Context, partitionIDs []int32) error {
-	wanted := newLookups()
+	wanted := lookups{}
 	for _, id := range partitionIDs {
 		wanted.addMoved(s.Set.Moved(id))
 	}
@@ -66,6 +59,9 @@ func (s *Discrepancies) LoadOtherHalves(ctx context.Context, partitionIDs []int3
 // LoadRelatives puts into Set all that the comparisons could reopen or join, and the faults of their partitions as a whole.
 // Set must already have the unresolved discrepancies of the objects that they checked.
 func (s *Discrepancies) LoadRelatives(ctx context.Context, comparisons []discrepancy.Comparison) error {
+	if err := s.loadOfPartitions(ctx, comparisons); err != nil {
+		return err
+	}
 	var entityIDs []int32
 	for _, c := range comparisons {
 		if len(c.Finding.Faults) > 0 {
@@ -75,23 +71,36 @@ func (s *Discrepancies) LoadRelatives(ctx context.Context, comparisons []discrep
 	if err := s.tx.Totals.Load(ctx, entityIDs); err != nil {
 		return err
 	}
-	wanted := newLookups()
+	wanted := lookups{}
 	for _, c := range comparisons {
-		p := s.tx.Partitions.Get(c.Partition.ID)
-		hasOwnFault := p.Unresolved.Count(func(s ledger.Standing) bool { return discrepancy.IsOfPartition(s.Kind()) }) > 0
-		if hasOwnFault && !s.complete[p.ID] || c.Finding.Partial {
-			wanted.addFault(c.Partition, "", protocol.KindPartitionMismatch)
-		}
-		mayHaveRelatives := s.relativesTest(p)
+		mayHaveRelatives := s.relativesTest(s.tx.Partitions.Get(c.Partition.ID))
 		for i := range c.Finding.Faults {
 			fault := &c.Finding.Faults[i]
-			if mayHaveRelatives(fault.Kind) && !s.Set.HasUnresolved(c.Partition, fault) {
+			if fault.UID != "" && mayHaveRelatives(fault.Kind) && !s.Set.HasUnresolved(c.Partition, fault) {
 				wanted.addFault(c.Partition, fault.UID, fault.Kind)
 			}
 		}
-		wanted.addMoved(s.Set.Moved(p.ID))
+		wanted.addMoved(s.Set.Moved(c.Partition.ID))
 	}
 	return s.loadLookups(ctx, wanted)
+}
+
+// loadOfPartitions loads the faults of whole partitions, where a comparison may resolve one or open one again.
+func (s *Discrepancies) loadOfPartitions(ctx context.Context, comparisons []discrepancy.Comparison) error {
+	params := db.FindOfPartitionsParams{LinkID: s.tx.Link.ID}
+	for _, c := range comparisons {
+		p := s.tx.Partitions.Get(c.Partition.ID)
+		hasOne := p.Unresolved.Count(func(s ledger.Standing) bool { return discrepancy.IsOfPartition(s.Kind()) }) > 0
+		findsOne := c.Finding.Partial || slices.ContainsFunc(c.Finding.Faults, func(f compare.Fault) bool { return f.UID == "" })
+		if hasOne && !s.complete[p.ID] || findsOne && !p.isNew {
+			params.PartitionIds = append(params.PartitionIds, p.ID)
+		}
+	}
+	if len(params.PartitionIds) == 0 {
+		return nil
+	}
+	rows, err := s.tx.queries.FindOfPartitions(ctx, params)
+	return s.keepRows(ctx, rows, err)
 }
 
 // relativesTest tells from the totals whether a new fault of the partition is worth a lookup. In a first audit none is.
@@ -103,30 +112,33 @@ func (s *Discrepancies) relativesTest(p *Partition) func(protocol.Kind) bool {
 	missingElsewhere := ofEntity.Unresolved(protocol.KindMissing) > p.Unresolved.Unresolved(protocol.KindMissing)
 	extraElsewhere := ofEntity.Unresolved(protocol.KindExtra) > p.Unresolved.Unresolved(protocol.KindExtra)
 	return func(kind protocol.Kind) bool {
-		if discrepancy.IsOfPartition(kind) {
-			return !p.isNew
-		}
 		return hasPast || kind == protocol.KindExtra && missingElsewhere || kind == protocol.KindMissing && extraElsewhere
 	}
 }
 
 func (s *Discrepancies) loadLookups(ctx context.Context, wanted lookups) error {
-	if len(wanted.byKey) == 0 {
+	if len(wanted) == 0 {
 		return nil
 	}
-	if err := s.tx.Totals.Load(ctx, slices.Collect(maps.Keys(wanted.entities))); err != nil {
-		return err
+	params := db.FindRelativesParams{LinkID: s.tx.Link.ID}
+	inIndexOrder := func(a, b discrepancy.Object) int {
+		return cmp.Or(cmp.Compare(a.EntityID, b.EntityID), cmp.Compare(a.UID, b.UID))
 	}
-	params := db.FindRelativesParams{LinkID: s.tx.Link.ID, ObjectKeys: slices.Sorted(maps.Keys(wanted.byKey))}
-	for _, key := range params.ObjectKeys {
-		l := wanted.byKey[key]
+	for _, object := range slices.SortedFunc(maps.Keys(wanted), inIndexOrder) {
+		l := wanted[object]
+		params.EntityIds = append(params.EntityIds, object.EntityID)
+		params.Uids = append(params.Uids, object.UID)
 		params.FirstPartitions = append(params.FirstPartitions, l.firstPartition)
 		params.LastPartitions = append(params.LastPartitions, l.lastPartition)
 		params.WantMissing = append(params.WantMissing, l.missing)
 		params.WantExtra = append(params.WantExtra, l.extra)
 	}
+	entityIDs := slices.Compact(slices.Clone(params.EntityIds))
+	if err := s.tx.Totals.Load(ctx, entityIDs); err != nil {
+		return err
+	}
 	standings := discrepancy.Counts{}
-	for id := range wanted.entities {
+	for _, id := range entityIDs {
 		maps.Copy(standings, s.tx.Totals.counts[id])
 	}
 	for standing := range standings {

@@ -27,9 +27,9 @@ type Search struct {
 
 // Match is a discrepancy that a search found.
 type Match struct {
-	Key       DiscrepancyKey
-	Group     discrepancy.Group
-	ObjectKey int64
+	Key   DiscrepancyKey
+	Group discrepancy.Group
+	UID   string
 }
 
 // Search takes a filter whose values have been checked, but for the names of partitions.
@@ -73,7 +73,7 @@ func (s *Discrepancies) Search(ctx context.Context, filter protocol.DiscrepancyF
 	// The query walks the index of objects, of partitions or of groups: whichever the filter makes few.
 	if filter.SourceUID != "" {
 		for id := range entities {
-			params.ByObjects = append(params.ByObjects, ledger.DiscrepancyKey(id, params.Uid))
+			params.ByUidIn = append(params.ByUidIn, id)
 		}
 		return search, nil
 	}
@@ -195,9 +195,9 @@ func (s *Search) between(ctx context.Context, after, until int64, limit int) ([]
 	matches := make([]Match, len(rows))
 	for i, row := range rows {
 		matches[i] = Match{
-			Key:       DiscrepancyKey{PartitionID: row.PartitionID, ID: row.ID},
-			Group:     discrepancy.Group{EntityID: row.EntityID, Standing: ledger.Standing(row.Standing)},
-			ObjectKey: row.ObjectKey,
+			Key:   DiscrepancyKey{PartitionID: row.PartitionID, ID: row.ID},
+			Group: discrepancy.Group{EntityID: row.EntityID, Standing: ledger.Standing(row.Standing)},
+			UID:   row.Uid,
 		}
 	}
 	return matches, nil

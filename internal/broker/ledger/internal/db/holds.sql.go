@@ -9,18 +9,66 @@ import (
 	"context"
 )
 
+const findStandingTotals = `-- name: FindStandingTotals :many
+SELECT e.name AS entity, t.entity_id, t.standing, t.total
+FROM (SELECT unnest($1::text[]) AS name) k, LATERAL (
+    SELECT x.id, x.name FROM entities x WHERE x.link_id = $2 AND x.name >= k.name ORDER BY x.name LIMIT 1
+) e, LATERAL (
+    SELECT link_id, total, entity_id, standing, status, action, reason FROM discrepancy_totals x WHERE x.link_id = $2 AND x.entity_id = e.id AND x.total > 0 ORDER BY x.standing
+) t
+WHERE e.name = k.name
+`
+
+type FindStandingTotalsParams struct {
+	Entities []string
+	LinkID   int64
+}
+
+type FindStandingTotalsRow struct {
+	Entity   string
+	EntityID int32
+	Standing int16
+	Total    int64
+}
+
+func (q *Queries) FindStandingTotals(ctx context.Context, arg FindStandingTotalsParams) ([]FindStandingTotalsRow, error) {
+	rows, err := q.db.Query(ctx, findStandingTotals, arg.Entities, arg.LinkID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []FindStandingTotalsRow
+	for rows.Next() {
+		var i FindStandingTotalsRow
+		if err := rows.Scan(
+			&i.Entity,
+			&i.EntityID,
+			&i.Standing,
+			&i.Total,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const findStandings = `-- name: FindStandings :many
 SELECT d.entity_id, d.uid, d.standing
-FROM (SELECT unnest($1::bigint[]) AS key) k, LATERAL (
+FROM (SELECT unnest($1::integer[]) AS entity_id, unnest($2::text[]) AS uid) k, LATERAL (
     SELECT x.entity_id, x.uid, x.standing FROM discrepancies x
-    WHERE x.link_id = $2 AND x.object_key BETWEEN k.key AND k.key
-    ORDER BY x.object_key
+    WHERE x.link_id = $3 AND x.entity_id = k.entity_id AND x.uid BETWEEN k.uid AND k.uid
+    ORDER BY x.uid
 ) d
 `
 
 type FindStandingsParams struct {
-	ObjectKeys []int64
-	LinkID     int64
+	EntityIds []int32
+	Uids      []string
+	LinkID    int64
 }
 
 type FindStandingsRow struct {
@@ -32,7 +80,7 @@ type FindStandingsRow struct {
 // Only the right index gives this order. Run it with sorts off: to a planner that takes a new link for empty,
 // any index that starts with the link is as good.
 func (q *Queries) FindStandings(ctx context.Context, arg FindStandingsParams) ([]FindStandingsRow, error) {
-	rows, err := q.db.Query(ctx, findStandings, arg.ObjectKeys, arg.LinkID)
+	rows, err := q.db.Query(ctx, findStandings, arg.EntityIds, arg.Uids, arg.LinkID)
 	if err != nil {
 		return nil, err
 	}

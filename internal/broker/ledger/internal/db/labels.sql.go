@@ -11,16 +11,17 @@ import (
 
 const findLabels = `-- name: FindLabels :many
 SELECT d.entity_id, d.uid, d.label
-FROM (SELECT unnest($1::bigint[]) AS key) k, LATERAL (
+FROM (SELECT unnest($1::integer[]) AS entity_id, unnest($2::text[]) AS uid) k, LATERAL (
     SELECT x.entity_id, x.uid, x.label FROM discrepancies x
-    WHERE x.link_id = $2 AND x.object_key BETWEEN k.key AND k.key AND x.label <> ''
-    ORDER BY x.object_key
+    WHERE x.link_id = $3 AND x.entity_id = k.entity_id AND x.uid BETWEEN k.uid AND k.uid AND x.label <> ''
+    ORDER BY x.uid
 ) d
 `
 
 type FindLabelsParams struct {
-	ObjectKeys []int64
-	LinkID     int64
+	EntityIds []int32
+	Uids      []string
+	LinkID    int64
 }
 
 type FindLabelsRow struct {
@@ -31,7 +32,7 @@ type FindLabelsRow struct {
 
 // It probes the index as FindStandings does, and is run with sorts off for the same reason.
 func (q *Queries) FindLabels(ctx context.Context, arg FindLabelsParams) ([]FindLabelsRow, error) {
-	rows, err := q.db.Query(ctx, findLabels, arg.ObjectKeys, arg.LinkID)
+	rows, err := q.db.Query(ctx, findLabels, arg.EntityIds, arg.Uids, arg.LinkID)
 	if err != nil {
 		return nil, err
 	}

@@ -32,7 +32,6 @@ func (r iteratorForInsertDiscrepancies) Values() ([]interface{}, error) {
 		r.rows[0].LinkID,
 		r.rows[0].ID,
 		r.rows[0].Change,
-		r.rows[0].ObjectKey,
 		r.rows[0].CreatedAt,
 		r.rows[0].ChangedAt,
 		r.rows[0].PartitionID,
@@ -50,7 +49,7 @@ func (r iteratorForInsertDiscrepancies) Err() error {
 }
 
 func (q *Queries) InsertDiscrepancies(ctx context.Context, arg []InsertDiscrepanciesParams) (int64, error) {
-	return q.db.CopyFrom(ctx, []string{"discrepancies"}, []string{"link_id", "id", "change", "object_key", "created_at", "changed_at", "partition_id", "entity_id", "standing", "uid", "label", "run_id", "record"}, &iteratorForInsertDiscrepancies{rows: arg})
+	return q.db.CopyFrom(ctx, []string{"discrepancies"}, []string{"link_id", "id", "change", "created_at", "changed_at", "partition_id", "entity_id", "standing", "uid", "label", "run_id", "record"}, &iteratorForInsertDiscrepancies{rows: arg})
 }
 
 // iteratorForSaveParts implements pgx.CopyFromSource.

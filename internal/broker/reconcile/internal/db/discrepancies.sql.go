@@ -33,8 +33,8 @@ func (q *Queries) DeleteDiscrepancies(ctx context.Context, arg DeleteDiscrepanci
 
 const findDiscrepancies = `-- name: FindDiscrepancies :many
 
-SELECT d.link_id, d.id, d.change, d.object_key, d.created_at, d.changed_at, d.partition_id, d.entity_id, d.standing, d.uid, d.label, d.run_id, d.record FROM (SELECT unnest($1::integer[]) AS partition_id, unnest($2::bigint[]) AS id) k, LATERAL (
-    SELECT link_id, id, change, object_key, created_at, changed_at, partition_id, entity_id, standing, uid, label, run_id, record FROM discrepancies x WHERE x.link_id = $3 AND x.partition_id = k.partition_id AND x.id >= k.id ORDER BY x.id LIMIT 1
+SELECT d.link_id, d.id, d.change, d.created_at, d.changed_at, d.partition_id, d.entity_id, d.standing, d.uid, d.label, d.run_id, d.record FROM (SELECT unnest($1::integer[]) AS partition_id, unnest($2::bigint[]) AS id) k, LATERAL (
+    SELECT link_id, id, change, created_at, changed_at, partition_id, entity_id, standing, uid, label, run_id, record FROM discrepancies x WHERE x.link_id = $3 AND x.partition_id = k.partition_id AND x.id >= k.id ORDER BY x.id LIMIT 1
 ) d
 WHERE d.id = k.id
 `
@@ -59,7 +59,6 @@ func (q *Queries) FindDiscrepancies(ctx context.Context, arg FindDiscrepanciesPa
 			&i.LinkID,
 			&i.ID,
 			&i.Change,
-			&i.ObjectKey,
 			&i.CreatedAt,
 			&i.ChangedAt,
 			&i.PartitionID,
@@ -119,21 +118,68 @@ func (q *Queries) FindNthUnresolved(ctx context.Context, arg FindNthUnresolvedPa
 	return items, nil
 }
 
+const findOfPartitions = `-- name: FindOfPartitions :many
+SELECT d.link_id, d.id, d.change, d.created_at, d.changed_at, d.partition_id, d.entity_id, d.standing, d.uid, d.label, d.run_id, d.record FROM (SELECT unnest($1::integer[]) AS partition_id) k, LATERAL (
+    SELECT link_id, id, change, created_at, changed_at, partition_id, entity_id, standing, uid, label, run_id, record FROM discrepancies x WHERE x.link_id = $2 AND x.partition_id = k.partition_id AND x.uid = '' ORDER BY x.standing
+) d
+`
+
+type FindOfPartitionsParams struct {
+	PartitionIds []int32
+	LinkID       int64
+}
+
+// The faults of partitions as a whole, resolved ones too.
+func (q *Queries) FindOfPartitions(ctx context.Context, arg FindOfPartitionsParams) ([]Discrepancy, error) {
+	rows, err := q.db.Query(ctx, findOfPartitions, arg.PartitionIds, arg.LinkID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Discrepancy
+	for rows.Next() {
+		var i Discrepancy
+		if err := rows.Scan(
+			&i.LinkID,
+			&i.ID,
+			&i.Change,
+			&i.CreatedAt,
+			&i.ChangedAt,
+			&i.PartitionID,
+			&i.EntityID,
+			&i.Standing,
+			&i.Uid,
+			&i.Label,
+			&i.RunID,
+			&i.Record,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const findRelatives = `-- name: FindRelatives :many
-SELECT d.link_id, d.id, d.change, d.object_key, d.created_at, d.changed_at, d.partition_id, d.entity_id, d.standing, d.uid, d.label, d.run_id, d.record FROM (
-    SELECT unnest($1::bigint[]) AS key, unnest($2::integer[]) AS first, unnest($3::integer[]) AS last,
-        unnest($4::boolean[]) AS want_missing, unnest($5::boolean[]) AS want_extra
+SELECT d.link_id, d.id, d.change, d.created_at, d.changed_at, d.partition_id, d.entity_id, d.standing, d.uid, d.label, d.run_id, d.record FROM (
+    SELECT unnest($1::integer[]) AS entity_id, unnest($2::text[]) AS uid,
+        unnest($3::integer[]) AS first, unnest($4::integer[]) AS last,
+        unnest($5::boolean[]) AS want_missing, unnest($6::boolean[]) AS want_extra
 ) k, LATERAL (
-    SELECT link_id, id, change, object_key, created_at, changed_at, partition_id, entity_id, standing, uid, label, run_id, record FROM discrepancies x
-    WHERE x.link_id = $6 AND x.object_key BETWEEN k.key AND k.key
-        AND (x.partition_id BETWEEN k.first AND k.last OR x.standing = ANY ($7::smallint[])
-            OR k.want_missing AND x.standing = ANY ($8::smallint[]) OR k.want_extra AND x.standing = ANY ($9::smallint[]))
-    ORDER BY x.object_key
+    SELECT link_id, id, change, created_at, changed_at, partition_id, entity_id, standing, uid, label, run_id, record FROM discrepancies x
+    WHERE x.link_id = $7 AND x.entity_id = k.entity_id AND x.uid BETWEEN k.uid AND k.uid
+        AND (x.partition_id BETWEEN k.first AND k.last OR x.standing = ANY ($8::smallint[])
+            OR k.want_missing AND x.standing = ANY ($9::smallint[]) OR k.want_extra AND x.standing = ANY ($10::smallint[]))
+    ORDER BY x.uid
 ) d
 `
 
 type FindRelativesParams struct {
-	ObjectKeys      []int64
+	EntityIds       []int32
+	Uids            []string
 	FirstPartitions []int32
 	LastPartitions  []int32
 	WantMissing     []bool
@@ -147,7 +193,8 @@ type FindRelativesParams struct {
 // Of each object, only the rows that bear on its new faults: where uids repeat from partition to partition, it has thousands.
 func (q *Queries) FindRelatives(ctx context.Context, arg FindRelativesParams) ([]Discrepancy, error) {
 	rows, err := q.db.Query(ctx, findRelatives,
-		arg.ObjectKeys,
+		arg.EntityIds,
+		arg.Uids,
 		arg.FirstPartitions,
 		arg.LastPartitions,
 		arg.WantMissing,
@@ -168,7 +215,6 @@ func (q *Queries) FindRelatives(ctx context.Context, arg FindRelativesParams) ([
 			&i.LinkID,
 			&i.ID,
 			&i.Change,
-			&i.ObjectKey,
 			&i.CreatedAt,
 			&i.ChangedAt,
 			&i.PartitionID,
@@ -190,8 +236,8 @@ func (q *Queries) FindRelatives(ctx context.Context, arg FindRelativesParams) ([
 }
 
 const findUnresolved = `-- name: FindUnresolved :many
-SELECT d.link_id, d.id, d.change, d.object_key, d.created_at, d.changed_at, d.partition_id, d.entity_id, d.standing, d.uid, d.label, d.run_id, d.record FROM (SELECT unnest($1::integer[]) AS partition_id) k, LATERAL (
-    SELECT link_id, id, change, object_key, created_at, changed_at, partition_id, entity_id, standing, uid, label, run_id, record FROM discrepancies x
+SELECT d.link_id, d.id, d.change, d.created_at, d.changed_at, d.partition_id, d.entity_id, d.standing, d.uid, d.label, d.run_id, d.record FROM (SELECT unnest($1::integer[]) AS partition_id) k, LATERAL (
+    SELECT link_id, id, change, created_at, changed_at, partition_id, entity_id, standing, uid, label, run_id, record FROM discrepancies x
     WHERE x.link_id = $2 AND x.partition_id = k.partition_id AND x.standing & 16 = 0
         AND x.uid BETWEEN $3::text AND $4::text
         AND ($5::smallint[] IS NULL OR x.standing = ANY ($5::smallint[]))
@@ -227,7 +273,6 @@ func (q *Queries) FindUnresolved(ctx context.Context, arg FindUnresolvedParams) 
 			&i.LinkID,
 			&i.ID,
 			&i.Change,
-			&i.ObjectKey,
 			&i.CreatedAt,
 			&i.ChangedAt,
 			&i.PartitionID,
@@ -252,7 +297,6 @@ type InsertDiscrepanciesParams struct {
 	LinkID      int64
 	ID          int64
 	Change      int64
-	ObjectKey   int64
 	CreatedAt   time.Time
 	ChangedAt   time.Time
 	PartitionID int32
@@ -265,7 +309,7 @@ type InsertDiscrepanciesParams struct {
 }
 
 const listChanges = `-- name: ListChanges :many
-SELECT link_id, id, change, object_key, created_at, changed_at, partition_id, entity_id, standing, uid, label, run_id, record FROM discrepancies WHERE link_id = $1 AND (change, id) > ($2::bigint, $3::bigint)
+SELECT link_id, id, change, created_at, changed_at, partition_id, entity_id, standing, uid, label, run_id, record FROM discrepancies WHERE link_id = $1 AND (change, id) > ($2::bigint, $3::bigint)
 ORDER BY change, id LIMIT $4
 `
 
@@ -294,7 +338,6 @@ func (q *Queries) ListChanges(ctx context.Context, arg ListChangesParams) ([]Dis
 			&i.LinkID,
 			&i.ID,
 			&i.Change,
-			&i.ObjectKey,
 			&i.CreatedAt,
 			&i.ChangedAt,
 			&i.PartitionID,
@@ -364,7 +407,7 @@ func (q *Queries) ListUnresolvedUIDs(ctx context.Context, arg ListUnresolvedUIDs
 
 const matchDiscrepancies = `-- name: MatchDiscrepancies :many
 WITH matching AS NOT MATERIALIZED (
-    SELECT x.partition_id, x.id, x.entity_id, x.standing, x.object_key, x.uid FROM discrepancies x
+    SELECT x.partition_id, x.id, x.entity_id, x.standing, x.uid FROM discrepancies x
     WHERE x.link_id = $7 AND x.id > $8::bigint AND x.id <= $9::bigint AND $10::text IN ('', x.run_id)
         AND ($11::text = '' OR x.uid ~ $11::text OR x.label ~ $11::text OR $12::text <> '' AND (
             SELECT p.name ~ $12::text
@@ -374,23 +417,23 @@ WITH matching AS NOT MATERIALIZED (
                 AND ($17::text = '' OR p.name ~ $17::text)
             FROM partitions p WHERE p.link_id = x.link_id AND p.id >= x.partition_id ORDER BY p.id LIMIT 1))
 )
-SELECT found.partition_id, found.id, found.entity_id, found.standing, found.object_key FROM (
-    SELECT a.partition_id, a.id, a.entity_id, a.standing, a.object_key, a.uid FROM (SELECT unnest($1::bigint[]) AS g) k, LATERAL (
-        SELECT partition_id, id, entity_id, standing, object_key, uid FROM matching m WHERE m.entity_id = (k.g >> 16)::integer AND m.standing = (k.g & 65535)::smallint
+SELECT found.partition_id, found.id, found.entity_id, found.standing, found.uid FROM (
+    SELECT a.partition_id, a.id, a.entity_id, a.standing, a.uid FROM (SELECT unnest($1::bigint[]) AS g) k, LATERAL (
+        SELECT partition_id, id, entity_id, standing, uid FROM matching m WHERE m.entity_id = (k.g >> 16)::integer AND m.standing = (k.g & 65535)::smallint
         ORDER BY m.id LIMIT $2::bigint
     ) a
     UNION ALL
-    SELECT b.partition_id, b.id, b.entity_id, b.standing, b.object_key, b.uid FROM (SELECT unnest($3::integer[]) AS partition_id) k, LATERAL (
-        SELECT partition_id, id, entity_id, standing, object_key, uid FROM matching m
+    SELECT b.partition_id, b.id, b.entity_id, b.standing, b.uid FROM (SELECT unnest($3::integer[]) AS partition_id) k, LATERAL (
+        SELECT partition_id, id, entity_id, standing, uid FROM matching m
         WHERE m.partition_id = k.partition_id AND m.entity_id::bigint << 16 | m.standing = ANY ($4::bigint[])
         ORDER BY m.id LIMIT $2::bigint
     ) b
     UNION ALL
-    SELECT c.partition_id, c.id, c.entity_id, c.standing, c.object_key, c.uid FROM (SELECT unnest($5::bigint[]) AS key) k, LATERAL (
-        SELECT partition_id, id, entity_id, standing, object_key, uid FROM matching m
-        WHERE m.object_key BETWEEN k.key AND k.key AND m.uid = $6::text
+    SELECT c.partition_id, c.id, c.entity_id, c.standing, c.uid FROM (SELECT unnest($5::integer[]) AS entity_id) k, LATERAL (
+        SELECT partition_id, id, entity_id, standing, uid FROM matching m
+        WHERE m.entity_id = k.entity_id AND m.uid BETWEEN $6::text AND $6::text
             AND m.entity_id::bigint << 16 | m.standing = ANY ($4::bigint[])
-        ORDER BY m.object_key
+        ORDER BY m.uid
     ) c
 ) found
 ORDER BY found.id LIMIT $2::bigint
@@ -401,7 +444,7 @@ type MatchDiscrepanciesParams struct {
 	PageSize      int64
 	ByPartitions  []int32
 	InGroups      []int64
-	ByObjects     []int64
+	ByUidIn       []int32
 	Uid           string
 	LinkID        int64
 	After         int64
@@ -421,7 +464,7 @@ type MatchDiscrepanciesRow struct {
 	ID          int64
 	EntityID    int32
 	Standing    int16
-	ObjectKey   int64
+	Uid         string
 }
 
 // A page is merged from the heads of ordered runs: of groups, of partitions or of objects, whichever the filter makes few.
@@ -432,7 +475,7 @@ func (q *Queries) MatchDiscrepancies(ctx context.Context, arg MatchDiscrepancies
 		arg.PageSize,
 		arg.ByPartitions,
 		arg.InGroups,
-		arg.ByObjects,
+		arg.ByUidIn,
 		arg.Uid,
 		arg.LinkID,
 		arg.After,
@@ -458,7 +501,7 @@ func (q *Queries) MatchDiscrepancies(ctx context.Context, arg MatchDiscrepancies
 			&i.ID,
 			&i.EntityID,
 			&i.Standing,
-			&i.ObjectKey,
+			&i.Uid,
 		); err != nil {
 			return nil, err
 		}

@@ -11,12 +11,15 @@ import (
 
 const findEntitiesByID = `-- name: FindEntitiesByID :many
 
-SELECT id, name FROM entities WHERE link_id = $1 AND id = ANY ($2::integer[]) ORDER BY id
+SELECT e.id, e.name FROM (SELECT unnest($1::integer[]) AS id) k, LATERAL (
+    SELECT x.id, x.name FROM entities x WHERE x.link_id = $2 AND x.id >= k.id ORDER BY x.id LIMIT 1
+) e
+WHERE e.id = k.id
 `
 
 type FindEntitiesByIDParams struct {
-	LinkID int64
 	Ids    []int32
+	LinkID int64
 }
 
 type FindEntitiesByIDRow struct {
@@ -26,7 +29,7 @@ type FindEntitiesByIDRow struct {
 
 // An ORDER BY inside a lookup picks its index: see links.sql.
 func (q *Queries) FindEntitiesByID(ctx context.Context, arg FindEntitiesByIDParams) ([]FindEntitiesByIDRow, error) {
-	rows, err := q.db.Query(ctx, findEntitiesByID, arg.LinkID, arg.Ids)
+	rows, err := q.db.Query(ctx, findEntitiesByID, arg.Ids, arg.LinkID)
 	if err != nil {
 		return nil, err
 	}
@@ -46,12 +49,15 @@ func (q *Queries) FindEntitiesByID(ctx context.Context, arg FindEntitiesByIDPara
 }
 
 const findEntitiesByName = `-- name: FindEntitiesByName :many
-SELECT id, name FROM entities WHERE link_id = $1 AND name = ANY ($2::text[]) ORDER BY name
+SELECT e.id, e.name FROM (SELECT unnest($1::text[]) AS name) k, LATERAL (
+    SELECT x.id, x.name FROM entities x WHERE x.link_id = $2 AND x.name >= k.name ORDER BY x.name LIMIT 1
+) e
+WHERE e.name = k.name
 `
 
 type FindEntitiesByNameParams struct {
-	LinkID int64
 	Names  []string
+	LinkID int64
 }
 
 type FindEntitiesByNameRow struct {
@@ -60,7 +66,7 @@ type FindEntitiesByNameRow struct {
 }
 
 func (q *Queries) FindEntitiesByName(ctx context.Context, arg FindEntitiesByNameParams) ([]FindEntitiesByNameRow, error) {
-	rows, err := q.db.Query(ctx, findEntitiesByName, arg.LinkID, arg.Names)
+	rows, err := q.db.Query(ctx, findEntitiesByName, arg.Names, arg.LinkID)
 	if err != nil {
 		return nil, err
 	}

@@ -12,7 +12,6 @@ type Discrepancy struct {
 	LinkID      int64
 	ID          int64
 	Change      int64
-	ObjectKey   int64
 	CreatedAt   time.Time
 	ChangedAt   time.Time
 	PartitionID int32

@@ -52,13 +52,14 @@ func (q *Queries) DropSpentPartitionTotals(ctx context.Context, linkID int64) er
 }
 
 const findDiscrepancyTotals = `-- name: FindDiscrepancyTotals :many
-SELECT entity_id, standing, total, status, action, reason FROM discrepancy_totals
-WHERE link_id = $1 AND entity_id = ANY ($2::integer[]) AND total > 0
+SELECT t.entity_id, t.standing, t.total, t.status, t.action, t.reason FROM (SELECT unnest($1::integer[]) AS entity_id) k, LATERAL (
+    SELECT link_id, total, entity_id, standing, status, action, reason FROM discrepancy_totals x WHERE x.link_id = $2 AND x.entity_id = k.entity_id AND x.total > 0 ORDER BY x.standing
+) t
 `
 
 type FindDiscrepancyTotalsParams struct {
-	LinkID    int64
 	EntityIds []int32
+	LinkID    int64
 }
 
 type FindDiscrepancyTotalsRow struct {
@@ -71,7 +72,7 @@ type FindDiscrepancyTotalsRow struct {
 }
 
 func (q *Queries) FindDiscrepancyTotals(ctx context.Context, arg FindDiscrepancyTotalsParams) ([]FindDiscrepancyTotalsRow, error) {
-	rows, err := q.db.Query(ctx, findDiscrepancyTotals, arg.LinkID, arg.EntityIds)
+	rows, err := q.db.Query(ctx, findDiscrepancyTotals, arg.EntityIds, arg.LinkID)
 	if err != nil {
 		return nil, err
 	}
