@@ -142,6 +142,30 @@ func BenchmarkAudit(b *testing.B) {
 	}
 }
 
+// Every row differs by less than its tolerances, in a number and in a time.
+func BenchmarkAuditUnderTolerance(b *testing.B) {
+	source := ledger(b, benchRows(b))
+	config := configFile(b, "tables: {entry: {columns: {total: {tolerance: 0.1}, posted_at: {tolerance: 1ms}}}}")
+	for _, loader := range []struct{ name, total, postedAt string }{
+		{"cut", "trunc(total, 1)", "date_trunc('ms', posted_at)"},
+		{"rounded", "total", "posted_at"},
+	} {
+		b.Run(loader.name, func(b *testing.B) {
+			target := ledger(b, benchRows(b))
+			pgtest.Exec(b, target, fmt.Sprintf("alter table entry alter total type numeric(14, 1) using %s, alter posted_at type timestamptz(3) using %s",
+				loader.total, loader.postedAt))
+			settle(b, target)
+			peak := 0.0
+			reportRatio(b, "x-COPY", rounds, func() (float64, float64) {
+				seconds, done := timeRun(b, source, target, 0, "audit", "--config", config)
+				peak = max(peak, done.mebibytes)
+				return seconds, timed(func() { readBoth(b, source, target) })
+			})
+			b.ReportMetric(peak, "MiB")
+		})
+	}
+}
+
 // The broker is a process of its own here, so that its memory shows.
 func BenchmarkAuditWhereEveryRowDiffers(b *testing.B) {
 	p := &pair{t: b, source: ledger(b, benchRows(b)), target: ledger(b, benchRows(b)), broker: &brokertest.Server{Token: rand.Text()}}

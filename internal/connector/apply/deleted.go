@@ -48,23 +48,13 @@ func withoutMarks(views []*connector.View, outcomes []connector.Outcome) []conne
 	return outcomes
 }
 
-// setAsideDeleted moves the marked rows from stored to t.deleted.
-func (t *table) setAsideDeleted(stored map[string][]Row) {
+// dropDeleted takes the marked rows out of what was read.
+func (t *table) dropDeleted(stored map[string][]Row) {
 	if t.view.Mark() == nil {
 		return
 	}
-	if t.deleted == nil {
-		t.deleted = map[string]Row{}
-	}
 	for id, rows := range stored {
-		stored[id] = nil
-		for _, r := range rows {
-			if t.view.IsDeleted(r.Values) {
-				t.deleted[id] = r
-			} else {
-				stored[id] = append(stored[id], r)
-			}
-		}
+		stored[id] = slices.DeleteFunc(slices.Clone(rows), func(r Row) bool { return t.view.IsDeleted(r.Values) })
 	}
 }
 
@@ -76,14 +66,14 @@ func (b *batch) useMarks(t *table) {
 	last := len(t.view.Columns) - 1
 	now := time.Now()
 	for _, it := range pick(t.items, func(*item) bool { return true }) {
-		deleted, wasDeleted := t.deleted[it.identity]
+		stored := t.stored[it.identity]
 		switch {
 		case it.op == Delete:
 			it.marksDeleted = true
 			it.wanted = append(slices.Clone(it.old.Values[:last]), mark.Set(it.old.Values[last], now))
-		case it.op == Insert && wasDeleted && len(t.view.Key) > 0:
-			it.old = deleted
-			it.wanted = append(slices.Clone(it.wanted[:last]), mark.Cleared(deleted.Values[last]))
+		case it.op == Insert && len(t.view.Key) > 0 && len(stored) > 0: // all are marked, or it would be no insert
+			it.old = stored[0]
+			it.wanted = append(slices.Clone(it.wanted[:last]), mark.Cleared(it.old.Values[last]))
 		default:
 			continue
 		}

@@ -164,7 +164,7 @@ func (b *batch) collectEdits(ctx context.Context) error {
 func (b *batch) readAfter(ctx context.Context, t *table, items []*item) (map[string][][]row.Value, error) {
 	isDoubtful := func(it *item) bool {
 		known := it.op == Insert && t.whole.from != nil || t.whole.readsAlike
-		return it.op != Delete && (!known || !b.storesExactly(t, it.values))
+		return it.op != Delete && (!known || t.view.Mark() != nil || !b.storesExactly(t, it.values))
 	}
 	if slices.ContainsFunc(items, isDoubtful) {
 		stored, err := b.read(ctx, t, items)

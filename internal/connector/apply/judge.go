@@ -33,6 +33,7 @@ func (b *batch) judge(ctx context.Context) error {
 			return err
 		}
 		t.stored = maps.Clone(stored)
+		t.dropDeleted(stored)
 		items = slices.DeleteFunc(items, func(it *item) bool { return it.failure != nil })
 		if len(t.view.Key) == 0 {
 			b.judgeCopies(t, items, stored)

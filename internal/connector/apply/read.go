@@ -12,13 +12,11 @@ import (
 // read locks the stored rows that the items are about, and returns them by identity. It leaves out another's rows.
 func (b *batch) read(ctx context.Context, t *table, items []*item) (map[string][]Row, error) {
 	stored, err := b.readWhere(ctx, t, t.view.Where, items)
-	t.setAsideDeleted(stored)
 	if err != nil || !t.view.OwnsRowsOutside() {
 		return stored, err
 	}
 	rest := slices.DeleteFunc(slices.Clone(items), func(it *item) bool { return it.failure != nil || len(stored[it.identity]) > 0 })
 	outside, err := b.readWhere(ctx, t, "", rest)
-	t.setAsideDeleted(outside)
 	for _, it := range rest {
 		for _, r := range outside[it.identity] {
 			if t.view.HasWholeKey(r.Values) {

@@ -19,9 +19,8 @@ type table struct {
 	// writesStayInScope says that no value of a compared column can put a row outside the view's scope.
 	writesStayInScope bool
 
-	items   []*item
-	copies  map[string]int // of a multiset: how many rows of each identity it held before the batch
-	deleted map[string]Row // by identity: a row that was read, and is marked as deleted
+	items  []*item
+	copies map[string]int // of a multiset: how many rows of each identity it held before the batch
 
 	stored map[string][]Row // the rows that the items are about, as they were locked, by identity
 	whole  *wholeTable      // nil if no journal is kept

@@ -45,6 +45,7 @@ func (b *batch) verify(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		t.dropDeleted(stored)
 		odd := t.unexpected(doubtful, stored)
 		err = b.queryItems(ctx, odd, "", func(run []*item) error {
 			kept := pick(run, func(it *item) bool { return it.op != Delete })

@@ -55,7 +55,12 @@ func (c *Case) RequireSynced(tb testing.TB, source, before, after Contents) {
 			require.NotEqual(tb, -1, at, "%s: a row that was not to be touched is changed or gone: %q", name, r)
 			rest = slices.Delete(rest, at, at+1)
 		}
-		require.ElementsMatch(tb, t.spellWritten(written), t.spellWritten(rest), "%s: the rows that were to be written", name)
+		for _, r := range written {
+			at := slices.IndexFunc(rest, func(now record) bool { return t.alike(now, r, t.isPrescribed) })
+			require.NotEqual(tb, -1, at, "%s: a row that was to be written is not among %q: %q", name, rest, r)
+			rest = slices.Delete(rest, at, at+1)
+		}
+		require.Empty(tb, rest, "%s: rows that should not be there", name)
 	}
 }
 
@@ -77,8 +82,10 @@ func (t *table) inTargetScope(r record) bool {
 
 // isAnothers reports whether a target's row must play no part at all.
 func (t *table) isAnothers(r record) bool {
-	return !t.inTargetScope(r) && (!t.uniqueOnTarget() || t.hasShop() && r["shop"] != ownShop)
+	return t.isMarked(r) || !t.inTargetScope(r) && (!t.uniqueOnTarget() || t.hasShop() && r["shop"] != ownShop)
 }
+
+func (t *table) isMarked(r record) bool { return t.sharing == marking && r["gone"] == "1" }
 
 // copies is the two sides' rows of one identity. Either may be nil.
 type copies struct{ source, target record }
@@ -87,7 +94,7 @@ type copies struct{ source, target record }
 func (t *table) match(source, target []record) []copies {
 	name := func(r record, seen map[string]int) string {
 		if !t.multiset() {
-			return t.spell(r, func(c *column) bool { return slices.Contains(t.identity, c.name) })
+			return t.spell(r, t.isIdentity)
 		}
 		content := t.spell(r, (*column).compared)
 		seen[content]++
@@ -124,7 +131,7 @@ func (t *table) difference(m copies) string {
 		return "missing"
 	case m.source == nil:
 		return "extra"
-	case inSource != inTarget || t.spell(m.source, (*column).compared) != t.spell(m.target, (*column).compared):
+	case inSource != inTarget || !t.alike(m.source, m.target, (*column).compared):
 		return "body_mismatch"
 	}
 	return ""
@@ -146,7 +153,19 @@ func (t *table) afterSync(source, target []record) (kept, written []record) {
 				kept = append(kept, m.target)
 			}
 		case "missing":
-			written = append(written, t.overwritten(record{"shop": ownShop, "gone": "0", "revision": "0", "note": "new"}, m.source))
+			inserted := record{"shop": ownShop, "revision": "0", "note": "new"}
+			if at := slices.IndexFunc(kept, func(r record) bool { return t.isRevivedBy(r, m.source) }); at >= 0 {
+				inserted = maps.Clone(kept[at])
+				kept = slices.Delete(kept, at, at+1)
+			}
+			inserted["gone"] = "0"
+			written = append(written, t.overwritten(inserted, m.source))
+		case "extra":
+			if t.sharing == marking {
+				marked := maps.Clone(m.target)
+				marked["gone"] = "1"
+				written = append(written, marked)
+			}
 		case "body_mismatch":
 			updated := t.overwritten(m.target, m.source)
 			if t.inSourceScope(m.source) && !t.inTargetScope(updated) {
@@ -164,22 +183,23 @@ func (t *table) overwritten(target, source record) record {
 	r := maps.Clone(target)
 	for _, c := range t.columns {
 		if c.compared() {
-			delete(r, c.name)
-			if value, set := source[c.name]; set {
-				r[c.name] = value
+			delete(r, c.judged())
+			if value, set := source[c.judged()]; set {
+				r[c.judged()] = value
 			}
 		}
 	}
 	return r
 }
 
-// spellWritten leaves out what a sync may choose: a serial, and the note of one among equal copies.
-func (t *table) spellWritten(rows []record) []string {
-	var spelled []string
-	for _, r := range rows {
-		spelled = append(spelled, t.spell(r, func(c *column) bool {
-			return c.types[Target] != "" && c.name != "serial_id" && (c.name != "note" || !t.multiset())
-		}))
-	}
-	return spelled
+// isRevivedBy reports whether a target's row is the marked copy of a source's. The drawn ones all meet the filter.
+func (t *table) isRevivedBy(target, source record) bool {
+	return t.isMarked(target) && !t.multiset() && t.alike(target, source, t.isIdentity)
+}
+
+func (t *table) isIdentity(c *column) bool { return slices.Contains(t.identity, c.name) }
+
+// isPrescribed leaves out what a sync may choose: a serial, and the note of one among equal copies.
+func (t *table) isPrescribed(c *column) bool {
+	return c.types[Target] != "" && c.name != "serial_id" && (c.name != "note" || !t.multiset())
 }

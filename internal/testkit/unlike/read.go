@@ -48,7 +48,7 @@ func (t *table) read(tb testing.TB, side Side, db *enginetest.DB) []record {
 		r := record{}
 		for i, value := range values {
 			if value.Valid {
-				r[columns[i].name] = value.String
+				columns[i].put(r, side, value.String)
 			}
 		}
 		records = append(records, r)
@@ -57,11 +57,21 @@ func (t *table) read(tb testing.TB, side Side, db *enginetest.DB) []record {
 	return records
 }
 
+func (c *column) put(r record, side Side, text string) {
+	r[c.name] = text
+	if c.rule == nil {
+		return
+	}
+	if meaning, isSet := c.rule.means[side](text); isSet {
+		r[c.judged()] = meaning
+	}
+}
+
 // spell returns the meaning of some of a row's columns, alike for every engine and type.
 func (t *table) spell(r record, include func(*column) bool) string {
 	var parts []string
 	for _, c := range t.columns {
-		if value, set := r[c.name]; set && include(c) {
+		if value, set := r[c.judged()]; set && include(c) {
 			parts = append(parts, fmt.Sprintf("%s=%q", c.name, c.meaning.normal(value)))
 		}
 	}

@@ -163,7 +163,7 @@ func leftTarget(c *Case, t *table, r record) {
 
 // softDeleted is a row that the target has marked as gone, whether or not the source still has it.
 func softDeleted(c *Case, t *table, r record) {
-	if t.sharing != softDeleting {
+	if t.sharing != softDeleting && t.sharing != marking {
 		missing(c, t, r)
 		return
 	}

@@ -3,7 +3,7 @@ package unlike
 import "strconv"
 
 // tableSteps draw a table, in this order.
-var tableSteps = []func(*Case, *table){drawKeys, drawSharing, drawColumns, drawFilter, drawReference, drawNames, drawRows}
+var tableSteps = []func(*Case, *table){drawKeys, drawSharing, drawColumns, drawRules, drawFilter, drawReference, drawNames, drawRows, drawSpellings}
 
 // addShared adds a column that both sides have, each in a type of its own.
 func (c *Case) addShared(t *table, name string, m *meaning) *column {
@@ -38,13 +38,13 @@ func drawKeys(c *Case, t *table) {
 }
 
 func drawSharing(c *Case, t *table) {
-	t.sharing = pick(c, unshared, byConstant, byConstant, byFilter, softDeleting, withHistory)
+	t.sharing = pick(c, unshared, byConstant, byConstant, byFilter, softDeleting, withHistory, marking)
 	switch t.sharing {
 	case byConstant:
 		t.addTargetOnly("shop", integer, "integer", "")
 	case byFilter:
 		t.addTargetOnly("shop", integer, "integer", ownShop)
-	case softDeleting:
+	case softDeleting, marking:
 		t.addTargetOnly("gone", integer, "integer", "0")
 	case withHistory:
 		t.addTargetOnly("gone", integer, "integer", "0")
@@ -81,7 +81,7 @@ func drawReference(c *Case, t *table) {
 		return
 	}
 	parent := pick(c, c.tables...)
-	if !parent.keyed || len(parent.identity) > 1 {
+	if !parent.keyed || len(parent.identity) > 1 || parent.column("id").rule != nil || t.sharing == marking {
 		return
 	}
 	id := parent.column("id")

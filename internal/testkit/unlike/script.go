@@ -116,7 +116,7 @@ func (c *Case) Config(narrowing string) string {
 }
 
 func (t *table) settings(narrowing string) []string {
-	var settings, conditions []string
+	var settings, conditions, rules []string
 	target := []string{"table: " + t.names[Target]}
 	if narrowing != "" {
 		conditions = append(conditions, narrowing)
@@ -132,6 +132,8 @@ func (t *table) settings(narrowing string) []string {
 		target = append(target, `constants: {shop: "${SHOP}"}`)
 	case t.sharing == byFilter:
 		target = append(target, "where: "+strings.Join(append(conditions, "shop = "+ownShop), " and "))
+	case t.sharing == marking:
+		target = append(target, "deleted: gone")
 	case t.hasGone():
 		target = append(target, "where: "+strings.Join(append(conditions, "gone = 0"), " and "))
 	}
@@ -142,9 +144,12 @@ func (t *table) settings(narrowing string) []string {
 		if c.types[Target] == "" {
 			settings = append(settings, "ignore: ["+c.name+"]")
 		}
+		if c.rule != nil {
+			rules = append(rules, c.name+": {"+c.rule.setting+"}")
+		}
 		if c.targetName != "" {
 			target = append(target, fmt.Sprintf("columns: {%s: %s}", c.name, c.targetName))
 		}
 	}
-	return append(settings, "target: {"+strings.Join(target, ", ")+"}")
+	return append(settings, "columns: {"+strings.Join(rules, ", ")+"}", "target: {"+strings.Join(target, ", ")+"}")
 }

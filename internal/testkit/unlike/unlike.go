@@ -56,6 +56,7 @@ type column struct {
 	name       string
 	targetName string
 	meaning    *meaning
+	rule       *rule     // nil for most
 	types      [2]string // empty on a side that lacks it
 	fallback   string    // the target's default
 	payload    bool      // it may hold anything
@@ -92,6 +93,7 @@ const (
 	byFilter             // target.where asks for the shop, which is also the column's default
 	softDeleting         // target.where leaves out the rows that are gone
 	withHistory          // likewise, and one identity has many revisions
+	marking              // gone is target.deleted
 )
 
 // The values that the filters and the constant admit.
@@ -142,7 +144,9 @@ func (t *table) column(name string) *column {
 
 func (t *table) hasShop() bool { return t.sharing == byConstant || t.sharing == byFilter }
 
-func (t *table) hasGone() bool { return t.sharing == softDeleting || t.sharing == withHistory }
+func (t *table) hasGone() bool {
+	return t.sharing == softDeleting || t.sharing == withHistory || t.sharing == marking
+}
 
 // targetUnique lists the columns by which the target's schema tells the drawn rows apart, if it does.
 func (t *table) targetUnique() []string {

@@ -94,15 +94,21 @@ func (t Terms) Items(source, target Item) Result {
 	switch {
 	case source.InScope() != target.InScope():
 		result.add(FieldBody, false)
-	case target.Verdict != "":
-		result.add(FieldBody, target.Verdict == protocol.ItemEqual)
 	case source.Hash == "" || target.Hash == "":
-	case protocol.SameScheme(source.Hash, target.Hash):
-		result.add(FieldBody, protocol.SameHash(source.Hash, target.Hash))
+	case target.Verdict != "" || protocol.SameScheme(source.Hash, target.Hash):
+		result.add(FieldBody, SameBody(source, target))
 	default:
 		result.UnlikeSchemes = true
 	}
 	return result
+}
+
+// SameBody reports whether two copies are equal: by the target's verdict if it gave one, and else by their hashes.
+func SameBody(source, target Item) bool {
+	if target.Verdict != "" {
+		return target.Verdict == protocol.ItemEqual
+	}
+	return protocol.SameHash(source.Hash, target.Hash)
 }
 
 func (t Terms) differ(source, target Item) bool { return t.Items(source, target).Differing != 0 }

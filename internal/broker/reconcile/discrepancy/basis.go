@@ -49,7 +49,7 @@ func (d *Discrepancy) wasLeftOut(basis compare.Basis, rechecked compare.Pair[com
 	if target.Place != compare.PlaceOutside && sourceLacksIt {
 		return false
 	}
-	return !protocol.SameHash(source.Hash, target.Hash)
+	return !compare.SameBody(source, target)
 }
 
 func ruleDigest(rule string) uint32 { return uint32(xxhash.Sum64String(rule)) }
