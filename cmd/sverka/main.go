@@ -52,6 +52,7 @@ func newRootCommand() *cobra.Command {
 		newServeCommand(),
 		newTokenCommand(),
 		newUserCommand(),
+		newConfigSchemaCommand(),
 		newVersionCommand(),
 	)
 	return root

@@ -104,6 +104,7 @@ func TestMistakesNameTheirLine(t *testing.T) {
 
 func FuzzParse(f *testing.F) {
 	f.Add([]byte(whole))
+	f.Add([]byte(ruled))
 	f.Add([]byte("tables: &a {t: *a}"))
 	f.Add([]byte("tables: {t: {label: '}{:'}}"))
 	f.Fuzz(func(t *testing.T, data []byte) {
