@@ -12,8 +12,8 @@ func binaryKind(sample []byte) string {
 		firstLine = sample[:end]
 	}
 	switch {
-	case bytes.HasPrefix(sample, []byte("PK\x03\x04")):
-		return "a ZIP archive or an Excel workbook"
+	case bytes.HasPrefix(sample, []byte(zipMagic)):
+		return "a ZIP archive or a workbook packed in gzip"
 	case bytes.HasPrefix(sample, []byte(parquetMagic+"\x15")):
 		return "Parquet packed in gzip"
 	case bytes.HasPrefix(bytes.TrimSpace(sample), []byte("<")):

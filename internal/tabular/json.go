@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -30,8 +29,8 @@ type objects struct {
 // readJSON reads objects that follow each other, or that one array holds. It enters the names of their members in columns.
 func readJSON(text io.Reader, query Query, columns map[string]bool, yield func(Row) error) error {
 	o := objects{
-		decoder: jsontext.NewDecoder(text, jsontext.AllowInvalidUTF8(true)),
-		query:   Query{Columns: query.Columns, Optional: len(query.Columns)},
+		decoder: jsontext.NewDecoder(text, jsontext.AllowInvalidUTF8(!query.Exact)),
+		query:   Query{Columns: query.Columns, Optional: len(query.Columns), Exact: query.Exact},
 		row:     Row{Cells: make([]Cell, len(query.Columns))}, seen: make([]bool, len(query.Columns)),
 		columns: columns,
 	}
@@ -76,7 +75,7 @@ func (o *objects) readMembers() error {
 		if err != nil {
 			return err
 		}
-		o.values = append(o.values, jsonCell(value))
+		o.values = append(o.values, o.cell(value))
 	}
 }
 
@@ -89,11 +88,13 @@ func (o *objects) pick() (err error) {
 		for _, name := range o.names {
 			if len(o.columns) < maxJSONColumns {
 				o.columns[name] = true
+			} else if o.query.Exact && !o.columns[name] {
+				return fmt.Errorf("the rows have more than %d names between them", maxJSONColumns)
 			}
 		}
 	}
 	for i, place := range o.places {
-		o.row.Cells[i] = Cell{}
+		o.row.Cells[i] = null
 		if place >= 0 {
 			o.row.Cells[i], o.seen[i] = o.values[place], true
 		}
@@ -108,13 +109,13 @@ func (o *objects) missingColumn(query Query) error {
 	return nil
 }
 
-func jsonCell(value jsontext.Value) Cell {
+func (o *objects) cell(value jsontext.Value) Cell {
 	switch value.Kind() {
 	case 'n':
-		return Cell{}
+		return null
 	case '"':
 		text, _ := jsontext.AppendUnquote(nil, value) // Only invalid UTF-8 is left to object to, and that is replaced.
-		return Cell{Text: strings.TrimSpace(string(text))}
+		return Cell{Text: o.query.trim(string(text)), String: true}
 	}
 	return Cell{Text: string(value), Typed: value.Kind() == '0'}
 }

@@ -4,9 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/compress"
 )
 
 const (
@@ -14,77 +14,82 @@ const (
 	parquetBatch = 256
 )
 
+// emptyAware is a codec that takes no bytes for no data. Writers do not compress a page that holds only NULLs.
+type emptyAware struct{ compress.Codec }
+
+func (c emptyAware) Decode(dst, src []byte) ([]byte, error) {
+	if len(src) == 0 {
+		return dst[:0], nil
+	}
+	return c.Codec.Decode(dst, src)
+}
+
+var parquetCodecs = parquet.FileCompressionCodecs(emptyAware{&parquet.Snappy}, emptyAware{&parquet.Gzip},
+	emptyAware{&parquet.Brotli}, emptyAware{&parquet.Zstd}, emptyAware{&parquet.Lz4Raw})
+
 // readParquet decodes every page, even of columns that nobody asked for: the count in the footer proves nothing about them.
-func readParquet(file *io.SectionReader, query Query, yield func(Row) error) (names []string, err error) {
+func readParquet(file *io.SectionReader, query Query, yield func(Row) error) (layout Layout, err error) {
 	defer func() {
 		if cause := recover(); cause != nil { // The library panics on some damaged pages.
 			err = damagedParquet(fmt.Errorf("%v", cause))
 		}
 	}()
-	opened, err := parquet.OpenFile(file, file.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
+	opened, err := parquet.OpenFile(file, file.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true), parquetCodecs)
 	if err != nil {
-		return nil, damagedParquet(err)
+		return layout, damagedParquet(err)
 	}
-	r := parquetRows{yield: yield, row: Row{Cells: make([]Cell, len(query.Columns))}}
-	if r.columns, err = parquetColumns(opened.Schema(), query); err != nil {
-		return nil, err
+	r := parquetRows{columns: parquetColumns(opened.Schema()), query: query, yield: yield, row: Row{Cells: make([]Cell, len(query.Columns))}}
+	layout.Unit = "row"
+	for _, column := range r.columns {
+		layout.Columns = append(layout.Columns, column.name)
+		layout.Kinds = append(layout.Kinds, column.kind)
 	}
+	if err := r.choose(layout.Columns); err != nil {
+		return layout, err
+	}
+	var inGroups int64
 	for _, group := range opened.RowGroups() {
+		inGroups += group.NumRows()
 		if err := r.read(group); err != nil {
-			return nil, err
+			return layout, err
 		}
 	}
-	if r.row.Position != opened.NumRows() {
-		return nil, damagedParquet(fmt.Errorf("it has %d of the %d rows that it declares", r.row.Position, opened.NumRows()))
+	// Some writers leave the file's own count at 0, and fill in only those of the groups.
+	if declared := max(opened.NumRows(), inGroups); r.row.Position != declared {
+		return layout, damagedParquet(fmt.Errorf("it has %d of the %d rows that it declares", r.row.Position, declared))
 	}
-	return columnNames(opened.Schema()), nil
+	return layout, nil
 }
 
 func damagedParquet(cause error) error {
 	return fmt.Errorf("the Parquet file is cut off or damaged: %w", cause)
 }
 
-// parquetColumn says where one leaf column goes in a row.
-type parquetColumn struct {
-	cells   []int
-	convert func(parquet.Value) Cell
+type parquetRows struct {
+	columns []parquetColumn // by leaf
+	query   Query
+	places  []int // the leaf of each of the query's columns, or -1
+	values  [][]parquet.Value
+	row     Row
+	yield   func(Row) error
 }
 
-// columnNames names each leaf. A nested one is named by its path, with dots.
-func columnNames(schema *parquet.Schema) []string {
-	var names []string
-	for _, path := range schema.Columns() {
-		names = append(names, strings.Join(path, "."))
-	}
-	return names
-}
-
-// parquetColumns is indexed by leaf.
-func parquetColumns(schema *parquet.Schema, query Query) ([]parquetColumn, error) {
-	paths := schema.Columns()
-	names := columnNames(schema)
-	places, err := query.locate(names)
-	if err != nil {
-		return nil, err
-	}
-	columns := make([]parquetColumn, len(paths))
-	for cell, place := range places {
+// choose finds the query's columns.
+func (r *parquetRows) choose(names []string) (err error) {
+	r.values = make([][]parquet.Value, len(r.columns))
+	r.places, err = r.query.locate(names)
+	for _, place := range r.places {
 		if place < 0 {
 			continue
 		}
-		leaf, _ := schema.Lookup(paths[place]...)
-		if leaf.MaxRepetitionLevel > 0 {
-			return nil, fmt.Errorf("the column %q holds lists, not one value a row", names[place])
+		switch column := r.columns[place]; {
+		case column.depth > 0 && !r.query.Exact:
+			return fmt.Errorf("the column %q holds lists, not one value a row", column.name)
+		case column.depth > 1:
+			return fmt.Errorf("the column %q holds lists within lists, which are not read; ignore it in --config", column.name)
 		}
-		columns[place] = parquetColumn{cells: append(columns[place].cells, cell), convert: converter(leaf.Node.Type())}
 	}
-	return columns, nil
-}
-
-type parquetRows struct {
-	columns []parquetColumn
-	row     Row
-	yield   func(Row) error
+	return err
 }
 
 func (r *parquetRows) read(group parquet.RowGroup) error {
@@ -94,16 +99,7 @@ func (r *parquetRows) read(group parquet.RowGroup) error {
 	for {
 		n, readErr := rows.ReadRows(batch)
 		for _, values := range batch[:n] {
-			r.row.Position++
-			clear(r.row.Cells)
-			for _, value := range values {
-				if column := r.columns[value.Column()]; !value.IsNull() {
-					for _, cell := range column.cells {
-						r.row.Cells[cell] = column.convert(value)
-					}
-				}
-			}
-			if err := r.yield(r.row); err != nil {
+			if err := r.add(values); err != nil {
 				return err
 			}
 		}
@@ -116,4 +112,21 @@ func (r *parquetRows) read(group parquet.RowGroup) error {
 			return damagedParquet(io.ErrNoProgress)
 		}
 	}
+}
+
+func (r *parquetRows) add(values parquet.Row) error {
+	r.row.Position++
+	values.Range(func(leaf int, ofLeaf []parquet.Value) bool {
+		r.values[leaf] = ofLeaf
+		return true
+	})
+	for i, place := range r.places {
+		cell := null
+		if place >= 0 {
+			cell = r.columns[place].cell(r.values[place])
+		}
+		cell.Text = r.query.trim(cell.Text)
+		r.row.Cells[i] = cell
+	}
+	return r.yield(r.row)
 }

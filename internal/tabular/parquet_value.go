@@ -1,15 +1,18 @@
 package tabular
 
 import (
+	"encoding/binary"
 	"fmt"
+	"math"
 	"math/big"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/parquet-go/parquet-go"
 	thrift "github.com/parquet-go/parquet-go/format"
 	"github.com/shopspring/decimal"
+
+	"sverka/internal/row"
 )
 
 const (
@@ -35,6 +38,12 @@ func converter(t parquet.Type) func(parquet.Value) Cell {
 		}
 	case *thrift.TimestampType:
 		return func(v parquet.Value) Cell { return timestampCell(v.Int64(), logical) }
+	case *thrift.TimeType:
+		return func(v parquet.Value) Cell { return timeCell(v, logical) }
+	case *thrift.Float16Type:
+		return float16Cell
+	case *thrift.StringType, *thrift.EnumType, *thrift.JsonType:
+		return func(v parquet.Value) Cell { return Cell{Text: string(v.ByteArray())} }
 	case *thrift.UUIDType:
 		return func(v parquet.Value) Cell {
 			b := v.ByteArray()
@@ -57,15 +66,94 @@ func physicalCell(v parquet.Value) Cell {
 	case parquet.Int64:
 		return Cell{Text: strconv.FormatInt(v.Int64(), 10), Typed: true}
 	case parquet.Float:
-		return Cell{Text: strconv.FormatFloat(float64(v.Float()), 'f', -1, 32), Typed: true}
+		return floatCell(float64(v.Float()), 32)
 	case parquet.Double:
-		return Cell{Text: strconv.FormatFloat(v.Double(), 'f', -1, 64), Typed: true}
+		return floatCell(v.Double(), 64)
 	case parquet.Int96: // Spark's and Hive's timestamp: nanoseconds, then the Julian day, in UTC.
 		words := v.Int96()
 		moment := time.Unix((int64(words[2])-julianUnixDay)*secondsADay, int64(words[1])<<32|int64(words[0]))
 		return Cell{Text: moment.UTC().Format(time.RFC3339Nano)}
 	}
-	return Cell{Text: strings.TrimSpace(string(v.ByteArray()))}
+	return Cell{Text: string(v.ByteArray()), Binary: true}
+}
+
+// kindOf is the kind of the cells that converter gives. Bytes are text until the other side says otherwise.
+func kindOf(t parquet.Type) row.Kind {
+	if logical := t.LogicalType(); logical != nil {
+		switch logical := logical.Value.(type) {
+		case *thrift.DecimalType:
+			return row.Number
+		case *thrift.DateType:
+			return row.Date
+		case *thrift.TimeType:
+			return row.Time
+		case *thrift.Float16Type:
+			return row.Float32
+		case *thrift.UUIDType:
+			return row.UUID
+		case *thrift.TimestampType:
+			if logical.IsAdjustedToUTC {
+				return row.Instant
+			}
+			return row.Timestamp
+		}
+	}
+	switch t.Kind() {
+	case parquet.Boolean:
+		return row.Bool
+	case parquet.Int32, parquet.Int64:
+		return row.Number
+	case parquet.Float:
+		return row.Float32
+	case parquet.Double:
+		return row.Float64
+	case parquet.Int96:
+		return row.Instant
+	}
+	return row.Text
+}
+
+func floatCell(value float64, bits int) Cell {
+	if math.IsInf(value, 0) {
+		return Cell{Text: string(row.AppendFloat(nil, value, bits)), Typed: true}
+	}
+	return Cell{Text: strconv.FormatFloat(value, 'f', -1, bits), Typed: true}
+}
+
+// float16Cell reads an IEEE half, which a float32 holds exactly: a sign, five bits of exponent and ten of fraction.
+func float16Cell(v parquet.Value) Cell {
+	half := binary.LittleEndian.Uint16(v.ByteArray())
+	exponent := int(half >> 10 & 0x1f)
+	fraction := float64(half & 0x3ff)
+	value := math.Ldexp(1024+fraction, exponent-25)
+	switch {
+	case exponent == 0:
+		value = math.Ldexp(fraction, -24)
+	case exponent == 0x1f && fraction == 0:
+		value = math.Inf(1)
+	case exponent == 0x1f:
+		value = math.NaN()
+	}
+	if half>>15 == 1 {
+		value = -value
+	}
+	return floatCell(value, 32)
+}
+
+func timeCell(v parquet.Value, t *thrift.TimeType) Cell {
+	since := time.Duration(v.Int64())
+	switch t.Unit.Value.(type) {
+	case *thrift.MilliSeconds:
+		since = time.Duration(v.Int32()) * time.Millisecond
+	case *thrift.MicroSeconds:
+		since *= time.Microsecond
+	}
+	return Cell{Text: clock(since)}
+}
+
+// clock spells a time since midnight, which may be a day or more.
+func clock(since time.Duration) string {
+	return fmt.Sprintf("%02d", since/time.Hour) + time.Time{}.Add(since).Format(":04:05.999999999")
 }
 
 func unsignedCell(v parquet.Value) Cell {

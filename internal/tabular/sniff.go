@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"sverka/internal/spelling"
@@ -50,6 +52,9 @@ func sniff(sample []byte, query Query) (shape, error) {
 			prefer(a.lacking == nil, b.lacking == nil), prefer(len(a.header) > 1, len(b.header) > 1),
 			cmp.Compare(a.misfits, b.misfits), cmp.Compare(len(b.header), len(a.header)))
 	})
+	if best.lacking == nil && query.Exact {
+		return best, checkPadding(sample, best)
+	}
 	return best, best.lacking
 }
 
@@ -70,15 +75,21 @@ func shapeWith(separator byte, sample []byte, query Query) (shape, bool) {
 			sampled = append(sampled, record{line: r.start, fields: slices.Clone(r.fields)})
 		}
 	}
-	at := namedHeader(sampled, query)
-	if at < 0 {
-		at = likelyHeader(sampled)
-	}
+	return shapeOf(sampled, separator, query)
+}
+
+// shapeOf finds the header among the first records of a file or, with no separator, of a sheet.
+func shapeOf(sampled []record, separator byte, query Query) (shape, bool) {
+	at := findHeader(sampled, query)
 	if at < 0 {
 		return shape{}, false
 	}
 	s := shape{separator: separator, headerLine: sampled[at].line, header: sampled[at].fields}
-	if _, s.lacking = query.locate(s.header); s.lacking != nil || len(query.Columns) == 0 {
+	if query.Exact {
+		s.header = allNamed(s.header)
+	}
+	_, s.lacking = query.locate(s.header)
+	if separator != 0 && (s.lacking != nil || len(query.Columns) == 0 || query.Exact) {
 		// Under the wrong separator, a whole line passes for one name.
 		if len(s.header) == 1 && strings.ContainsAny(s.header[0], separators) {
 			return shape{}, false
@@ -90,6 +101,64 @@ func shapeWith(separator byte, sample []byte, query Query) (shape, bool) {
 		}
 	}
 	return s, true
+}
+
+// findHeader returns the header's index, or -1. For an Exact query it does not depend on the columns that are asked for.
+func findHeader(sampled []record, query Query) int {
+	if query.Exact && beginsWithHeader(sampled) {
+		return 0
+	}
+	if at := namedHeader(sampled, query); at >= 0 && !query.Exact {
+		return at
+	}
+	return likelyHeader(sampled)
+}
+
+// beginsWithHeader reports whether the first record has a name for each field of the others, as an export has.
+// The names may then be anything, such as years. The others may stop early only as a sheet's rows do.
+func beginsWithHeader(sampled []record) bool {
+	if len(sampled) == 0 {
+		return false
+	}
+	names := sampled[0].fields[:width(sampled[0].fields)]
+	isWider := func(r record) bool { return width(r.fields) > len(names) }
+	return !slices.Contains(names, "") && !slices.ContainsFunc(sampled, isWider) && !spelling.IsValue(names[0])
+}
+
+// allNamed drops a header's empty fields at the end, and names the other empty ones by their place.
+func allNamed(header []string) []string {
+	names := slices.Clone(header[:width(header)])
+	for i, name := range names {
+		if name == "" {
+			names[i] = "column" + strconv.Itoa(i+1)
+		}
+	}
+	return names
+}
+
+// checkPadding refuses a file that is laid out with spaces, all of which an Exact query would take for data.
+// It knows one by a header that is padded as every sampled value under it is.
+func checkPadding(sample []byte, s shape) error {
+	r := newRecords(bytes.NewReader(sample), s.separator)
+	r.exact = true
+	var padded []bool
+	rows := 0
+	for rows < sampleRecords && r.next() == nil {
+		if r.start == s.headerLine {
+			padded = slices.Repeat([]bool{true}, len(r.fields))
+		}
+		if r.start > s.headerLine {
+			rows++
+		}
+		for i, field := range r.fields[:min(len(r.fields), len(padded))] {
+			isBlankRow := r.start > s.headerLine && field == ""
+			padded[i] = padded[i] && (isBlankRow || !r.quoted[i] && field != strings.TrimSpace(field))
+		}
+	}
+	if at := slices.Index(padded, true); at >= 0 && rows > 0 {
+		return fmt.Errorf("column %d is padded with spaces, in the header too, and cells are never trimmed; export without the padding", at+1)
+	}
+	return nil
 }
 
 // namedHeader finds the record that has the query's columns. A title may be such a name too, but the header is wider.

@@ -1,5 +1,5 @@
-// Package tabular streams the rows of a CSV, JSON Lines or Parquet file, however it was saved. A file that cannot be read
-// to its end is an error, never fewer rows.
+// Package tabular streams the rows of a CSV, JSON Lines, Parquet or xlsx file, however it was saved. A file that
+// cannot be read to its end is an error, never fewer rows.
 package tabular
 
 import (
@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"sverka/internal/charset"
+	"sverka/internal/row"
 	"sverka/internal/spelling"
 	"sverka/internal/suggest"
 )
@@ -28,14 +29,28 @@ type Query struct {
 	Ragged bool
 	// Charset turns a text file into UTF-8.
 	Charset charset.Decoder
+	// Sheet names the sheet of a workbook. Without it, only one sheet may hold a table that has the Columns.
+	Sheet string
+
+	// Exact reads a file as data to compare: no cell is trimmed, no row of NULLs is skipped, and names match only exactly.
+	Exact bool
 }
 
-// Cell is one value, without outer spaces. NULL is empty.
+// Cell is one value. Unless the query is Exact, it has no outer spaces.
 type Cell struct {
 	Text string
+	// Null tells NULL from empty text. In CSV it is an empty field without quotes.
+	Null bool
 	// Typed says that the file stores a number, not text that looks like one.
 	Typed bool
+	// String says that the file stores a JSON string, of which Text is the content.
+	String bool
+	// Binary says that the file stores bytes, which may or may not be text.
+	Binary bool
 }
+
+// null is the Cell of a NULL.
+var null = Cell{Null: true}
 
 // Row holds a cell for each column of the query. Cells is reused for the next row.
 type Row struct {
@@ -51,6 +66,8 @@ type Layout struct {
 	Columns []string
 	// Sparse says that Columns are only those which some row has: JSON has no header, and its writers leave out nulls.
 	Sparse bool
+	// Kinds has the kind of each of Columns, in a file that declares them.
+	Kinds []row.Kind
 }
 
 type format int
@@ -60,6 +77,7 @@ const (
 	csvFormat
 	jsonFormat
 	parquetFormat
+	workbookFormat
 )
 
 const gzipExtension = ".gz"
@@ -88,6 +106,8 @@ func formatOf(name string) format {
 		return jsonFormat
 	case ".parquet", ".parq", ".pq":
 		return parquetFormat
+	case ".xlsx", ".xlsm":
+		return workbookFormat
 	}
 	return unknownFormat
 }
@@ -105,16 +125,37 @@ func Read(name string, file *io.SectionReader, query Query, yield func(Row) erro
 	case zipped || bytes.HasPrefix(start, []byte("\x1f\x8b")):
 		return readGzip(name, stream, formatOf(plain), query, yield)
 	case string(start) == parquetMagic || formatOf(plain) == parquetFormat:
-		columns, err := readParquet(file, query, yield)
-		return Layout{Unit: "row", Columns: columns}, err
+		return readParquet(file, query, yield)
+	case string(start) == zipMagic:
+		return readWorkbook(file, query, yield)
+	case formatOf(plain) == workbookFormat:
+		return Layout{}, errors.New("the file is no xlsx workbook, or has a password; save it as xlsx without one")
 	}
 	return readText(query.Charset.Reader(name, stream), formatOf(plain), query, yield)
+}
+
+// errEnough stops a read that has seen all it needs.
+var errEnough = errors.New("enough has been read")
+
+// Describe returns a file's layout. It reads no further than the first row, unless the file is JSON.
+func Describe(name string, file *io.SectionReader, query Query) (Layout, error) {
+	layout, err := Read(name, file, query, func(Row) error { return errEnough })
+	switch {
+	case !errors.Is(err, errEnough):
+		return layout, err
+	case layout.Sparse:
+		return Read(name, file, query, func(Row) error { return nil })
+	}
+	return layout, nil
 }
 
 func readGzip(name string, zipped io.Reader, named format, query Query, yield func(Row) error) (layout Layout, err error) {
 	stream, damage := gzip.NewReader(zipped)
 	if damage == nil {
 		layout, err = readText(query.Charset.Reader(name, stream), named, query, yield)
+		if errors.Is(err, errEnough) {
+			return layout, err
+		}
 		// Damage shows first as a strange row. The rest of the stream tells whether that was the cause.
 		_, damage = io.Copy(io.Discard, stream)
 	}
@@ -131,7 +172,7 @@ func readText(stream io.Reader, named format, query Query, yield func(Row) error
 		return Layout{}, err
 	}
 	if kind := binaryKind(sample); kind != "" {
-		return Layout{}, fmt.Errorf("the file is %s, not CSV, JSON Lines or Parquet", kind)
+		return Layout{}, fmt.Errorf("the file is %s, not CSV, JSON Lines, Parquet or xlsx", kind)
 	}
 	if named == jsonFormat || named != csvFormat && bytes.HasPrefix(bytes.TrimSpace(sample), []byte("{")) {
 		columns := map[string]bool{}
@@ -150,7 +191,7 @@ func (q Query) locate(names []string) ([]int, error) {
 	places := make([]int, len(q.Columns))
 	for i, column := range q.Columns {
 		found := matching(names, func(name string) bool { return name == column })
-		if len(found) == 0 {
+		if len(found) == 0 && !q.Exact {
 			folded := spelling.Column(column)
 			found = matching(names, func(name string) bool { return spelling.Column(name) == folded })
 		}
@@ -166,6 +207,14 @@ func (q Query) locate(names []string) ([]int, error) {
 		}
 	}
 	return places, nil
+}
+
+// trim cuts a cell's outer spaces, unless the query is Exact.
+func (q Query) trim(text string) string {
+	if q.Exact {
+		return text
+	}
+	return strings.TrimSpace(text)
 }
 
 func (q Query) requires(column int) bool { return column < len(q.Columns)-q.Optional }
