@@ -19,6 +19,10 @@ type Config struct {
 
 	// Tables are in the order in which they apply: the globs as the file lists them, then the exact names.
 	Tables []Table
+
+	// Where and TargetWhere come from the command line. They narrow every selected table, beside its own filter.
+	Where       string `json:",omitempty"`
+	TargetWhere string `json:",omitempty"`
 }
 
 // Table is one entry: the settings of a source table, or of all that a glob matches. Columns are named as on the source.

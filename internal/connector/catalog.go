@@ -13,6 +13,10 @@ type Catalog struct {
 	Engine string  `json:"engine"`
 	Tables []Table `json:"tables"`
 
+	// Views are compared only when named. Queries are the config's for this side, each under its entry's name.
+	Views   []Table `json:"views,omitempty"`
+	Queries []Table `json:"queries,omitempty"`
+
 	// Fed says that replication writes to this database, so that rows may be in flight.
 	Fed bool `json:"fed,omitempty"`
 
@@ -31,11 +35,29 @@ func InstanceOf(marks ...string) string {
 	return hex.EncodeToString(sum[:16])
 }
 
-// Table is an entity: a plain table, or the root of a partitioned one.
+// TableKind says what holds an entity's rows, where that is not a table.
+type TableKind string
+
+// The kinds. None of them is ever written.
+const (
+	KindView  TableKind = "view" // a materialized one too
+	KindQuery TableKind = "query"
+	KindFile  TableKind = "file"
+)
+
+// Table is an entity: a plain table, the root of a partitioned one, or what Kind says.
 type Table struct {
 	Schema  string   `json:"schema,omitempty"` // empty on engines that have none
 	Name    string   `json:"name"`
 	Columns []Column `json:"columns"`
+
+	Kind TableKind `json:"kind,omitempty"`
+
+	// Query is the SQL of a KindQuery. Each side takes it from its own config, and never from the other side.
+	Query string `json:"-"`
+
+	// Unreadable says why the columns of a file or a query could not be told.
+	Unreadable string `json:"unreadable,omitempty"`
 
 	// Key is the primary key, or else a unique not-null one. A table with neither is a multiset.
 	Key         []string     `json:"key,omitempty"`
@@ -59,6 +81,9 @@ func (t *Table) Entity() string {
 	return t.Schema + "." + t.Name
 }
 
+// Writable reports whether a repair may write to the entity.
+func (t *Table) Writable() bool { return t.Kind == "" }
+
 // Column is one column of a table.
 type Column struct {
 	Name      string   `json:"name"`
@@ -66,6 +91,9 @@ type Column struct {
 	Native    string   `json:"native,omitempty"`    // the engine's own name for the type
 	Generated bool     `json:"generated,omitempty"` // compared, never written
 	NotNull   bool     `json:"not_null,omitempty"`
+
+	// Untyped marks a file's column of bare text, which is read by the type of the other side's column.
+	Untyped bool `json:"untyped,omitempty"`
 
 	// Surrogate marks an invisible counter that numbers the rows of one server, and means nothing on another.
 	Surrogate bool `json:"surrogate,omitempty"`

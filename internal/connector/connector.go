@@ -31,6 +31,12 @@ type Database interface {
 	Close()
 }
 
+// Querier is a Database that speaks SQL, and so can read a Table of KindQuery.
+type Querier interface {
+	// Describe returns the columns of a SELECT. Like every read of the query, it runs in a read-only transaction.
+	Describe(ctx context.Context, query string) ([]Column, error)
+}
+
 // Snapshot reads one consistent state. Scan may be called concurrently; the other methods may not.
 // A row that cannot be seen or read is an error, never an absence.
 type Snapshot interface {

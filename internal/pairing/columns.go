@@ -18,11 +18,13 @@ const defaultCursor = "updated_at"
 // pairColumns makes the two views. It returns a mistake in the config; what the schemas lack goes to t.Err.
 func (t *Table) pairColumns(from, to *connector.Table, cfg *config.Config, settings config.Table) error {
 	columns := &configuredColumns{cfg: cfg, table: from, names: columnNames(from)}
+	key := columns.key(settings.Key)
+	t.KeyIsDeclared = len(settings.Key) > 0
 	ignored := map[*connector.Column]bool{}
 	for _, name := range settings.Ignore {
 		column := columns.find(name)
-		if column != nil && slices.Contains(from.Key, column.Name) {
-			return cfg.Errorf(name.Line, "%s is part of the key of %s, and cannot be ignored", column.Name, t.Entity)
+		if column != nil && slices.Contains(key, column.Name) {
+			return cfg.Errorf(name.Line, "%s is part of the key of %s, and cannot be ignored unless another is declared with key", column.Name, t.Entity)
 		}
 		ignored[column] = true
 	}
@@ -42,7 +44,7 @@ func (t *Table) pairColumns(from, to *connector.Table, cfg *config.Config, setti
 	for _, ours := range columns.names.items {
 		switch theirs := counterparts[ours]; {
 		case ignored[ours]:
-		case ours.Surrogate && (theirs == nil || theirs.Surrogate): // each server numbers its rows in its own way
+		case ours.Surrogate && !slices.Contains(key, ours.Name) && (theirs == nil || theirs.Surrogate): // each server numbers its rows in its own way
 		case theirs == nil:
 			lacking = append(lacking, ours.Name)
 		default:
@@ -56,12 +58,8 @@ func (t *Table) pairColumns(from, to *connector.Table, cfg *config.Config, setti
 	case len(source.Columns) == 0 && len(from.Columns) > 0:
 		t.Err = errors.New("the config ignores all its columns")
 	default:
-		// A source with no key borrows the target's, so that a changed row is one change and not two.
-		if source.Key = indexes(source, from.Key); len(source.Key) == 0 {
-			source.Key = indexes(target, comparedKey(target))
-			source.KeyIsBorrowed = len(source.Key) > 0
-		}
-		target.Key = source.Key
+		chooseKey(source, target, key)
+		adoptTypes(source, target, columns, settings)
 		t.Err = t.chooseTypes(source, target, columns, settings)
 		if t.Err != nil {
 			break

@@ -58,10 +58,14 @@ type Table struct {
 	Err error
 
 	Source, Target *connector.View
-	Partition      Format
-	Label          Format
-	Version        int // index of the version column, or -1
-	Cursor         int // index of the incremental loader's column, or -1
+
+	// KeyIsDeclared says that the config has chosen the key, which an audit must then prove to be unique.
+	KeyIsDeclared bool
+
+	Partition Format
+	Label     Format
+	Version   int // index of the version column, or -1
+	Cursor    int // index of the incremental loader's column, or -1
 
 	// Rules are those in force, by column.
 	Rules []ColumnRule
@@ -125,10 +129,13 @@ func (p *Plan) TablesRead(side protocol.Side) []*connector.Table {
 // Pair fails for a mistake in the config or the selection, and for a repair in the wrong direction.
 // A table that merely cannot be paired carries its own Err.
 func Pair(source, target Offer, cfg *config.Config) (*Plan, error) {
+	source, target = withViewsAndQueries(source, target, cfg)
 	if err := errors.Join(source.Selection.check(source.Catalog, protocol.Source), target.Selection.check(target.Catalog, protocol.Target)); err != nil {
 		return nil, err
 	}
 	p := &pairer{cfg: cfg, source: tableNames(source, source.Selection), target: tableNames(target, source.Selection), plan: &Plan{byEntity: map[string]*Table{}}}
+	p.targetViews = target.Catalog.Views
+	p.repairs = source.Repairs && target.Repairs
 	warning, err := checkDirection(source, target)
 	if err != nil {
 		return nil, err
@@ -144,6 +151,7 @@ func Pair(source, target Offer, cfg *config.Config) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	taken := p.pairTargetQueries(entries, counterparts, target.Catalog.Queries)
 	settings, err := p.settings(entries, counterparts)
 	if err != nil {
 		return nil, err
@@ -152,7 +160,6 @@ func Pair(source, target Offer, cfg *config.Config) (*Plan, error) {
 	p.plan.SourceInstance = source.Catalog.Instance
 	p.plan.TargetInstance = target.Catalog.Instance
 	oneDatabase := source.Catalog.Instance != "" && source.Catalog.Instance == target.Catalog.Instance
-	taken := map[*connector.Table]bool{}
 	for _, from := range p.source.items {
 		to := counterparts[from]
 		taken[to] = true
@@ -181,7 +188,7 @@ func Pair(source, target Offer, cfg *config.Config) (*Plan, error) {
 		}
 	}
 	for _, to := range p.target.items {
-		if !taken[to] && source.Selection.selects(to) && target.Selection.selects(to) {
+		if !taken[to] && to.Kind != connector.KindView && source.Selection.selects(to) && target.Selection.selects(to) {
 			p.plan.TargetOnly = append(p.plan.TargetOnly, to.Entity())
 		}
 	}
@@ -196,6 +203,8 @@ func Pair(source, target Offer, cfg *config.Config) (*Plan, error) {
 type pairer struct {
 	cfg            *config.Config
 	source, target *names[*connector.Table]
+	targetViews    []connector.Table // those that nothing names too
+	repairs        bool
 	plan           *Plan
 }
 
@@ -206,6 +215,10 @@ func (p *pairer) add(from, to *connector.Table, settings config.Table, selected 
 		return nil
 	}
 	p.plan.Tables, p.plan.byEntity[t.Entity] = append(p.plan.Tables, t), t
+	if from.Unreadable != "" {
+		t.Err = fmt.Errorf("on the source: %s", from.Unreadable)
+		return nil
+	}
 	if to == nil && settings.Target.Table.Text != "" {
 		t.Err = fmt.Errorf("the target has no table %s; create it, name its counterpart in --config, or add --exclude %s", settings.Target.Table.Text, t.Entity)
 		return nil
@@ -213,6 +226,16 @@ func (p *pairer) add(from, to *connector.Table, settings config.Table, selected 
 	if to == nil {
 		t.Err = fmt.Errorf("the target has no such table; create it, name its counterpart in --config, or add --exclude %s%s", t.Entity, p.lookalike(from))
 		return nil
+	}
+	if to.Unreadable != "" {
+		t.Err = fmt.Errorf("on the target: %s", to.Unreadable)
+		return nil
+	}
+	if selected {
+		settings = narrowed(settings, p.cfg)
+	}
+	if selected && p.repairs && !to.Writable() {
+		p.warn("the target's %s is a %s, so it is compared and never written", to.Entity(), to.Kind)
 	}
 	return t.pairColumns(from, to, p.cfg, settings)
 }
@@ -222,6 +245,9 @@ func (p *pairer) lookalike(from *connector.Table) string {
 	var candidates []string
 	for _, to := range p.target.loose[loose(from.Name)] {
 		candidates = append(candidates, to.Entity())
+	}
+	if len(candidates) == 0 && slices.ContainsFunc(p.targetViews, func(view connector.Table) bool { return view.Name == from.Name }) {
+		return " (the target has a view of this name, which is compared when --table or the config names it)"
 	}
 	if len(candidates) == 0 {
 		return ""

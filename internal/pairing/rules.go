@@ -3,6 +3,7 @@ package pairing
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"sverka/internal/config"
 	"sverka/internal/connector"
@@ -57,6 +58,11 @@ func (t *Table) InForce() protocol.InForce {
 			if where := t.View(side).Where; where != "" {
 				in.Filters = append(in.Filters, fmt.Sprintf("on the %s: %s", side, where))
 			}
+		}
+	}
+	for _, side := range []protocol.Side{protocol.Source, protocol.Target} {
+		if query := t.View(side).Table.Query; query != "" {
+			in.Filters = append(in.Filters, fmt.Sprintf("on the %s: %s", side, strings.Join(strings.Fields(query), " ")))
 		}
 	}
 	for _, constant := range t.Target.Constants {

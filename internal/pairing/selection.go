@@ -38,6 +38,11 @@ func matches(t *connector.Table) func(glob string) bool {
 // check refuses a --table that matches nothing, since comparing nothing would look like success.
 func (s Selection) check(catalog connector.Catalog, side protocol.Side) error {
 	if glob, hint, ok := unmatched(s.Include, catalog.Tables); ok {
+		if at := slices.IndexFunc(pointers(catalog.Views), func(view *connector.Table) bool { return matches(view)(glob) }); at >= 0 {
+			hint = fmt.Sprintf("; a view, such as %s, is compared only when named exactly", catalog.Views[at].Entity())
+		} else {
+			_, hint, _ = unmatched([]string{glob}, slices.Concat(catalog.Tables, catalog.Views))
+		}
 		return fmt.Errorf("--table %q matches no table of the %s%s", glob, side, hint)
 	}
 	return nil

@@ -10,6 +10,12 @@ import (
 // Spells reports whether some text is a value of the type, and so compares by its meaning.
 func Spells(as Type, text string) bool {
 	var b Builder
+	return b.Spells(as, text)
+}
+
+// Spells is the function of that name in the builder's memory. It empties the builder.
+func (b *Builder) Spells(as Type, text string) bool {
+	b.Reset()
 	return b.parse(as, text)
 }
 

@@ -70,6 +70,9 @@ func (s *sideScan) reportOf(table *tableScan, id, runID string) protocol.Report 
 		report.VersionHash = fmt.Sprintf("versions64:%016x", p.fingerprint.Versions)
 	}
 	report.Buckets = table.digester.Scheme()
+	if p.repeatsKey {
+		askForAllItems(&report)
+	}
 	report.Confirm = true // we answer rechecks
 	report.Live = s.side.MayLag()
 	if where := table.pair.View(s.side.Name).Where; where != "" {

@@ -114,6 +114,7 @@ func (s *sideScan) readTable(ctx context.Context, snapshot connector.Snapshot, t
 		table.err = s.tableError(err)
 	} else {
 		table.setDigester(digester)
+		table.err = s.tableError(table.findRepeatedKeys(ctx, s.side.Name))
 	}
 	return context.Cause(ctx)
 }
@@ -140,7 +141,7 @@ func (s *sideScan) errors() map[string]string {
 func (s *sideScan) emptyTables() []string {
 	var entities []string
 	for entity, table := range s.tables {
-		if table.err == nil && table.only == nil && table.count() == 0 {
+		if table.err == nil && table.only == nil && table.count() == 0 && table.mayBeFilled() {
 			entities = append(entities, entity)
 		}
 	}

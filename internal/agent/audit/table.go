@@ -23,6 +23,9 @@ type partition struct {
 	fingerprint digest.Fingerprint
 	brokenRefs  []protocol.ReportError
 	reported    bool
+
+	// repeatsKey says that two of its rows have one declared key.
+	repeatsKey bool
 }
 
 func newTableScan(pair *pairing.Table, only []string) *tableScan {
@@ -41,6 +44,11 @@ func (t *tableScan) setDigester(digester digest.Digester) {
 	for id, fingerprint := range digester.Fingerprints() {
 		t.partition(id).fingerprint = fingerprint
 	}
+}
+
+// mayBeFilled says that a repair may stream the table unseen. It would then choose among the rows of a repeated key.
+func (t *tableScan) mayBeFilled() bool {
+	return t.pair.Target.Table.Writable() && !t.pair.KeyIsDeclared
 }
 
 func (t *tableScan) covers(id string) bool { return t.only == nil || t.only[id] }

@@ -76,7 +76,7 @@ func auditedHash(d *protocol.Discrepancy) string {
 // a rule makes one of two keys.
 // It is a lookup of its own, so that confirm need hold no row.
 func (p *Plan) ambiguousUIDs(ctx context.Context, snapshot connector.Snapshot, table *pairing.Table, uids []string) (map[string]bool, error) {
-	if len(table.Source.Key) == 0 || len(table.Source.Table.Key) > 0 && !table.Source.KeyHasRules() {
+	if len(table.Source.Key) == 0 || len(table.Source.Table.Key) > 0 && !table.KeyIsDeclared && !table.Source.KeyHasRules() {
 		return nil, nil
 	}
 	ambiguous := map[string]bool{}

@@ -89,6 +89,9 @@ func (p *Plan) insert(ctx context.Context, step Step, add func(Change) error) er
 func (p *Plan) mend(ctx context.Context, tables []*pairing.Table, kinds []protocol.Kind, add func(Change) error) error {
 	for _, table := range tables {
 		err := p.wanted(ctx, table, kinds, func(page []protocol.Discrepancy) error {
+			if !table.Target.Table.Writable() {
+				return nil
+			}
 			return Read(ctx, p.Audit.Source, add, func(snapshot connector.Snapshot, add func(Change) error) error {
 				return p.confirm(ctx, snapshot, table, page, add)
 			})

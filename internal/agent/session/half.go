@@ -43,8 +43,9 @@ func (h *Half) ReadCatalog(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("list the tables of the %s: %w", h.Side.Name, err)
 	}
+	catalog.Queries = describeQueries(ctx, h.Side.DB, h.Config, h.Side.Name)
 	h.Offer.Catalog = catalog
-	return nil
+	return context.Cause(ctx)
 }
 
 func (h *Half) greeting(e exchange) Greeting {

@@ -147,6 +147,9 @@ func (b *batchWriter) change(object *protocol.BatchObject) (connector.Change, er
 	if table == nil {
 		return connector.Change{}, fmt.Errorf("%s is not a table of this run", object.Entity)
 	}
+	if to := table.Target.Table; !to.Writable() {
+		return connector.Change{}, fmt.Errorf("the target's %s is a %s, which is never written", to.Entity(), to.Kind)
+	}
 	ifMatch, err := body.DecodeIfMatch(object.IfMatch)
 	if err != nil {
 		return connector.Change{}, err

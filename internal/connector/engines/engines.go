@@ -8,13 +8,14 @@ import (
 	"strings"
 
 	"sverka/internal/connector"
+	"sverka/internal/connector/file"
 	"sverka/internal/connector/mysql"
 	"sverka/internal/connector/odata"
 	"sverka/internal/connector/postgres"
 	"sverka/internal/connector/sqlite"
 )
 
-const forms = "postgres://, mysql://, sqlite:PATH or odata+https://"
+const forms = "postgres://, mysql://, sqlite:PATH, file:PATH or odata+https://"
 
 type engine struct {
 	name     string
@@ -27,6 +28,8 @@ func engineOf(databaseURL string) (engine, error) {
 	switch {
 	case scheme == "sqlite":
 		return engine{"sqlite", opener(sqlite.Open), sqlite.Identity}, nil
+	case scheme == "file":
+		return engine{"file", opener(file.Open), file.Identity}, nil
 	case !strings.HasPrefix(rest, "//") || strings.Trim(scheme, "abcdefghijklmnopqrstuvwxyz0123456789+") != "":
 		return engine{}, errors.New("a database URL must begin with " + forms)
 	}

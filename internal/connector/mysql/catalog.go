@@ -67,9 +67,9 @@ func (c *catalog) each(ctx context.Context, list, view, rest string, visit func(
 }
 
 func (c *catalog) readTables(ctx context.Context) error {
-	rows, err := c.query(ctx, "engine, table_rows", "tables", " AND table_type IN ('BASE TABLE', 'SYSTEM VERSIONED') ORDER BY table_name")
+	rows, err := c.query(ctx, "engine, table_rows, table_type", "tables", " AND table_type IN ('BASE TABLE', 'SYSTEM VERSIONED', 'VIEW') ORDER BY table_name")
 	for _, r := range rows {
-		table := &sqlbase.Table{Name: r[0], Details: storage(r[1]), Rows: int64(number(r[2]))}
+		table := &sqlbase.Table{Name: r[0], Details: storage(r[1]), Rows: int64(number(r[2])), View: r[3] == "VIEW"}
 		c.tables = append(c.tables, table)
 		c.byName[table.Name] = table
 	}

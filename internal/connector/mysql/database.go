@@ -113,11 +113,12 @@ func (db *Database) Catalog(ctx context.Context) (connector.Catalog, error) {
 	if err != nil {
 		return connector.Catalog{}, err
 	}
-	catalog := connector.Catalog{Engine: "mysql", Instance: connector.InstanceOf(server[0]...)}
-	catalog.Tables, err = sqlbase.Catalog(ctx, &db.engine, s)
+	catalog, err := sqlbase.Catalog(ctx, &db.engine, s)
 	if err != nil {
 		return connector.Catalog{}, err
 	}
+	catalog.Engine = "mysql"
+	catalog.Instance = connector.InstanceOf(server[0]...)
 	catalog.Fed, err = db.replicating(ctx, s)
 	if err != nil {
 		return connector.Catalog{}, err

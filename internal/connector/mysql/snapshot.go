@@ -67,7 +67,7 @@ func touch(ctx context.Context, s *sqlbase.Session, tables []*connector.Table, l
 	var selects []string
 	for _, table := range tables {
 		if unreadable[table.Name] == nil {
-			selects = append(selects, "(SELECT 1 FROM "+dialect.Quote(table.Name)+" LIMIT "+limit+")")
+			selects = append(selects, "(SELECT 1 FROM "+dialect.From(table.Name, table.Query)+" LIMIT "+limit+")")
 		}
 	}
 	if len(selects) == 0 {

@@ -19,7 +19,7 @@ func sample(ctx context.Context, s *sqlbase.Session, table *sqlbase.Table, colum
 		return "", nil
 	}
 	query := fmt.Sprintf("SELECT v FROM (SELECT %s AS v FROM %s LIMIT %d) AS first_rows WHERE LENGTH(v) > 0 LIMIT 1",
-		dialect.Quote(column.Name), dialect.Quote(table.Name), connector.SampledRows)
+		dialect.Quote(column.Name), dialect.From(table.Name, table.Query), connector.SampledRows)
 	found, err := s.Text(ctx, query)
 	if found == "" {
 		found = row.SampleFor(as, t.length)

@@ -25,7 +25,7 @@ SELECT oid FROM pg_catalog.pg_collation WHERE oid >= 16384 AND NOT collisdetermi
 SELECT objid FROM pg_catalog.pg_depend WHERE classid = 1259 AND deptype = 'e';
 SELECT oid, relnamespace, relname, relkind, relispartition, reltuples::pg_catalog.int8, relpages,
 	pg_catalog.has_table_privilege(oid, 'SELECT')
-	FROM pg_catalog.pg_class WHERE oid >= 16384 AND relkind IN ('r', 'p', 'f') AND relpersistence <> 't';
+	FROM pg_catalog.pg_class WHERE oid >= 16384 AND relkind IN ('r', 'p', 'f', 'v', 'm') AND relpersistence <> 't';
 SELECT inhrelid, inhparent FROM pg_catalog.pg_inherits ORDER BY inhrelid, inhseqno;
 SELECT partrelid, partattrs FROM pg_catalog.pg_partitioned_table;
 SELECT attrelid, attnum, attname, atttypid, pg_catalog.format_type(atttypid, atttypmod), attnotnull, attgenerated <> '',
@@ -73,14 +73,23 @@ func (db *Database) Catalog(ctx context.Context) (connector.Catalog, error) {
 	for t := range l.roots {
 		t.gather()
 		tables[tableName{t.Schema, t.Name}] = t
-		catalog.Tables = append(catalog.Tables, t.Table)
+		if t.Kind == connector.KindView {
+			catalog.Views = append(catalog.Views, t.Table)
+		} else {
+			catalog.Tables = append(catalog.Tables, t.Table)
+		}
 	}
-	slices.SortFunc(catalog.Tables, func(a, b connector.Table) int {
-		return cmp.Or(strings.Compare(a.Schema, b.Schema), strings.Compare(a.Name, b.Name))
-	})
+	slices.SortFunc(catalog.Tables, byName)
+	slices.SortFunc(catalog.Views, byName)
 	db.tables.Store(&tables)
+	db.types.Store(&l.types)
+	db.queries.Clear()
 	catalog.Replication, err = db.replication(ctx)
 	return catalog, err
+}
+
+func byName(a, b connector.Table) int {
+	return cmp.Or(strings.Compare(a.Schema, b.Schema), strings.Compare(a.Name, b.Name))
 }
 
 // loader takes the results of catalogQueries in their order.
@@ -145,8 +154,11 @@ func (l *loader) loadTables() {
 		kind := r[3][0]
 		t := &table{
 			Table: connector.Table{Schema: l.schemas[oid(r[1])], Name: string(r[2]), Rows: max(integer(r[5]), 0)},
-			oid:   oid(r[0]), partitioned: kind == 'p', pages: integer(r[6]), addressable: kind != 'f' && isTrue(r[7]),
+			oid:   oid(r[0]), partitioned: kind == 'p', pages: integer(r[6]), addressable: kind != 'f' && kind != 'v' && isTrue(r[7]),
 			foreign: kind == 'f',
+		}
+		if kind == 'v' || kind == 'm' {
+			t.Kind = connector.KindView
 		}
 		l.tables[t.oid] = t
 		isPartition[t.oid] = isTrue(r[4])

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"net"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -33,8 +34,10 @@ type Database struct {
 	// hasSearchPath says that the user has chosen the search_path, and not the server.
 	hasSearchPath bool
 
-	// tables is what the latest Catalog saw.
-	tables atomic.Pointer[map[tableName]*table]
+	// tables and types are what the latest Catalog saw. queries has the []*column of each query described since, by its SQL.
+	tables  atomic.Pointer[map[tableName]*table]
+	types   atomic.Pointer[dataTypes]
+	queries sync.Map
 
 	// stallTimeout is how long Await lets replication stand still.
 	stallTimeout time.Duration

@@ -54,7 +54,7 @@ func (s *selection) isOwn() string {
 // rowsWhere is an item of FROM for the rows that have the constants and meet a filter. It needs an alias, and has the
 // view's columns and the given system columns.
 func (s *selection) rowsWhere(where string, system ...string) string {
-	if where == "" && len(s.constants) == 0 && s.table.ownRows() == "" {
+	if where == "" && len(s.constants) == 0 && s.table.ownRows() == "" && s.table.Kind != connector.KindQuery {
 		return s.table.from()
 	}
 	list := system

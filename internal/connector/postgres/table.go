@@ -63,6 +63,10 @@ type column struct {
 
 // table finds what the latest Catalog saw of a table, and reads the catalog if that saw nothing.
 func (db *Database) table(ctx context.Context, of *connector.Table) (*table, error) {
+	if of.Kind == connector.KindQuery {
+		columns, err := db.queryColumns(ctx, of.Query)
+		return &table{Table: *of, columns: columns}, err
+	}
 	name := tableName{of.Schema, of.Name}
 	if known := db.tables.Load(); known == nil || (*known)[name] == nil {
 		if _, err := db.Catalog(ctx); err != nil {
@@ -75,11 +79,19 @@ func (db *Database) table(ctx context.Context, of *connector.Table) (*table, err
 	return nil, fmt.Errorf("table %s does not exist", of.Entity())
 }
 
-// sql is the table's quoted name.
-func (t *table) sql() string { return quote(t.Schema, t.Name) }
+// sql is the table's quoted name, or a query's alias.
+func (t *table) sql() string {
+	if t.Kind == connector.KindQuery {
+		return quote(t.Name)
+	}
+	return quote(t.Schema, t.Name)
+}
 
 // from names the table with its partitions, and with its heirs only if some of them count. See also ownRows.
 func (t *table) from() string {
+	if t.Kind == connector.KindQuery {
+		return connector.Subquery(t.Query) + " AS " + t.sql()
+	}
 	if t.partitioned || t.inherited {
 		return t.sql()
 	}

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/jackc/pgx/v5/pgconn"
+
+	"sverka/internal/connector"
 )
 
 // The server finds tables by the latest catalog, but shows their rows as of the snapshot. So after TRUNCATE, a
@@ -55,6 +57,9 @@ type tableState struct {
 // checkUnchanged fails if a read did not see its tables as they were when the snapshot began. It ends the read.
 func checkUnchanged(ctx context.Context, conn *pgconn.PgConn, t *table) error {
 	named := literal(t.sql()) + "::pg_catalog.regclass"
+	if t.Kind == connector.KindQuery {
+		named = "0::pg_catalog.regclass"
+	}
 	// The first statement also locks the partitions that the planner has pruned.
 	sql := fmt.Sprintf("SELECT %[1]s::pg_catalog.oid, ARRAY(SELECT relid::pg_catalog.oid FROM pg_catalog.pg_partition_tree(%[1]s));", named)
 	results, err := script(ctx, conn, sql+fmt.Sprintf(familyQuery, named)+lockedQuery+backToSavepoint)
@@ -111,6 +116,8 @@ func (s tableState) change(t *table) string {
 // missed reports whether a member of the snapshot's family holds rows of the table that the read has not seen.
 func (s tableState) missed(t *table, member, parent uint32, read map[uint32]bool) bool {
 	switch {
+	case t.Kind == connector.KindQuery:
+		return false
 	case t.partitioned:
 		return !slices.Contains(s.partitions, member)
 	case t.inherited:

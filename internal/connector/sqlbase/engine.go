@@ -13,8 +13,11 @@ import (
 
 // Engine is what differs between engines when reading.
 type Engine interface {
-	// Tables describes every table, or at least the one named when only is not empty.
+	// Tables describes every table and view, or at least the one named when only is not empty.
 	Tables(ctx context.Context, s *Session, only string) ([]*Table, error)
+
+	// QueryColumn describes a column of a query's result.
+	QueryColumn(result ResultColumn) *Column
 
 	// Codec says how a column's values are read and written when they are compared as a type.
 	Codec(ctx context.Context, s *Session, table *Table, column *Column, as row.Type) (Codec, error)
@@ -42,6 +45,13 @@ type Table struct {
 	Indexes     []Index // the primary key first; without partial indexes
 	ForeignKeys []ForeignKey
 	Rows        int64
+
+	// View says that it is a view. Query is the SQL of one that is only a query.
+	View  bool
+	Query string
+
+	// Scanned says that its rows are looked up by one scan, since a condition on its columns is not sure to find them.
+	Scanned bool
 
 	// RowID names the hidden column that singles a row out, where there is one.
 	RowID string

@@ -89,6 +89,8 @@ func (r *reader) byKey(ctx context.Context, p *plan, l lookup, keys [][]row.Valu
 		seen[id] = statement
 		return visit(stored)
 	}
+	// Without an index each statement would be a scan of its own.
+	mustScan = mustScan || p.table.Scanned || len(probes) > r.dialect.RowsPerStatement && !p.table.View && !p.keyIsIndexed()
 	if mustScan || slices.ContainsFunc(p.key, func(f *field) bool { return f.Incomparable }) {
 		return r.query(ctx, concat(l.head, where(l.condition), l.tail), func(stored []driver.Value) error { return ifWanted(1, stored) })
 	}
@@ -117,6 +119,13 @@ func (c oddKeyCache) dropStale() {
 	maps.DeleteFunc(c, func(_ string, odd *oddKeys) bool { return time.Now().After(odd.trusted) })
 }
 
+// keyIsIndexed reports whether some index has a column of the key.
+func (p *plan) keyIsIndexed() bool {
+	return slices.ContainsFunc(p.table.Indexes, func(index Index) bool {
+		return slices.ContainsFunc(index.Parts, func(part IndexPart) bool { return p.key.index(part.Column) >= 0 })
+	})
+}
+
 func (p *plan) hasSpellings() bool {
 	return slices.ContainsFunc(p.key, func(f *field) bool { return f.Spellings })
 }
@@ -137,7 +146,7 @@ func (r *reader) oddKeys(ctx context.Context, p *plan) (*oddKeys, error) {
 	odd := &oddKeys{byUID: map[string]map[string][]driver.Value{}}
 	start := time.Now()
 	rows := 0
-	err := r.session.Query(ctx, "SELECT "+p.key.selected("")+" FROM "+p.quoted, nil, func(key []driver.Value) error {
+	err := r.session.Query(ctx, "SELECT "+p.key.selected("")+" FROM "+p.from, nil, func(key []driver.Value) error {
 		odd.note(p, key)
 		rows++
 		return nil

@@ -41,7 +41,7 @@ func (s *Snapshot) Newest(ctx context.Context, view *connector.View, cursor int)
 		if err := s.checkOrder(ctx, p, o); err != nil {
 			return err
 		}
-		query := concat(plain("SELECT "+o.fields.selected("")+" FROM "+p.quoted), p.inScope(),
+		query := concat(plain("SELECT "+o.fields.selected("")+" FROM "+p.from), p.inScope(),
 			plain(" ORDER BY "+strings.Join(o.terms, " DESC, ")+" DESC"))
 		return s.query(ctx, s.dialect.limit(query, 1), func(stored []driver.Value) error {
 			newest = o.fields.values(stored)
@@ -58,7 +58,7 @@ func (s *Snapshot) checkOrder(ctx context.Context, p *plan, o *ordering) error {
 			continue // MySQL would also take a zero date in such a column for NULL
 		}
 		unordered := p.inScope(plain(o.terms[i] + " IS NULL"))
-		found, err := s.session.Text(ctx, s.dialect.Limit("SELECT 1 FROM "+p.quoted+unordered.sql, 1), unordered.args...)
+		found, err := s.session.Text(ctx, s.dialect.Limit("SELECT 1 FROM "+p.from+unordered.sql, 1), unordered.args...)
 		if err != nil {
 			return err
 		}

@@ -40,7 +40,7 @@ func (r *reader) rowQuery(ctx context.Context, p *plan) (*rowQuery, error) {
 		}
 		q.parents = append(q.parents, parent)
 	}
-	q.head.sql += " FROM " + p.quoted
+	q.head.sql += " FROM " + p.from
 	return q, nil
 }
 

@@ -22,6 +22,7 @@ type reader struct {
 	dialect Dialect
 	session *Session
 	tables  map[string]*Table
+	queries map[*connector.Table]*Table
 	fields  map[fieldID]*field
 	odd     oddKeyCache
 }
@@ -34,7 +35,7 @@ type fieldID struct {
 func newReader(engine Engine, session *Session, odd oddKeyCache) *reader {
 	return &reader{
 		engine: engine, dialect: session.dialect, session: session,
-		tables: map[string]*Table{}, fields: map[fieldID]*field{}, odd: odd,
+		tables: map[string]*Table{}, queries: map[*connector.Table]*Table{}, fields: map[fieldID]*field{}, odd: odd,
 	}
 }
 
@@ -93,6 +94,7 @@ type plan struct {
 	view   *connector.View
 	table  *Table
 	quoted string
+	from   string // the item of FROM that goes by the name quoted
 	fields fields // one for each of the view's columns
 	key    fields
 
@@ -100,11 +102,12 @@ type plan struct {
 }
 
 func (r *reader) plan(ctx context.Context, view *connector.View) (*plan, error) {
-	table, err := r.table(ctx, view.Table.Name)
+	table, err := r.tableOrQuery(ctx, view.Table)
 	if err != nil {
 		return nil, err
 	}
 	p := &plan{view: view, table: table, quoted: r.dialect.Quote(table.Name), fields: make(fields, len(view.Columns))}
+	p.from = r.dialect.From(table.Name, table.Query)
 	for i := range view.Columns {
 		p.fields[i], err = r.field(ctx, table, view.Columns[i].Name, &view.Columns[i].As)
 		if err != nil {

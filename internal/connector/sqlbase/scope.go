@@ -120,11 +120,11 @@ func (p *plan) ownFlag() clause {
 
 // ownRows is an item of FROM, which needs an alias, for the rows that are not another's.
 func (p *plan) ownRows() clause {
-	if !p.view.Shared() {
+	if !p.view.Shared() && p.table.Query == "" {
 		return plain(p.quoted)
 	}
 	list := p.fields.join(", ", func(f *field) string { return f.quoted })
-	return concat(plain("(SELECT "+list+" FROM "+p.quoted), where(p.own()), plain(")"))
+	return concat(plain("(SELECT "+list+" FROM "+p.from), where(p.own()), plain(")"))
 }
 
 // completed adds the constants' columns to some names.

@@ -87,7 +87,7 @@ func (s *Snapshot) readChecked(ctx context.Context, view *connector.View, fn fun
 func (s *Snapshot) Scan(ctx context.Context, view *connector.View, filter connector.Filter, sinks []func(*row.Builder) error) error {
 	return s.read(ctx, view, func(p *plan) error {
 		var b row.Builder
-		query := concat(plain("SELECT "+p.fields.selected("")+" FROM "+p.quoted), p.inScope(p.narrow(filter)))
+		query := concat(plain("SELECT "+p.fields.selected("")+" FROM "+p.from), p.inScope(p.narrow(filter)))
 		return s.query(ctx, query, func(stored []driver.Value) error {
 			b.Reset()
 			for i, f := range p.fields {

@@ -15,7 +15,7 @@ import (
 // those rows too. Most columns have none, and are spared the scan for odd keys.
 func (r *reader) findStrayKeys(ctx context.Context, p *plan) error {
 	for _, f := range p.key {
-		condition := " FROM " + p.quoted + " WHERE " + f.Stray.Of(f.quoted)
+		condition := " FROM " + p.from + " WHERE " + f.Stray.Of(f.quoted)
 		if f.Stray == "" || f.Spellings || f.Incomparable || r.odd[condition] != nil {
 			continue
 		}

@@ -9,18 +9,18 @@ import (
 	"sverka/internal/connector"
 )
 
-// Catalog describes all tables of the session's database.
-func Catalog(ctx context.Context, engine Engine, s *Session) ([]connector.Table, error) {
+// Catalog returns a catalog that has the tables and views of the session's database.
+func Catalog(ctx context.Context, engine Engine, s *Session) (connector.Catalog, error) {
 	tables, err := engine.Tables(ctx, s, "")
 	if err != nil {
-		return nil, fmt.Errorf("read the catalog: %w", err)
+		return connector.Catalog{}, fmt.Errorf("read the catalog: %w", err)
 	}
 	byName := make(map[string]*Table, len(tables))
 	for _, t := range tables {
 		byName[t.Name] = t
 	}
-	catalog := make([]connector.Table, len(tables))
-	for i, t := range tables {
+	var catalog connector.Catalog
+	for _, t := range tables {
 		entry := connector.Table{Name: t.Name, Key: t.Key(), Uniques: t.uniques(), Rows: t.Rows}
 		for _, c := range t.Columns {
 			column := c.Column
@@ -34,7 +34,12 @@ func Catalog(ctx context.Context, engine Engine, s *Session) ([]connector.Table,
 					connector.ForeignKey{Columns: fk.Columns, Parent: fk.Parent, ParentColumns: fk.ParentColumns})
 			}
 		}
-		catalog[i] = entry
+		if t.View {
+			entry.Kind = connector.KindView
+			catalog.Views = append(catalog.Views, entry)
+		} else {
+			catalog.Tables = append(catalog.Tables, entry)
+		}
 	}
 	return catalog, nil
 }

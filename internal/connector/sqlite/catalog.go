@@ -28,7 +28,7 @@ type details struct {
 // Tables always describes every table, since any of them may refer to the one that is asked about.
 func (e *engine) Tables(ctx context.Context, s *sqlbase.Session, _ string) ([]*sqlbase.Table, error) {
 	// The definitions stand for the version: schema_version repeats after a rollback, and in a file swapped for another.
-	version, err := s.Text(ctx, "SELECT group_concat(sql, ';') FROM sqlite_schema WHERE type IN ('table', 'index')")
+	version, err := s.Text(ctx, "SELECT group_concat(sql, ';') FROM sqlite_schema WHERE type IN ('table', 'index', 'view')")
 	if err != nil {
 		return nil, err
 	}
@@ -101,8 +101,8 @@ func readTables(ctx context.Context, s *sqlbase.Session) ([]*sqlbase.Table, erro
 	if err != nil {
 		return nil, err
 	}
-	rows, err := s.Texts(ctx, `SELECT name, wr, strict FROM pragma_table_list
-		WHERE schema = 'main' AND type = 'table' AND name NOT LIKE 'sqlite\_%' ESCAPE '\' ORDER BY name`)
+	rows, err := s.Texts(ctx, `SELECT name, wr, strict, type FROM pragma_table_list
+		WHERE schema = 'main' AND type IN ('table', 'view') AND name NOT LIKE 'sqlite\_%' ESCAPE '\' ORDER BY name`)
 	if err != nil {
 		return nil, err
 	}
@@ -112,7 +112,13 @@ func readTables(ctx context.Context, s *sqlbase.Session) ([]*sqlbase.Table, erro
 			continue
 		}
 		table := &sqlbase.Table{Name: r[0], Details: &details{definition: f.definitions[r[0]]}}
-		if err := f.describe(ctx, s, table, r[1] == "0", r[2] == "1"); err != nil {
+		table.View = r[3] == "view"
+		table.Scanned = table.View // the arms of a UNION may convert a value in unlike ways
+		err := f.describe(ctx, s, table, r[1] == "0" && !table.View, r[2] == "1")
+		if table.View && errorCode(err)&0xff == codes.SQLITE_ERROR {
+			continue // it names a table that is gone, or a function that only the file's own application has
+		}
+		if err != nil {
 			return nil, fmt.Errorf("%s: %w", r[0], err)
 		}
 		tables = append(tables, table)

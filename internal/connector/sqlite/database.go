@@ -134,12 +134,14 @@ func (db *Database) Catalog(ctx context.Context) (connector.Catalog, error) {
 	}
 	defer sqlbase.NewSnapshot(&db.engine, s, hooks).Close()
 	db.latest.Store(nil) // for fresh counts of rows
-	tables, err := sqlbase.Catalog(ctx, &db.engine, s)
+	catalog, err := sqlbase.Catalog(ctx, &db.engine, s)
 	if err == nil && hooks.Check != nil {
 		err = hooks.Check("")
 	}
 	host, _ := os.Hostname() // without it the path alone must do
-	return connector.Catalog{Engine: "sqlite", Tables: tables, Instance: connector.InstanceOf(host, db.path)}, err
+	catalog.Engine = "sqlite"
+	catalog.Instance = connector.InstanceOf(host, db.path)
+	return catalog, err
 }
 
 // Snapshot implements connector.Database.

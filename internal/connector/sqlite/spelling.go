@@ -34,7 +34,7 @@ func (e *engine) sample(ctx context.Context, s *sqlbase.Session, table *sqlbase.
 	}
 	table, column = origin(tables, table, column)
 	like := declaredSample(column, as.Kind)
-	query := fmt.Sprintf("SELECT +%[1]s FROM %[2]s WHERE +%[1]s <> '' COLLATE BINARY LIMIT 1", dialect.Quote(column.Name), dialect.Quote(table.Name))
+	query := fmt.Sprintf("SELECT +%[1]s FROM %[2]s WHERE +%[1]s <> '' COLLATE BINARY LIMIT 1", dialect.Quote(column.Name), dialect.From(table.Name, table.Query))
 	err = s.Query(ctx, query, nil, func(values []driver.Value) error {
 		like = values[0]
 		return nil
