@@ -9,11 +9,16 @@ import (
 
 // A row has three forms, which are one and the same in a view with no rules:
 //
-//   - the exact form, which Scan and Build give. Its hash is what Change.IfMatch checks.
+//   - the exact form, which Scan and Build give. Hash gives its hash, which Change.IfMatch checks.
 //   - the normal form, in which the rules have been applied. Uids and partitions are made of it.
 //   - the form on the grid, in which values with a tolerance have been moved too. Its hash is what a scan compares.
 
-// HasRules reports whether some rows may count as equal though their exact hashes differ, or the reverse.
+// HashTellsEquality reports whether two rows are equal exactly when Hash gives the same for both.
+func (v *View) HashTellsEquality() bool {
+	return len(v.Key) == 0 || !slices.ContainsFunc(v.Columns, func(c ViewColumn) bool { return c.Rule != nil || c.HashedAsText })
+}
+
+// HasRules reports whether any column has a rule.
 func (v *View) HasRules() bool {
 	return slices.ContainsFunc(v.Columns, func(c ViewColumn) bool { return c.Rule != nil })
 }

@@ -27,9 +27,15 @@ func (v *View) Hash(values []row.Value) row.Hash {
 	defer builders.Put(b)
 	if len(v.Key) == 0 {
 		v.BuildNormal(b, values)
-	} else {
-		v.Build(b, values)
-		b.Truncate(len(v.compared()))
+		return b.Hash()
+	}
+	b.Reset()
+	for i := range v.compared() {
+		as := v.Columns[i].As
+		if v.Columns[i].HashedAsText {
+			as = row.Type{Kind: row.Text}
+		}
+		b.Value(as, values[i])
 	}
 	return b.Hash()
 }

@@ -36,6 +36,9 @@ type ViewColumn struct {
 
 	// Rule is nil unless the config has rules for the column. An engine need not look at it.
 	Rule *rules.Column
+
+	// HashedAsText says that the exact hash takes the column's portable text, as the hashes of stored decisions do.
+	HashedAsText bool
 }
 
 // Ref is a reference from a view's rows to another view's, declared or not.

@@ -26,6 +26,8 @@ func (t *Table) chooseTypes(source, target *connector.View, columns *configuredC
 	for i := range source.Columns {
 		ours := &source.Columns[i]
 		theirs := &target.Columns[i]
+		ours.HashedAsText = row.WasComparedAsText(ours.Type, theirs.Type)
+		theirs.HashedAsText = ours.HashedAsText
 		pair := rules.Pair{Source: declared(&ours.Column), Target: declared(&theirs.Column), IsKey: slices.Contains(source.Key, i)}
 		bound, err := rules.Bind(pair, rulesOfType(settings, ours.Type.Kind), own[ours.Name])
 		if mistake, ok := errors.AsType[*rules.Mistake](err); ok {

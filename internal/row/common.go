@@ -32,6 +32,16 @@ func Common(a, b Type) Type {
 	return common
 }
 
+// WasComparedAsText reports whether the first release compared two types by their portable text, and rightly so where both
+// spelt a value alike, though they now compare by meaning.
+func WasComparedAsText(a, b Type) bool {
+	was := func(a, b Type) bool {
+		isPlain := b.Kind.IsNumeric() || b.Kind == Bool
+		return a.Kind == JSON && isPlain || a.Kind == Bytes && (isPlain || b.Kind.IsMoment() || b.Kind == Time)
+	}
+	return (was(a, b) || was(b, a)) && !a.Notation.IsStrict() && !b.Notation.IsStrict() && Common(a, b).Kind != Text
+}
+
 // keepsZeros reports whether a column stores 00501 as it is. A dynamic one may make a number of it.
 func (t Type) keepsZeros() bool {
 	return t.Textual || t.Kind.IsText() && !t.Dynamic && !t.Notation.IsStrict()

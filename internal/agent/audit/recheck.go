@@ -127,12 +127,11 @@ func (s *sideScan) findRows(ctx context.Context, snapshot connector.Snapshot, ta
 	return s.side.Lookup(ctx, snapshot, pair, asked.uids, func(uid string, r connector.Row) error {
 		view.Build(&b, r.Values)
 		normal, _ := comparer.Forms(&b)
-		hash := b.Hash()
+		hash := normal.Hash()
 		var extract []byte
 		if needsExtract {
 			extract = extractOf(view, normal)
-		} else if normal != &b {
-			hash = normal.Hash() // as View.Hash has it for a table with no key
+			hash = view.Hash(r.Values)
 		}
 		item := protocol.Item{
 			UID:      protocol.Text(uid),

@@ -24,7 +24,7 @@ const (
 	fieldBytes    = 24
 )
 
-func needsVerdict(view *connector.View) bool { return len(view.Key) > 0 && view.HasRules() }
+func needsVerdict(view *connector.View) bool { return !view.HashTellsEquality() }
 
 // recheckLimit returns how many rows of a table one recheck may ask for, or 0 if the broker's own limit will do.
 func recheckLimit(view *connector.View) int {
