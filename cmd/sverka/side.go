@@ -11,6 +11,7 @@ import (
 
 	"sverka/internal/agent"
 	"sverka/internal/agent/history"
+	"sverka/internal/agent/side"
 	"sverka/internal/config"
 	"sverka/internal/connector"
 	"sverka/internal/connector/engines"
@@ -40,6 +41,7 @@ func addSideFlags(cmd *cobra.Command) *sideFlags {
 	flags.StringArrayVar(&f.variables, "var", nil, "`NAME=VALUE` for ${NAME} in the config's target.constants; repeats")
 	flags.DurationVar(&f.Settle, "settle", 0, "how long to wait before reading a differing row again, on a target that lags")
 	flags.IntVar(&f.Jobs, "jobs", min(max(runtime.NumCPU()/2, 1), 4), "a side reads `N` tables, or ranges of a large one, at once")
+	flags.StringVar((*string)(&f.HashIn), "hash-in", string(side.HashInAuto), "`WHERE` rows are hashed: agent, database, or auto, which measures the line")
 	addNotifyFlag(flags, &f.Notify)
 	return f
 }
@@ -61,6 +63,8 @@ func (f *sideFlags) complete() (err error) {
 		return fmt.Errorf("--triggers must be on or off, not %q", f.triggers)
 	case f.Jobs < 1 || f.Jobs > 64:
 		return errors.New("--jobs must be from 1 to 64")
+	case f.HashIn != side.HashInAuto && f.HashIn != side.HashInAgent && f.HashIn != side.HashInDatabase:
+		return fmt.Errorf("--hash-in must be agent, database or auto, not %q", f.HashIn)
 	case f.Settle < 0:
 		return errors.New("--settle cannot be negative")
 	}

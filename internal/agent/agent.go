@@ -36,6 +36,9 @@ type Options struct {
 	// Jobs is how many tables, or ranges of a large one, a side reads at once.
 	Jobs int
 
+	// HashIn says where rows are hashed. Of two agents the source decides, but either may insist on side.HashInAgent.
+	HashIn side.HashIn
+
 	// Settle is how long the target waits before it reads a differing row again, when it cannot tell what feeds it.
 	Settle time.Duration
 
@@ -79,7 +82,7 @@ func connect(ctx context.Context, name protocol.Side, open Opener, link *client.
 		return nil, fmt.Errorf("connect to the %s: %w", name, err)
 	}
 	half := &session.Half{
-		Side:   side.Side{Name: name, DB: db, Link: link, Progress: options.Progress, Jobs: max(options.Jobs, 1)},
+		Side:   side.Side{Name: name, DB: db, Link: link, Progress: options.Progress, Jobs: max(options.Jobs, 1), HashIn: options.HashIn},
 		Config: options.Config,
 		Settle: options.Settle,
 		Offer:  pairing.Offer{Selection: options.Selection, Repairs: options.Repair, AllowReverse: options.AllowReverse},

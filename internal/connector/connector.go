@@ -61,6 +61,9 @@ type Snapshot interface {
 	// Pager reads this snapshot in pages. It is nil unless Capabilities.Paging is set.
 	Pager() Pager
 
+	// ChunkHasher has the server hash this snapshot's rows. It is nil where the engine cannot.
+	ChunkHasher() ChunkHasher
+
 	Close()
 }
 

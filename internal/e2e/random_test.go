@@ -25,14 +25,16 @@ func TestRandomSchemas(t *testing.T) {
 			})
 			p := newPair(t, "", random.script(onSource), random.script(onTarget))
 
-			p.run(1, "audit")
+			p.requireSameFindings()
+			hashIn := []string{"database", "agent"}[seed%2]
+			p.run(1, "audit", "--hash-in", hashIn)
 			found := p.open()
 			for i := range found {
 				found[i] = copyUID.ReplaceAllString(found[i], "")
 			}
 			require.ElementsMatch(t, random.drift(), found)
 
-			p.run(0, "sync", "--extra", "delete")
+			p.run(0, "sync", "--extra", "delete", "--hash-in", hashIn)
 			for _, table := range random.tables {
 				// A row's own text, unlike its JSON, tells SQL's NULL from JSON's.
 				rows := fmt.Sprintf("select %s::text from %[1]s", table.name)

@@ -58,6 +58,9 @@ func tryUnlike(t *testing.T, c *unlike.Case, source, target *enginetest.DB, brok
 
 	audit := p.runUnlike(c.Config(""), "audit", flags...)
 	audit.require(t, c.Verdicts(original, before))
+	if source.Engine.Name == target.Engine.Name && source.Engine.Name != enginetest.SQLite.Name {
+		p.runUnlike(c.Config(""), "audit", append(flags, "--hash-in", "database")...).require(t, c.Verdicts(original, before))
+	}
 	narrower := p.runUnlike(c.Config("n > 4"), "audit", flags...)
 	require.Equal(t, audit.DiscrepanciesOpen, narrower.DiscrepanciesOpen, "open on the link after a narrower audit")
 

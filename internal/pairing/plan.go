@@ -40,6 +40,9 @@ type Plan struct {
 	// ComparesWithItself says that both sides are one database, and some selected table is its own counterpart.
 	ComparesWithItself bool
 
+	// SameEngine says that both sides are one kind of database.
+	SameEngine bool
+
 	// Warnings say what the user should know of the pairing, such as rows or columns that are not compared.
 	Warnings []string
 
@@ -159,6 +162,7 @@ func Pair(source, target Offer, cfg *config.Config) (*Plan, error) {
 
 	p.plan.SourceInstance = source.Catalog.Instance
 	p.plan.TargetInstance = target.Catalog.Instance
+	p.plan.SameEngine = source.Catalog.Engine == target.Catalog.Engine
 	oneDatabase := source.Catalog.Instance != "" && source.Catalog.Instance == target.Catalog.Instance
 	for _, from := range p.source.items {
 		to := counterparts[from]

@@ -6,10 +6,12 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"sverka/internal/agent/chunk"
 	"sverka/internal/agent/digest"
 	"sverka/internal/agent/digest/spool"
 	"sverka/internal/agent/side"
 	"sverka/internal/connector"
+	"sverka/internal/protocol"
 	"sverka/internal/row"
 )
 
@@ -22,6 +24,9 @@ type sideScan struct {
 	request Request
 	file    *spool.File
 	tables  map[string]*tableScan // by entity
+
+	// remainders has, by entity, the tables that need not be read whole.
+	remainders map[string]*digest.Remainder
 }
 
 // scanSide reads every table of the audit from one snapshot. A table that cannot be read keeps its error and stops nothing.
@@ -72,6 +77,9 @@ func (s *sideScan) knownPartitions(ctx context.Context) (map[string][]string, er
 
 // read takes the small tables several at once, and then the large ones each with all jobs.
 func (s *sideScan) read(ctx context.Context, snapshot connector.Snapshot) error {
+	if err := s.hashInDatabase(ctx, snapshot); err != nil {
+		return err
+	}
 	var large []*tableScan
 	var small errgroup.Group
 	small.SetLimit(s.side.Jobs)
@@ -100,6 +108,28 @@ func (s *sideScan) read(ctx context.Context, snapshot connector.Snapshot) error 
 	return context.Cause(ctx)
 }
 
+// hashInDatabase sets s.remainders, together with the other half.
+func (s *sideScan) hashInDatabase(ctx context.Context, snapshot connector.Snapshot) (err error) {
+	part := chunk.Audit{Side: s.side, Snapshot: snapshot, RunID: s.request.RunID, HashIn: s.request.HashIn}
+	for _, table := range s.request.Subset.Tables(s.side.Pairing) {
+		if table.Err == nil {
+			part.Tables = append(part.Tables, table)
+		}
+	}
+	if s.side.Name == protocol.Target {
+		s.remainders, err = chunk.Follow(ctx, part)
+		return err
+	}
+	result, err := chunk.Lead(ctx, part)
+	s.remainders = result.Remainders
+	if s.request.Number == 1 {
+		for _, warning := range result.Warnings() {
+			s.side.Progress.Warn(warning)
+		}
+	}
+	return err
+}
+
 // readTable returns an error only when the whole audit is being stopped. Any other is the table's own.
 func (s *sideScan) readTable(ctx context.Context, snapshot connector.Snapshot, table *tableScan, jobs int) error {
 	digester, err := digest.Scan(ctx, snapshot, s.file, digest.ScanOptions{
@@ -107,6 +137,7 @@ func (s *sideScan) readTable(ctx context.Context, snapshot connector.Snapshot, t
 		Table:      table.pair,
 		Partitions: table.only,
 		Grids:      s.request.Grids[table.pair.Entity],
+		Remainder:  s.remainders[table.pair.Entity],
 		Jobs:       jobs,
 		Progress:   s.side.Progress.Add,
 	})

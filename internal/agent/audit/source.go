@@ -21,8 +21,9 @@ type Request struct {
 	// Fill says that the source will stream the tables that are empty on the target, and not list their rows.
 	Fill bool `json:"fill,omitzero"`
 
-	// Grids is set by Target.OrderAudit too.
-	Grids Grids `json:"grids,omitempty"`
+	// HashIn and Grids are set by Target.OrderAudit too.
+	HashIn side.HashIn `json:"hash_in,omitempty"`
+	Grids  Grids       `json:"grids,omitempty"`
 }
 
 // Target is the other half, as the source's part of an audit needs it.

@@ -36,6 +36,9 @@ type ScanOptions struct {
 	// Grids has, by column, the grid that both sides use for a tolerance.
 	Grids map[int]int
 
+	// Remainder is nil unless only part of the table is to be read.
+	Remainder *Remainder
+
 	// Jobs is how many ranges of the table may be read at once.
 	Jobs int
 
@@ -56,8 +59,7 @@ func Scan(ctx context.Context, snapshot connector.Snapshot, file *spool.File, op
 		hashers[i].comparer = connector.NewComparer(view, options.Grids)
 		sinks[i] = hashers[i].add
 	}
-	filter := options.Table.Filter(options.Side, slices.Collect(maps.Keys(options.Partitions)))
-	if err := snapshot.Scan(ctx, view, filter, sinks); err != nil {
+	if err := options.read(ctx, snapshot, sinks); err != nil {
 		return nil, err
 	}
 	for _, h := range hashers {
@@ -65,7 +67,19 @@ func Scan(ctx context.Context, snapshot connector.Snapshot, file *spool.File, op
 			return nil, err
 		}
 	}
+	if options.Remainder != nil {
+		options.Remainder.addPassed(&table.partition(options.Table.Entity).fingerprint)
+	}
 	return table, nil
+}
+
+func (o ScanOptions) read(ctx context.Context, snapshot connector.Snapshot, sinks []func(*row.Builder) error) error {
+	view := o.Table.View(o.Side)
+	if o.Remainder != nil {
+		return o.Remainder.scan(ctx, snapshot, view, sinks)
+	}
+	filter := o.Table.Filter(o.Side, slices.Collect(maps.Keys(o.Partitions)))
+	return snapshot.Scan(ctx, view, filter, sinks)
 }
 
 // hasher takes one goroutine's rows. It keeps totals of its own, so that adding a row takes no lock.

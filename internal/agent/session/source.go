@@ -32,7 +32,7 @@ func Lead(ctx context.Context, half *Half, id string, work func(context.Context,
 			return err
 		}
 	}
-	_, revision, err := latest[Reply](ctx, half, protocol.Target)
+	_, revision, err := latest[Reply](ctx, half.notebook(), protocol.Target)
 	if err != nil {
 		return err
 	}
@@ -55,7 +55,7 @@ func Lead(ctx context.Context, half *Half, id string, work func(context.Context,
 
 func (s *Source) listen(ctx context.Context, after int64) error {
 	state := sourceState{session: s.exchange.session, oneOff: s.half.OneOff}
-	return listen(ctx, s.half, after, func(reply *Reply) error {
+	return listen(ctx, s.half.notebook(), after, func(reply *Reply) error {
 		ours, err := state.onReply(reply)
 		if !ours {
 			return err
@@ -83,6 +83,7 @@ func (s *Source) TargetApplies() bool { return s.reply != nil && s.reply.Applies
 func (s *Source) OrderAudit(ctx context.Context, request audit.Request) (*side.Side, audit.Request, error) {
 	s.audits++
 	request.Number = s.audits
+	request.HashIn = s.half.Side.HashIn
 	request.RunID = s.ID() + "-" + strconv.Itoa(s.audits)
 	var err error
 	request.Grids, err = s.chooseGrids(ctx, request)

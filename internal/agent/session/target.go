@@ -41,7 +41,7 @@ type Target struct {
 // NewOneOffTarget makes a target for the session with this id, which must not have begun yet.
 // The half must read its catalog before Follow.
 func NewOneOffTarget(ctx context.Context, half *Half, worker Worker, id string) (*Target, error) {
-	_, leftOver, err := latest[Order](ctx, half, protocol.Source)
+	_, leftOver, err := latest[Order](ctx, half.notebook(), protocol.Source)
 	if err != nil {
 		return nil, err
 	}
@@ -53,7 +53,7 @@ func NewOneOffTarget(ctx context.Context, half *Half, worker Worker, id string) 
 
 // NewStandingTarget makes a target for every session but the one that an earlier instance was following.
 func NewStandingTarget(ctx context.Context, half *Half, worker Worker) (*Target, error) {
-	earlier, _, err := latest[Reply](ctx, half, protocol.Target)
+	earlier, _, err := latest[Reply](ctx, half.notebook(), protocol.Target)
 	if err != nil {
 		return nil, err
 	}
@@ -97,7 +97,7 @@ func (t *Target) Follow(ctx context.Context) error {
 		})
 		return nil
 	}
-	group.Go(func() error { return listen(ctx, t.half, t.after, receive) })
+	group.Go(func() error { return listen(ctx, t.half.notebook(), t.after, receive) })
 	if err := group.Wait(); !errors.Is(err, errSessionOver) {
 		return err
 	}

@@ -23,6 +23,8 @@ type Side struct {
 	// Jobs is how many tables, or ranges of a large one, are read at once.
 	Jobs int
 
+	HashIn HashIn
+
 	// Paired sets the rest, once the halves have exchanged catalogs.
 
 	// Pairing says which tables and columns stand for each other.
@@ -32,6 +34,7 @@ type Side struct {
 
 	// Sealer hides from the broker what one half tells the other of its rows.
 	Sealer *Sealer
+	Peer   Peer
 }
 
 // Paired returns a copy of the side that has this pairing.

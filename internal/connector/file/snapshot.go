@@ -28,6 +28,8 @@ func (*snapshot) Position(context.Context) (string, error) { return "", nil }
 
 func (*snapshot) Pager() connector.Pager { return nil }
 
+func (*snapshot) ChunkHasher() connector.ChunkHasher { return nil }
+
 func (*snapshot) Close() {}
 
 // Scan reads in one stream, and so uses the first sink alone.

@@ -32,7 +32,8 @@ func (db *Database) Snapshot(ctx context.Context, tables ...*connector.Table) (c
 		unreadable, err := beginSnapshot(ctx, s, tables)
 		if err == nil {
 			return sqlbase.NewSnapshot(&db.engine, s, sqlbase.SnapshotHooks{
-				Check: func(table string) error { return unreadable[table] },
+				Check:    func(table string) error { return unreadable[table] },
+				ChunkSQL: chunkSQL{},
 			}), nil
 		}
 		s.Close()

@@ -17,6 +17,9 @@ func (*snapshot) Position(context.Context) (string, error) { return "", nil }
 
 func (*snapshot) Pager() connector.Pager { return nil }
 
+// ChunkHasher implements connector.Snapshot.
+func (*snapshot) ChunkHasher() connector.ChunkHasher { return nil }
+
 func (*snapshot) Close() {}
 
 // Scan reads in one stream, and so uses the first sink alone.

@@ -14,6 +14,9 @@ type query struct {
 	sql    string
 	params [][]byte // in text format
 
+	// settings hold for this query alone.
+	settings []string
+
 	// binaryTypes has, for each column of the result, the type that it must have to come in binary, or 0 for text.
 	// Without it, all come as text.
 	binaryTypes []uint32
@@ -23,9 +26,6 @@ type query struct {
 func (s *snapshot) read(ctx context.Context, q query, each func(fields [][]byte) error) (rows int64, err error) {
 	err = s.use(ctx, func(conn *pgconn.PgConn) error {
 		rows, err = q.run(ctx, conn, each)
-		if err == nil {
-			err = checkUnchanged(ctx, conn, q.table)
-		}
 		if err != nil {
 			recoverFrom(ctx, conn)
 		}
@@ -37,29 +37,62 @@ func (s *snapshot) read(ctx context.Context, q query, each func(fields [][]byte)
 	return rows, s.db.explain(q.table, err)
 }
 
+// run sends the settings, the query and the check of its tables together, so that they take one round trip.
 func (q query) run(ctx context.Context, conn *pgconn.PgConn, each func(fields [][]byte) error) (rows int64, err error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
+	results := conn.ExecBatch(ctx, q.batch())
+	for range q.settings {
+		if results.NextResult() {
+			_, _ = results.ResultReader().Close() // results keeps its error
+		}
+	}
+	if results.NextResult() {
+		rows, err = q.giveRows(results.ResultReader(), each)
+	}
+	if err != nil {
+		cancel()
+		_ = results.Close() // it can only report the cancelling
+		return rows, err
+	}
+	rest, err := results.ReadAll()
+	if err != nil {
+		return rows, err
+	}
+	return rows, checkUnchanged(q.table, rest)
+}
+
+func (q query) batch() *pgconn.Batch {
 	formats := make([]int16, len(q.binaryTypes))
 	for i, oid := range q.binaryTypes {
 		if oid != 0 {
 			formats[i] = pgtype.BinaryFormatCode
 		}
 	}
-	result := conn.ExecParams(ctx, q.sql, q.params, nil, nil, formats)
+	batch := &pgconn.Batch{}
+	for _, setting := range q.settings {
+		batch.ExecParams("SET LOCAL "+setting, nil, nil, nil, nil)
+	}
+	batch.ExecParams(q.sql, q.params, nil, nil, formats)
+	for _, statement := range append(stateQueries(q.table), backToSavepoint) {
+		batch.ExecParams(statement, nil, nil, nil, nil)
+	}
+	return batch
+}
+
+// giveRows returns only its own errors and those of each. The server's stay with the batch's results.
+func (q query) giveRows(result *pgconn.ResultReader, each func(fields [][]byte) error) (rows int64, err error) {
 	for i, field := range result.FieldDescriptions() {
 		if field.Format == pgtype.BinaryFormatCode && field.DataTypeOID != q.binaryTypes[i] {
-			err = fmt.Errorf("the type of %s.%s has changed since the catalog was read", q.table.Entity(), field.Name)
+			return 0, fmt.Errorf("the type of %s.%s has changed since the catalog was read", q.table.Entity(), field.Name)
 		}
 	}
-	for ; err == nil && result.NextRow(); rows++ {
-		err = each(result.Values())
+	for result.NextRow() {
+		rows++
+		if err := each(result.Values()); err != nil {
+			return rows, err
+		}
 	}
-	if err != nil {
-		cancel()
-		_, _ = result.Close() // it can only report the cancelling
-		return rows, err
-	}
-	_, err = result.Close()
-	return rows, err
+	_, _ = result.Close()
+	return rows, nil
 }

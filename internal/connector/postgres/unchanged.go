@@ -1,7 +1,6 @@
 package postgres
 
 import (
-	"context"
 	"fmt"
 	"slices"
 
@@ -54,26 +53,27 @@ type tableState struct {
 	locked     []lockedTable
 }
 
-// checkUnchanged fails if a read did not see its tables as they were when the snapshot began. It ends the read.
-func checkUnchanged(ctx context.Context, conn *pgconn.PgConn, t *table) error {
+// stateQueries follow a read of a table, and give what checkUnchanged takes.
+func stateQueries(t *table) []string {
 	named := literal(t.sql()) + "::pg_catalog.regclass"
 	if t.Kind == connector.KindQuery {
 		named = "0::pg_catalog.regclass"
 	}
-	// The first statement also locks the partitions that the planner has pruned.
-	sql := fmt.Sprintf("SELECT %[1]s::pg_catalog.oid, ARRAY(SELECT relid::pg_catalog.oid FROM pg_catalog.pg_partition_tree(%[1]s));", named)
-	results, err := script(ctx, conn, sql+fmt.Sprintf(familyQuery, named)+lockedQuery+backToSavepoint)
-	if err != nil {
-		return err
-	}
-	state := tableState{named: oid(results[0][0][0]), family: map[uint32]uint32{}}
-	for _, partition := range integers(results[0][0][1]) {
+	// The first also locks the partitions that the planner has pruned.
+	first := fmt.Sprintf("SELECT %[1]s::pg_catalog.oid, ARRAY(SELECT relid::pg_catalog.oid FROM pg_catalog.pg_partition_tree(%[1]s))", named)
+	return []string{first, fmt.Sprintf(familyQuery, named), lockedQuery}
+}
+
+// checkUnchanged fails if a read did not see its tables as they were when the snapshot began.
+func checkUnchanged(t *table, results []*pgconn.Result) error {
+	state := tableState{named: oid(results[0].Rows[0][0]), family: map[uint32]uint32{}}
+	for _, partition := range integers(results[0].Rows[0][1]) {
 		state.partitions = append(state.partitions, uint32(partition))
 	}
-	for _, r := range results[1] {
+	for _, r := range results[1].Rows {
 		state.family[oid(r[0])] = oid(r[1])
 	}
-	for _, r := range results[2] {
+	for _, r := range results[2].Rows {
 		state.locked = append(state.locked, lockedTable{
 			oid: oid(r[0]), name: string(r[1]), isPartition: isTrue(r[3]), isNew: r[4] == nil,
 			rewritten: oid(r[2]) != oid(r[5]), renamed: string(r[1]) != string(r[4]), partitioned: string(r[6]) == "p",

@@ -23,13 +23,16 @@ type Snapshot struct {
 	hooks SnapshotHooks
 }
 
-// SnapshotHooks let an engine guard a snapshot by its own means. Each may be nil.
+// SnapshotHooks let an engine guard and extend a snapshot by its own means. Each may be nil.
 type SnapshotHooks struct {
 	// Check fails if the snapshot may not see a table whole. It is called before and after each read.
 	Check func(table string) error
 
 	// Closed is called once the session has ended.
 	Closed func()
+
+	// ChunkSQL lets the server hash rows.
+	ChunkSQL ChunkSQL
 }
 
 func (h SnapshotHooks) check(table string) error {
@@ -86,15 +89,20 @@ func (s *Snapshot) readChecked(ctx context.Context, view *connector.View, fn fun
 // Scan implements connector.Snapshot. It uses the first sink alone.
 func (s *Snapshot) Scan(ctx context.Context, view *connector.View, filter connector.Filter, sinks []func(*row.Builder) error) error {
 	return s.read(ctx, view, func(p *plan) error {
-		var b row.Builder
-		query := concat(plain("SELECT "+p.fields.selected("")+" FROM "+p.from), p.inScope(p.narrow(filter)))
-		return s.query(ctx, query, func(stored []driver.Value) error {
-			b.Reset()
-			for i, f := range p.fields {
-				f.add(&b, stored[i])
-			}
-			return sinks[0](&b)
-		})
+		return s.scan(ctx, p, p.narrow(filter), sinks[0])
+	})
+}
+
+// scan gives the canonical form of the view's rows that meet a further condition.
+func (s *Snapshot) scan(ctx context.Context, p *plan, condition clause, sink func(*row.Builder) error) error {
+	var b row.Builder
+	query := concat(plain("SELECT "+p.fields.selected("")+" FROM "+p.from), p.inScope(condition))
+	return s.query(ctx, query, func(stored []driver.Value) error {
+		b.Reset()
+		for i, f := range p.fields {
+			f.add(&b, stored[i])
+		}
+		return sink(&b)
 	})
 }
 
