@@ -32,6 +32,7 @@ func newAgentCommand() *cobra.Command {
 	incremental := addIncrementalFlags(flags, "on the source, with --repair: between audits, load the rows whose updated_at has moved")
 	flags.DurationVar(&incremental.Every, "load-every", time.Minute, "the pause between loads, with --incremental")
 	f.addWriteFlags(flags)
+	f.addSchemaFlag(flags)
 	logs := addLogFlags(flags)
 
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
@@ -46,6 +47,9 @@ func newAgentCommand() *cobra.Command {
 		}
 		if incremental.on && (side != protocol.Source || !f.Repair) {
 			return errors.New("--incremental belongs to the source's agent, and needs --repair")
+		}
+		if f.Schema && side != protocol.Source {
+			return errors.New("--schema belongs to the source's agent")
 		}
 		_, badURL := engines.Identity(db.url)
 		log, badLog := logs.open(cmd.ErrOrStderr())

@@ -12,6 +12,7 @@ func newAuditCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 	}
 	f := addRunFlags(cmd)
+	f.addSchemaFlag(cmd.Flags())
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return f.run(cmd) }
 	return cmd
 }

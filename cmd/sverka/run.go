@@ -29,6 +29,7 @@ func addRunFlags(cmd *cobra.Command) *runFlags {
 	f.broker.allowOwn(flags)
 	flags.Var(&f.source, "source", "`URL` of the database that is right: postgres://, mysql://, sqlite:PATH, file:PATH or odata+https://")
 	flags.Var(&f.target, "target", "`URL` of the copy")
+	flags.BoolVar(&f.OnlyOpen, "only-open", false, "read again just the rows that earlier runs on this link left open")
 	flags.BoolVar(&f.NoBodies, "no-bodies", false, "do not upload the listed rows to the broker; their changed columns are then not named")
 	flags.BoolVar(&f.json, "json", false, "print the result as one JSON object")
 	return f

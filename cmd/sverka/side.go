@@ -25,6 +25,7 @@ type sideFlags struct {
 	broker     *brokerFlags
 	link       protocol.LinkKey
 	configPath string
+	where      whereFlags
 	encoding   *encodingFlag
 	variables  []string
 	triggers   string
@@ -36,6 +37,7 @@ func addSideFlags(cmd *cobra.Command) *sideFlags {
 	flags.StringVar(&f.link.TargetID, "target-id", "", "the link's target `ID`")
 	flags.StringArrayVar(&f.Selection.Include, "table", nil, "compare only tables that match this `GLOB`; repeats")
 	flags.StringArrayVar(&f.Selection.Exclude, "exclude", nil, "neither read nor write tables that match this `GLOB`; repeats")
+	f.where.add(flags)
 	flags.StringVar(&f.configPath, "config", "", "YAML `FILE` of partitions, filters, renames and references")
 	f.encoding = addEncodingFlag(cmd, "the config")
 	flags.StringArrayVar(&f.variables, "var", nil, "`NAME=VALUE` for ${NAME} in the config's target.constants; repeats")
@@ -78,6 +80,9 @@ func (f *sideFlags) complete() (err error) {
 	}
 	f.Config, err = config.Load(f.configPath, decoder)
 	if err != nil {
+		return err
+	}
+	if err := f.narrow(); err != nil {
 		return err
 	}
 	return f.Config.SetVariables(f.variables)

@@ -33,6 +33,12 @@ type Options struct {
 	Config    *config.Config
 	Selection pairing.Selection
 
+	// OnlyOpen reads just the rows of the link's unresolved discrepancies.
+	OnlyOpen bool
+
+	// Schema also compares the tables' schemas.
+	Schema bool
+
 	// Jobs is how many tables, or ranges of a large one, a side reads at once.
 	Jobs int
 

@@ -25,6 +25,9 @@ type Result struct {
 	// InDoubt counts the rows, beyond Applied, that a run may have written just as it broke off.
 	InDoubt int64 `json:"-"`
 
+	// Schema has what --schema found in all the tables. It is nil without that flag.
+	Schema []protocol.SchemaDifference `json:"schema,omitzero"`
+
 	// TargetOnly names the tables that only the target has, which were left alone.
 	TargetOnly []string `json:"target_only,omitempty"`
 
@@ -55,6 +58,10 @@ func (s *sourceHalf) auditResult(found *audit.Audit) *Result {
 	result := s.newResult()
 	for _, table := range found.Tables() {
 		verdict := found.Verdict(table, s.options.Policy)
+		inForce := table.InForce()
+		if found.OnlyOpen {
+			inForce.Filters = append(inForce.Filters, "only the rows that were open")
+		}
 		result.Tables = append(result.Tables, protocol.TableResult{
 			Entity:     table.Entity,
 			Error:      verdict.Error,
@@ -64,8 +71,11 @@ func (s *sourceHalf) auditResult(found *audit.Audit) *Result {
 			Accepted:   verdict.Accepted,
 			InFlight:   verdict.InFlight,
 			Unread:     verdict.Unread,
-			InForce:    table.InForce(),
+			InForce:    inForce,
 		})
+	}
+	if s.options.Schema {
+		result.addSchema(found)
 	}
 	return result
 }

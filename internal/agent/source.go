@@ -55,7 +55,10 @@ func (s *sourceHalf) reconcile(ctx context.Context, subset audit.Subset) (*audit
 
 // auditAndRepair audits, then repairs and audits again for as long as that makes progress.
 func (s *sourceHalf) auditAndRepair(ctx context.Context, subset audit.Subset) (*audit.Audit, error) {
-	found, err := audit.Lead(ctx, s.session, audit.Request{Subset: subset, Fill: s.options.Repair}, s.options.Policy)
+	request := audit.Request{Subset: subset, OnlyOpen: s.options.OnlyOpen, Sequences: s.options.Schema}
+	first := request
+	first.Fill = s.options.Repair && !request.OnlyOpen
+	found, err := audit.Lead(ctx, s.session, first, s.options.Policy)
 	if err != nil || !s.options.Repair || !s.session.TargetApplies() {
 		return found, err
 	}
@@ -69,7 +72,7 @@ func (s *sourceHalf) auditAndRepair(ctx context.Context, subset audit.Subset) (*
 			return found, nil
 		}
 		// Every table is read again, not only those written: a trigger may have changed any.
-		next, err := audit.Lead(ctx, s.session, audit.Request{Subset: subset}, s.options.Policy)
+		next, err := audit.Lead(ctx, s.session, request, s.options.Policy)
 		if err != nil {
 			return nil, err
 		}

@@ -29,6 +29,9 @@ func (l Log) Result(r *agent.Result) {
 			l.Error("a table was not compared", "table", t.Entity, "error", t.Error)
 		}
 	}
+	for _, d := range r.Schema {
+		l.Logger.Warn("the schemas differ", "table", d.Entity, "kind", d.Kind, "detail", d.Detail)
+	}
 	for _, group := range groupTroubles(r.Troubles) {
 		if group.state != protocol.ObjectHeld {
 			first := group.rows[0]

@@ -22,6 +22,7 @@ func Summary(w io.Writer, r *agent.Result, options agent.Options) {
 	for i := range r.Tables {
 		printRows(w, &r.Tables[i], options.DryRun)
 	}
+	printSchema(w, r.Schema)
 	printInForce(w, r.Tables)
 	if len(r.TargetOnly) > 0 {
 		fmt.Fprintf(w, "\nOnly the target has, and left alone: %s\n", printable(strings.Join(r.TargetOnly, ", ")))
@@ -146,7 +147,7 @@ func printRows(w io.Writer, t *protocol.TableResult, dryRun bool) {
 	for line := range strings.Lines(text.String()) {
 		fmt.Fprintln(w, strings.TrimRight(line, " \n"))
 	}
-	all := t.Differences()
+	all := protocol.Total(t.Open)
 	if dryRun {
 		all = t.Written.Total()
 	}

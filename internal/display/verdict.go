@@ -73,6 +73,8 @@ func verdict(r *agent.Result, options agent.Options) string {
 	}
 
 	switch {
+	case options.OnlyOpen && len(r.Tables) == 0:
+		say("Nothing is open on this link, so no row was read. To compare the tables, leave out --only-open.")
 	case sum.compared == 0:
 	case sum.open > 0:
 		say("%s in %s of %s.", words.Count(sum.open, "difference"), words.Number(sum.differing), words.Count(sum.compared, "table"))
@@ -82,6 +84,9 @@ func verdict(r *agent.Result, options agent.Options) string {
 		say("No difference in the %s compared.", words.Count(sum.compared, "table"))
 	default:
 		say("Equal%s: %s, %s.", qualifier(r.Tables...), words.Count(sum.compared, "table"), words.Count(sum.rows, "row"))
+	}
+	if r.Schema != nil && len(r.Schema) == 0 && sum.compared > 0 {
+		say("No difference in their schemas.")
 	}
 	if sum.unread > 0 {
 		say("Left unread, outside the filter, and still open on the link: %s found earlier.", words.Count(sum.unread, "difference"))

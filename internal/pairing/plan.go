@@ -28,6 +28,9 @@ type Plan struct {
 	// Tables are the source's that are not excluded, by name.
 	Tables []*Table
 
+	// SourceEngine and TargetEngine are those of the two catalogs.
+	SourceEngine, TargetEngine string
+
 	// TargetOnly names the selected tables that only the target has. They are left alone.
 	TargetOnly []string
 
@@ -137,6 +140,8 @@ func Pair(source, target Offer, cfg *config.Config) (*Plan, error) {
 		return nil, err
 	}
 	p := &pairer{cfg: cfg, source: tableNames(source, source.Selection), target: tableNames(target, source.Selection), plan: &Plan{byEntity: map[string]*Table{}}}
+	p.plan.SourceEngine = source.Catalog.Engine
+	p.plan.TargetEngine = target.Catalog.Engine
 	p.targetViews = target.Catalog.Views
 	p.repairs = source.Repairs && target.Repairs
 	warning, err := checkDirection(source, target)

@@ -22,14 +22,16 @@ type TableResult struct {
 	Written Written `json:"written" doc:"What the run wrote or, in a dry run, would write."`
 	InForce InForce `json:"in_force,omitzero"`
 
+	Schema []SchemaDifference `json:"schema,omitempty" doc:"What --schema found."`
+
 	Columns     []ChangedColumn `json:"columns,omitempty" doc:"The columns in which the open changed rows differ, the most frequent first."`
 	Ranges      []RowRange      `json:"ranges,omitempty"`
 	Acceptances []Acceptance    `json:"acceptances,omitempty"`
 	Rows        []Difference    `json:"rows,omitempty" doc:"A sample of the open discrepancies or, in a dry run, of the writes."`
 }
 
-// Differences counts what is open in the table.
-func (t *TableResult) Differences() int64 { return Total(t.Open) }
+// Differences counts what is open in the table, and what differs in its schema.
+func (t *TableResult) Differences() int64 { return Total(t.Open) + int64(len(t.Schema)) }
 
 // Changed counts the open rows that both sides have.
 func (t *TableResult) Changed() int64 { return t.Open[KindBodyMismatch] + t.Open[KindVersionMismatch] }

@@ -25,6 +25,12 @@ type Audit struct {
 	RunID  string
 	Subset Subset
 
+	// OnlyOpen says that just the rows of earlier discrepancies were read.
+	OnlyOpen bool
+
+	// Sequences has those of the target that are behind their rows, if the request asked.
+	Sequences map[string][]protocol.SchemaDifference
+
 	// Totals are the link's, as the audit left them.
 	Totals map[string]protocol.EntitySummary
 
@@ -60,11 +66,16 @@ func (s Subset) has(entity string) bool {
 }
 
 // Tables lists the audit's tables, also those that cannot be paired.
-func (a *Audit) Tables() []*pairing.Table { return a.Subset.Tables(a.Source.Pairing) }
+func (a *Audit) Tables() []*pairing.Table {
+	return slices.DeleteFunc(a.Subset.Tables(a.Source.Pairing), func(t *pairing.Table) bool {
+		_, read := a.sourceSums[t.Entity]
+		return a.OnlyOpen && !read
+	})
+}
 
 // ReadWhole reports whether the audit read every row that the source has in a table.
 func (a *Audit) ReadWhole(table *pairing.Table) bool {
-	return table.Selected && table.Source.Where == "" && a.Subset.has(table.Entity) && len(a.Subset[table.Entity]) == 0
+	return table.Selected && !a.OnlyOpen && table.Source.Where == "" && a.Subset.has(table.Entity) && len(a.Subset[table.Entity]) == 0
 }
 
 // Verdict is what an audit found in one table.

@@ -77,6 +77,8 @@ func (s *sideScan) reportOf(table *tableScan, id, runID string) protocol.Report 
 	report.Live = s.side.MayLag()
 	if where := table.pair.View(s.side.Name).Where; where != "" {
 		report.Filter = fmt.Sprintf("%016x", xxhash.Sum64String(where))
+	} else if table.uids != nil {
+		report.Filter = "open"
 	}
 	if s.side.Name == protocol.Source {
 		report.Rules = rulesOf(table.pair)

@@ -40,6 +40,11 @@ func scanSide(ctx context.Context, from *side.Side, request Request) (*sideScan,
 		s.tables[table.Entity] = newTableScan(table, request.Subset[table.Entity])
 	}
 
+	if err := s.keepOnlyOpen(ctx); err != nil {
+		s.close()
+		return nil, err
+	}
+
 	var known map[string][]string
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {
@@ -132,7 +137,7 @@ func (s *sideScan) hashInDatabase(ctx context.Context, snapshot connector.Snapsh
 
 // readTable returns an error only when the whole audit is being stopped. Any other is the table's own.
 func (s *sideScan) readTable(ctx context.Context, snapshot connector.Snapshot, table *tableScan, jobs int) error {
-	digester, err := digest.Scan(ctx, snapshot, s.file, digest.ScanOptions{
+	digester, err := digest.Scan(ctx, table.through(snapshot), s.file, digest.ScanOptions{
 		Side:       s.side.Name,
 		Table:      table.pair,
 		Partitions: table.only,

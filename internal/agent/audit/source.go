@@ -18,6 +18,13 @@ type Request struct {
 
 	Subset Subset `json:"subset,omitempty"`
 
+	// OnlyOpen says that just the rows of unresolved discrepancies are read. Target.OrderAudit then sets Open, by entity.
+	OnlyOpen bool                 `json:"only_open,omitzero"`
+	Open     map[string]OpenTable `json:"open,omitempty"`
+
+	// Sequences has the target check its sequences against its rows.
+	Sequences bool `json:"sequences,omitzero"`
+
 	// Fill says that the source will stream the tables that are empty on the target, and not list their rows.
 	Fill bool `json:"fill,omitzero"`
 
@@ -112,6 +119,8 @@ func conclude(scan *sideScan, reported Reported, totals map[string]protocol.Enti
 		sourceSums: scan.sums(),
 	}
 	maps.Copy(found.Errors, reported.Errors)
+	found.Sequences = reported.Sequences
+	found.noteOnlyOpen(scan, reported)
 	for _, entity := range reported.Empty {
 		table := scan.tables[entity]
 		// With no rows to stream, the broker may still wait to recheck earlier discrepancies, which takes another audit.
@@ -136,7 +145,7 @@ func (a *Audit) WarnOfEmptyFilters() {
 		}
 		totals := a.Totals[table.Entity]
 		filtered := table.Source.Scoped() || table.Target.Scoped()
-		if filtered && totals.SourceCount == 0 && totals.TargetCount == 0 {
+		if filtered && !a.OnlyOpen && totals.SourceCount == 0 && totals.TargetCount == 0 {
 			a.Source.Progress.Warn("the filter of " + table.Entity + " admits no row on either side, so nothing of it was compared")
 		}
 	}

@@ -11,6 +11,9 @@ type tableScan struct {
 	pair *pairing.Table
 	only map[string]bool // the ids of the partitions to audit; nil for all
 
+	// uids names the only rows to read; nil for all.
+	uids []string
+
 	// err says why the table cannot be paired or read. Otherwise digester answers for it.
 	err      error
 	digester digest.Digester

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"sverka/internal/agent/side"
+	"sverka/internal/protocol"
 )
 
 // Reported tells the source that all the target's reports of a run are in, so that a quiet broker means a finished audit.
@@ -12,6 +13,10 @@ type Reported struct {
 	Reports int               `json:"reports"`
 	Empty   []string          `json:"empty,omitempty"`  // the entities to fill
 	Errors  map[string]string `json:"errors,omitempty"` // why an entity could not be read
+
+	// By entity: what Request.Sequences asks for, and under Request.OnlyOpen the rows that were read.
+	Sequences map[string][]protocol.SchemaDifference `json:"sequences,omitempty"`
+	Rows      map[string]int64                       `json:"rows,omitempty"`
 }
 
 // Follow does the target's part of an audit. It calls tellSource once its reports are in, and then answers the
@@ -23,7 +28,8 @@ func Follow(ctx context.Context, target *side.Side, request Request, tellSource 
 	}
 	defer scan.close()
 
-	reported := Reported{RunID: request.RunID, Errors: scan.errors()}
+	sequences := scan.checkSequences(ctx)
+	reported := Reported{RunID: request.RunID, Errors: scan.errors(), Sequences: sequences, Rows: scan.rowsRead()}
 	if request.Fill && !target.MayLag() { // an empty table that something feeds may only be late
 		reported.Empty = scan.emptyTables()
 	}

@@ -86,6 +86,10 @@ func (s *Source) OrderAudit(ctx context.Context, request audit.Request) (*side.S
 	request.HashIn = s.half.Side.HashIn
 	request.RunID = s.ID() + "-" + strconv.Itoa(s.audits)
 	var err error
+	request.Open, err = s.chooseOpen(ctx, request)
+	if err != nil {
+		return nil, request, err
+	}
 	request.Grids, err = s.chooseGrids(ctx, request)
 	if err == nil {
 		err = s.begin(ctx, StepAudit, request)
@@ -104,6 +108,17 @@ func (s *Source) chooseGrids(ctx context.Context, request audit.Request) (audit.
 		return nil, err
 	}
 	return audit.ChooseGrids(ctx, s.paired, request, s.reply.Sampled.Sealed)
+}
+
+// chooseOpen needs the tables paired before the audit is ordered.
+func (s *Source) chooseOpen(ctx context.Context, request audit.Request) (map[string]audit.OpenTable, error) {
+	if !request.OnlyOpen {
+		return map[string]audit.OpenTable{}, nil
+	}
+	if err := s.begin(ctx, StepWait, audit.Request{}); err != nil {
+		return nil, err
+	}
+	return audit.ChooseOpen(ctx, s.paired, request)
 }
 
 // AwaitReports waits until the target has sent all its reports of a run.

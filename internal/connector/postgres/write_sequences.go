@@ -68,12 +68,8 @@ func (tx *writeTx) advanceSequences(ctx context.Context, t *writeTable) error {
 // advance is the statement that moves the sequence to the last of its steps that the column has reached, if that is
 // further on. Whole steps keep it to its own numbers where several servers share a range by stepping.
 func (s sequence) advance(t *table, c *column) string {
-	furthest := "max"
-	if s.Increment < 0 {
-		furthest = "min"
-	}
 	return fmt.Sprintf("SELECT setval(%[1]s, (last_value + div(reached - last_value, %[2]d) * %[2]d)::bigint) "+
-		"FROM %[3]s, (SELECT %[4]s(%[5]s)::numeric AS reached FROM %[6]s WHERE %[5]s BETWEEN %[7]d AND %[8]d) used "+
+		"FROM %[3]s, (%[4]s) used "+
 		"WHERE (reached - last_value) / %[2]d >= is_called::int",
-		literal(s.Name), s.Increment, s.Name, furthest, quote(c.Name), t.from(), s.Min, s.Max)
+		literal(s.Name), s.Increment, s.Name, s.reached(t, c))
 }
