@@ -53,7 +53,7 @@ func newAgentCommand() *cobra.Command {
 		}
 		_, badURL := engines.Identity(db.url)
 		log, badLog := logs.open(cmd.ErrOrStderr())
-		if err := cmp.Or(badURL, badLog, incremental.into(&f.Options), f.complete(), f.link.Validate()); err != nil {
+		if err := cmp.Or(badURL, badLog, incremental.into(&f.Options), f.complete(), f.completeJournal(db.url), f.link.Validate()); err != nil {
 			return err
 		}
 		progress := display.Log{Logger: log.With("link", f.link.String(), "side", side)}

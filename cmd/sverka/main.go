@@ -47,6 +47,8 @@ func newRootCommand() *cobra.Command {
 		newDemoCommand(),
 		newAuditCommand(),
 		newSyncCommand(),
+		newApplyCommand(),
+		newUndoCommand(),
 		newAgentCommand(),
 		newCheckCommand(),
 		newServeCommand(),

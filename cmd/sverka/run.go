@@ -22,6 +22,7 @@ type runFlags struct {
 
 	source, target urlFlag
 	json           bool
+	review         *reviewFlags // nil for an audit
 }
 
 func addRunFlags(cmd *cobra.Command) *runFlags {
@@ -69,6 +70,13 @@ func (f *runFlags) run(cmd *cobra.Command) error {
 	if err := f.identify(); err != nil {
 		return err
 	}
+	if err := f.completeJournal(f.target.url); err != nil {
+		return err
+	}
+	if err := f.review.open(f); err != nil {
+		return err
+	}
+	defer f.review.discard()
 	return f.broker.withClient(cmd.Context(), func(c *client.Client) error {
 		progress := display.NewProgress(cmd.ErrOrStderr())
 		f.Progress = progress
@@ -80,6 +88,9 @@ func (f *runFlags) run(cmd *cobra.Command) error {
 		case err != nil:
 			return fmt.Errorf("%w\n%s", err, display.Applied(result))
 		}
+		if err := f.review.keep(); err != nil {
+			return err
+		}
 		return f.show(cmd, result)
 	})
 }
@@ -88,13 +99,14 @@ func (f *runFlags) show(cmd *cobra.Command, result *agent.Result) error {
 	display.Troubles(cmd.ErrOrStderr(), result)
 	if !f.json {
 		display.Summary(cmd.OutOrStdout(), result, f.Options)
+		fmt.Fprint(cmd.OutOrStdout(), f.review.advice())
 	} else if err := jsonv1.NewEncoder(cmd.OutOrStdout()).Encode(result); err != nil {
 		return err
 	}
 	switch {
 	case result.Failed():
 		return errors.New("not every table was compared")
-	case result.Differs():
+	case result.Differs(), f.Review != nil && result.Plans():
 		return errDiffers
 	default:
 		return nil

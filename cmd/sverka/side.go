@@ -23,6 +23,7 @@ type sideFlags struct {
 	agent.Options
 
 	broker     *brokerFlags
+	journal    *journalFlags // nil for a command that never writes
 	link       protocol.LinkKey
 	configPath string
 	where      whereFlags
@@ -55,14 +56,33 @@ func addNotifyFlag(flags *pflag.FlagSet, url *string) {
 // addWriteFlags adds the flags of the commands that can write.
 func (f *sideFlags) addWriteFlags(flags *pflag.FlagSet) {
 	flags.BoolVar(&f.AllowReverse, "allow-reverse", false, "write even to a target that feeds the source by replication")
-	flags.StringVar(&f.triggers, "triggers", f.triggers, "`STATE` of the target's own triggers while writing: on, or off, which blocks other writers")
+	flags.StringVar(&f.triggers, "triggers", f.triggers, triggersUsage)
+	f.journal = addJournalFlags(flags)
+}
+
+const triggersUsage = "`STATE` of the target's own triggers while writing: on, or off, which blocks other writers"
+
+func checkTriggers(state string) error {
+	if state != "on" && state != "off" {
+		return fmt.Errorf("--triggers must be on or off, not %q", state)
+	}
+	return nil
+}
+
+// completeJournal checks the journal's flags, if the command has them.
+func (f *sideFlags) completeJournal(targetURL string) (err error) {
+	if f.journal != nil {
+		f.Journal, err = f.journal.options(targetURL)
+	}
+	return err
 }
 
 // complete checks the flags and reads the config.
 func (f *sideFlags) complete() (err error) {
+	if err := checkTriggers(f.triggers); err != nil {
+		return err
+	}
 	switch {
-	case f.triggers != "on" && f.triggers != "off":
-		return fmt.Errorf("--triggers must be on or off, not %q", f.triggers)
 	case f.Jobs < 1 || f.Jobs > 64:
 		return errors.New("--jobs must be from 1 to 64")
 	case f.HashIn != side.HashInAuto && f.HashIn != side.HashInAgent && f.HashIn != side.HashInDatabase:

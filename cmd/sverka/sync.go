@@ -25,6 +25,7 @@ func newSyncCommand() *cobra.Command {
 	flags.BoolVar(&f.DryRun, "dry-run", false, "list what would be written, and write nothing")
 	incremental := addIncrementalFlags(flags, "load only rows whose updated_at has moved since the last such run, with no audit")
 	f.addWriteFlags(flags)
+	f.review = addReviewFlags(flags)
 
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		f.Repair = true

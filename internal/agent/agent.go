@@ -8,7 +8,8 @@
 //	audit    compares, by the hashes of digest, and returns what it found
 //	plan     turns that into ordered changes
 //	send     posts the changes to the broker
-//	write    applies them to the target
+//	write    applies them to the target, and journal keeps what undoes that
+//	review   puts them in a file instead, which replay writes later (Apply)
 //	load     sends what has changed lately, with no audit
 //	history  records the run, and notifies
 package agent
@@ -18,7 +19,9 @@ import (
 	"fmt"
 	"time"
 
+	"sverka/internal/agent/journal"
 	"sverka/internal/agent/load"
+	"sverka/internal/agent/review"
 	"sverka/internal/agent/session"
 	"sverka/internal/agent/side"
 	"sverka/internal/client"
@@ -53,6 +56,12 @@ type Options struct {
 
 	// DryRun works out what a repair would do, in place of doing it.
 	DryRun bool
+
+	// Review, when set, takes the changes of a dry run, each with the target's row.
+	Review review.Output
+
+	// Journal says how the target keeps what it needs to undo a run. The zero value keeps nothing.
+	Journal journal.Options
 
 	// Policy stands in for the link's settings in this run's packets.
 	Policy protocol.Policy

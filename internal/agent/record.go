@@ -40,6 +40,7 @@ func endRecording(ctx context.Context, recording *history.Recording, result *Res
 	record := &recording.Run
 	record.Applied = result.Applied
 	record.InDoubt = result.InDoubt
+	record.Undoable = result.Undo
 	record.Refused = result.Refused
 	record.TargetOnly = result.TargetOnly
 	record.Tables = result.Tables

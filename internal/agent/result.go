@@ -19,6 +19,9 @@ type Result struct {
 	RunID  string       `json:"run"`
 	Record protocol.Run `json:"-"`
 
+	// Undo says that the run has left a journal on the target's machine.
+	Undo bool `json:"undo,omitzero"`
+
 	Applied int64                  `json:"applied"`
 	Tables  []protocol.TableResult `json:"tables"`
 
@@ -46,6 +49,11 @@ func (r *Result) Failed() bool {
 // Differs reports whether something in the run's tables remains to be mended.
 func (r *Result) Differs() bool {
 	return r.Refused > 0 || slices.ContainsFunc(r.Tables, func(t protocol.TableResult) bool { return t.Differences() > 0 })
+}
+
+// Plans reports whether a dry run found anything to write.
+func (r *Result) Plans() bool {
+	return slices.ContainsFunc(r.Tables, func(t protocol.TableResult) bool { return t.Written.Total() > 0 })
 }
 
 func (s *sourceHalf) newResult() *Result {

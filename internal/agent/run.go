@@ -8,8 +8,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"sverka/internal/agent/audit"
 	"sverka/internal/agent/explain"
 	"sverka/internal/agent/history"
+	"sverka/internal/agent/plan"
 	"sverka/internal/agent/session"
 	"sverka/internal/client"
 	"sverka/internal/pairing"
@@ -51,6 +53,7 @@ func (r *run) play(ctx context.Context, openSource, openTarget Opener) (*Result,
 	err := r.playBothHalves(ctx)
 	// The target's own count is right even when the run broke off before an acknowledgement.
 	r.result.addWritten(r.worker.writer.Written)
+	r.result.Undo = r.worker.writer.Journal.Kept()
 	r.result.InDoubt = r.worker.writer.InDoubt
 	if err != nil {
 		r.cancelPackets(ctx, err)
@@ -135,7 +138,7 @@ func (r *run) lead(ctx context.Context, s *session.Source) error {
 		return err
 	}
 	if r.options.DryRun {
-		counted, err := source.dryRun(ctx, found)
+		counted, err := r.dryRun(ctx, source, found)
 		if err != nil {
 			return err
 		}
@@ -153,6 +156,13 @@ func (r *run) lead(ctx context.Context, s *session.Source) error {
 		return nil
 	}
 	return r.sample.UploadCopies(ctx)
+}
+
+func (r *run) dryRun(ctx context.Context, source *sourceHalf, found *audit.Audit) (map[string]*plan.Counted, error) {
+	if r.options.Review == nil {
+		return source.dryRun(ctx, found)
+	}
+	return source.review(ctx, found, &r.target.Side)
 }
 
 // addSample puts the sample's rows in the result, once both halves have uploaded their copies.

@@ -8,8 +8,11 @@ import (
 	"sverka/internal/agent/audit"
 	"sverka/internal/agent/load"
 	"sverka/internal/agent/plan"
+	"sverka/internal/agent/review"
 	"sverka/internal/agent/send"
 	"sverka/internal/agent/session"
+	"sverka/internal/agent/side"
+	"sverka/internal/connector"
 	"sverka/internal/pairing"
 	"sverka/internal/protocol"
 )
@@ -119,6 +122,30 @@ func (s *sourceHalf) dryRun(ctx context.Context, found *audit.Audit) (map[string
 	counter := &plan.Counter{Link: found.Source.Link, Policy: s.options.Policy, Outcomes: &s.outcomes}
 	err := s.planOf(found).Walk(ctx, counter)
 	return counter.Tables, err
+}
+
+// review walks the plan that repair would send, gives it to Options.Review, and counts it by entity.
+func (s *sourceHalf) review(ctx context.Context, found *audit.Audit, unpaired *side.Side) (map[string]*plan.Counted, error) {
+	if err := unpaired.DB.Capabilities().CheckRepair(); err != nil {
+		return nil, err
+	}
+	var views []*connector.View
+	for _, table := range found.Source.Pairing.Paired() {
+		views = append(views, table.Target)
+	}
+	sink := &review.Sink{
+		Audit:   found,
+		Target:  unpaired.Paired(found.Source.Pairing, side.Lag{}),
+		Output:  s.options.Review,
+		Counter: &plan.Counter{Link: found.Source.Link, Policy: s.options.Policy, Outcomes: &s.outcomes},
+	}
+	if err := sink.Output.Begin(ctx, s.session.ID(), unpaired.DB, views); err != nil {
+		return nil, err
+	}
+	if err := s.planOf(found).Walk(ctx, sink); err != nil {
+		return nil, err
+	}
+	return sink.Counter.Tables, sink.Close(ctx)
 }
 
 // load sends what has changed since the last load.

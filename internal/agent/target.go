@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"sverka/internal/agent/audit"
+	"sverka/internal/agent/journal"
 	"sverka/internal/agent/session"
 	"sverka/internal/agent/side"
 	"sverka/internal/agent/write"
@@ -21,7 +22,8 @@ type targetHalf struct {
 
 func newTargetHalf(half *session.Half, options Options) *targetHalf {
 	writeOptions := connector.WriteOptions{Owner: half.Config.Owner(), TriggersOff: options.TriggersOff, Warn: options.Progress.Warn}
-	return &targetHalf{options: options, oneOff: half.OneOff, writer: write.Writer{DB: half.Side.DB, Options: writeOptions}}
+	undo := journal.New(options.Journal, writeOptions.Owner, options.Progress.Warn)
+	return &targetHalf{options: options, oneOff: half.OneOff, writer: write.Writer{DB: half.Side.DB, Options: writeOptions, Journal: undo}}
 }
 
 func (t *targetHalf) Audit(ctx context.Context, target *side.Side, request audit.Request, reported func(audit.Reported) error) error {

@@ -54,6 +54,9 @@ func Applied(r *agent.Result) string {
 	if r.InDoubt > 0 {
 		sentences = append(sentences, fmt.Sprintf("The last batch, of %s, may have been written; the next run will see.", words.Count(r.InDoubt, "row")))
 	}
+	if r.Undo {
+		sentences = append(sentences, fmt.Sprintf("To take that back: sverka undo %s --target URL", r.RunID))
+	}
 	return cmp.Or(strings.Join(sentences, " "), "Nothing was changed.")
 }
 

@@ -19,13 +19,17 @@ import (
 // binary is sverka, built for this run of the tests unless SVERKA_BIN names one.
 var binary = os.Getenv("SVERKA_BIN")
 
+// dataDir takes the undo journals of all runs that are given no folder of their own.
+var dataDir string
+
 func TestMain(m *testing.M) {
+	dir, err := os.MkdirTemp("", "sverka-e2e-")
+	if err != nil {
+		panic(err)
+	}
+	defer os.RemoveAll(dir)
+	dataDir = filepath.Join(dir, "data")
 	if binary == "" {
-		dir, err := os.MkdirTemp("", "sverka-e2e-")
-		if err != nil {
-			panic(err)
-		}
-		defer os.RemoveAll(dir)
 		binary = filepath.Join(dir, "sverka")
 		if out, err := exec.CommandContext(context.Background(), "go", "build", "-o", binary, "sverka/cmd/sverka").CombinedOutput(); err != nil {
 			panic(fmt.Sprintf("build sverka: %v\n%s", err, out))
@@ -60,9 +64,12 @@ type process struct {
 	ended          chan struct{}
 }
 
-// start runs sverka with no SVERKA_ variable but those given.
+// start runs sverka with no SVERKA_ variable but those given, and its data folder.
 func start(t testing.TB, env []string, args ...string) *process {
 	t.Helper()
+	if slices.Contains(args, "--broker") { // no private PostgreSQL will lie there
+		env = append([]string{"SVERKA_DATA_DIR=" + dataDir}, env...)
+	}
 	return startProgram(t, env, binary, args...)
 }
 

@@ -1,11 +1,12 @@
 // Package plan turns what an audit found into changes to the target, in an order that keeps references whole.
 //
 // A plan is never held in memory. Plan.Walk reads each row afresh from the source and gives it to a Sink: send.Sender
-// for a repair, or Counter for a dry run. Both therefore see the same changes.
+// for a repair, Counter for a dry run, or review.Sink for a file. All therefore see the same changes.
 package plan
 
 import (
 	"context"
+	"iter"
 
 	"sverka/internal/agent/side"
 	"sverka/internal/connector"
@@ -49,6 +50,18 @@ type Change struct {
 
 // Key is the name by which the broker knows the change's row.
 func (c *Change) Key() protocol.ObjectKey { return side.Key(c.Table, c.UID) }
+
+// Parents yields the table and the key of each row that the change's row refers to.
+func (c *Change) Parents() iter.Seq2[*pairing.Table, protocol.ObjectKey] {
+	return func(yield func(*pairing.Table, protocol.ObjectKey) bool) {
+		for i, key := range c.Row.Parents {
+			parent := c.Table.Refs[i].Parent
+			if key != nil && !yield(parent, side.Key(parent, parent.Source.KeyUID(key))) {
+				return
+			}
+		}
+	}
+}
 
 // Counts counts rows by what was done to them.
 type Counts struct {

@@ -54,12 +54,13 @@ func (c *Counter) EndStep(ctx context.Context) error {
 		return err
 	}
 	for _, change := range passed {
-		c.count(change)
+		c.Count(change)
 	}
 	return nil
 }
 
-func (c *Counter) count(change Change) {
+// Count counts a change that is known not to be held.
+func (c *Counter) Count(change Change) {
 	if c.Tables == nil {
 		c.Tables = map[string]*Counted{}
 	}

@@ -29,6 +29,7 @@ func decodeViews(lines [][]byte) ([]*connector.View, error) {
 		views[i] = &stored[i].Reading
 		views[i].Table = &connector.Table{Schema: wrapper.View.Schema, Name: wrapper.View.Name}
 		views[i].Refs = nil
+		views[i].Marked = nil
 	}
 	for i, view := range views {
 		sound := hasColumns(view, view.Key) && !slices.ContainsFunc(view.Columns, func(c connector.ViewColumn) bool { return !isWhole(c.As) })
@@ -37,6 +38,10 @@ func decodeViews(lines [][]byte) ([]*connector.View, error) {
 			if sound {
 				view.Refs = append(view.Refs, connector.Ref{Columns: ref.Columns, Parent: views[ref.Parent], ParentColumns: ref.ParentColumns})
 			}
+		}
+		if mark := stored[i].Mark; mark != nil {
+			sound = sound && mark.Rule.IsMark()
+			view.SetMark(*mark)
 		}
 		if !sound {
 			return nil, fmt.Errorf("its description of %s names a column, a type or a table that it lacks", view.Table.Entity())

@@ -14,6 +14,7 @@ package planfile
 
 import (
 	"hash/crc32"
+	"slices"
 	"time"
 
 	"sverka/internal/connector"
@@ -98,6 +99,36 @@ func (c *Change) Wanted() string {
 	return c.View.Hash(c.New).String()
 }
 
+// IsWanted reports whether a stored row, or nil for none, is as the change wants it.
+func (c *Change) IsWanted(stored []row.Value) bool {
+	if stored == nil || c.Deletes() {
+		return stored == nil && c.Deletes()
+	}
+	for i := range stored {
+		if c.Differs(i, stored) {
+			return false
+		}
+	}
+	return true
+}
+
+// Differs reports whether the change would write a column of a stored row.
+func (c *Change) Differs(column int, stored []row.Value) bool {
+	return !c.View.Equal(column, stored[column], c.New[column])
+}
+
+// Stored returns the row as the change will leave it, or nil. It differs from New where that is rounded to its column,
+// and where Old is equal to New under the rules and so stays.
+func (c *Change) Stored() []row.Value {
+	values := slices.Clone(c.View.Fitted(c.New))
+	for i := range values {
+		if c.Old != nil && !c.Differs(i, c.Old) {
+			values[i] = c.Old[i]
+		}
+	}
+	return values
+}
+
 // storedView is a view in a file. Views are numbered from 0 in the order of their lines.
 type storedView struct {
 	Schema string `json:"schema,omitempty"`
@@ -106,6 +137,9 @@ type storedView struct {
 	// Reading is the view, less its pointers.
 	Reading connector.View `json:"reading"`
 	Refs    []storedRef    `json:"refs,omitempty"`
+
+	// Mark is the column that marks deleted rows, if there is one.
+	Mark *connector.ViewColumn `json:"mark,omitempty"`
 }
 
 type storedRef struct {

@@ -85,21 +85,25 @@ func Open(data io.ReaderAt) (*File, error) {
 	return s.file, nil
 }
 
-// eachLine gives each line with its line feed. It leaves out a last line that has none.
+// eachLine gives each line with its line feed, which the last may lack.
 func eachLine(data io.Reader, take func(line []byte) error) error {
 	lines := bufio.NewReaderSize(data, 1<<16)
 	for {
 		line, err := lines.ReadBytes('\n')
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
-		if err != nil {
-			return err
+		if err != nil && (len(line) == 0 || !errors.Is(err, io.EOF)) {
+			return withoutEOF(err)
 		}
 		if err := take(line); err != nil {
 			return err
 		}
 	}
+}
+
+func withoutEOF(err error) error {
+	if errors.Is(err, io.EOF) {
+		return nil
+	}
+	return err
 }
 
 // scanner finds a file's views and batches.
@@ -125,6 +129,7 @@ func (s *scanner) take(line []byte) error {
 	switch {
 	case s.ended:
 		return fmt.Errorf("line %d comes after its end, so it has been edited; make a new plan", s.lines)
+	case !bytes.HasSuffix(line, []byte("\n")): // it is cut off
 	case s.lines == 1:
 		s.next.firstLine = 1
 	case bytes.HasPrefix(line, []byte(rowOpening)):
@@ -145,8 +150,8 @@ func (s *scanner) take(line []byte) error {
 		s.file.Batches[len(s.file.Batches)-1].InDoubt = false
 	case afterBatch && kind == Plan && string(line) == endLine:
 		s.ended = true
-	case kind == Plan:
-		return fmt.Errorf("line %d is no part of a plan: the file has been edited or damaged", s.lines)
+	case kind == Plan || string(line) == committedLine:
+		return fmt.Errorf("line %d is out of place: the file has been edited or damaged, or its line endings converted", s.lines)
 	default: // a power cut can leave anything at a journal's end; elsewhere, the next checksum fails
 	}
 	return nil

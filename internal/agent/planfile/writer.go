@@ -62,6 +62,10 @@ func viewLine(view *connector.View, numbers map[*connector.View]int) (string, er
 	stored := storedView{Schema: view.Table.Schema, Name: view.Table.Name, Reading: *view}
 	stored.Reading.Table = nil
 	stored.Reading.Refs = nil
+	stored.Reading.Marked = nil
+	if view.Marked != nil {
+		stored.Mark = &view.Marked.Columns[len(view.Columns)]
+	}
 	for _, ref := range view.Refs {
 		stored.Refs = append(stored.Refs, storedRef{Columns: ref.Columns, Parent: numbers[ref.Parent], ParentColumns: ref.ParentColumns})
 	}

@@ -107,7 +107,7 @@ func (r *replay) readStates(ctx context.Context, changes []planfile.Change) (map
 		if len(view.Key) == 0 {
 			read = countCopies
 		}
-		if err := read(ctx, snapshot, view, byView[view], states); err != nil {
+		if err := read(ctx, connector.HideDeleted(snapshot), view, byView[view], states); err != nil {
 			return nil, fmt.Errorf("%s: %w", view.Table.Entity(), err)
 		}
 	}
@@ -115,20 +115,20 @@ func (r *replay) readStates(ctx context.Context, changes []planfile.Change) (map
 }
 
 func readRows(ctx context.Context, snapshot connector.Snapshot, view *connector.View, changes []*planfile.Change, states map[rowID]string) error {
-	uids := make([]string, len(changes))
 	byUID := make(map[string]*planfile.Change, len(changes))
-	for i, c := range changes {
-		uids[i] = c.UID
+	for _, c := range changes {
 		byUID[c.UID] = c
 		states[rowID{view: view, name: c.UID}] = connector.Absent
 	}
-	return connector.Lookup(ctx, snapshot, withoutRefs(view), uids, func(uid string, stored connector.Row) error {
+	return connector.Lookup(ctx, snapshot, view.WithoutRefs(), uidsOf(changes), func(uid string, stored connector.Row) error {
 		id := rowID{view: view, name: uid}
 		switch {
 		case states[id] != connector.Absent:
 			states[id] = stateRepeated
 		case stored.Outside && byUID[uid].Deletes():
 			states[id] = stateOutside
+		case byUID[uid].IsWanted(stored.Values): // under a rule it need not be the very same
+			states[id] = byUID[uid].Wanted()
 		default:
 			states[id] = view.Hash(stored.Values).String()
 		}
@@ -137,29 +137,19 @@ func readRows(ctx context.Context, snapshot connector.Snapshot, view *connector.
 }
 
 func countCopies(ctx context.Context, snapshot connector.Snapshot, view *connector.View, changes []*planfile.Change, states map[rowID]string) error {
-	copies := make(map[row.Hash]int, len(changes))
-	for _, c := range changes {
-		hash, _, _ := row.ParseCopyUID(c.UID)
-		copies[hash] = 0
-	}
-	err := snapshot.Stream(ctx, withoutRefs(view), nil, func(stored connector.Row) error {
-		hash := view.Hash(stored.Values)
-		if _, wanted := copies[hash]; wanted {
-			copies[hash]++
-		}
-		return nil
-	})
-	for hash, n := range copies {
-		states[rowID{view: view, name: hash.String()}] = strconv.Itoa(n)
+	found, err := connector.FindCopies(ctx, snapshot, view, uidsOf(changes))
+	for hash, copies := range found {
+		states[rowID{view: view, name: hash.String()}] = strconv.Itoa(len(copies))
 	}
 	return err
 }
 
-// withoutRefs spares a read the joins for the rows' parents.
-func withoutRefs(view *connector.View) *connector.View {
-	bare := *view
-	bare.Refs = nil
-	return &bare
+func uidsOf(changes []*planfile.Change) []string {
+	uids := make([]string, len(changes))
+	for i, c := range changes {
+		uids[i] = c.UID
+	}
+	return uids
 }
 
 // advance reports whether a change is due for a row in doubt, and if so moves that row's state on.

@@ -111,6 +111,9 @@ func (r *replay) bind(ctx context.Context) error {
 	}
 	for _, view := range r.views {
 		view.Refs = slices.DeleteFunc(view.Refs, func(ref connector.Ref) bool { return r.unfit[ref.Parent] != nil })
+		if view.Marked != nil {
+			view.SetMark(view.Marked.Columns[len(view.Columns)])
+		}
 	}
 	return nil
 }
@@ -118,6 +121,9 @@ func (r *replay) bind(ctx context.Context) error {
 func checkFits(view *connector.View, table *connector.Table) error {
 	if table == nil {
 		return fmt.Errorf("the target has no table %s any more", view.Table.Entity())
+	}
+	if view.Marked != nil {
+		view = view.Marked
 	}
 	for _, column := range view.Columns {
 		i := slices.IndexFunc(table.Columns, func(c connector.Column) bool { return c.Name == column.Name })

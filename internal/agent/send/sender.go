@@ -123,11 +123,8 @@ func (s *Sender) object(change plan.Change) (object protocol.Object, fits bool) 
 		s.Outcomes.Fail(object.Key(), fmt.Sprintf("the row is too large to send: %d MiB as text, and the limit is %d", len(object.Body)>>20, maxRowBytes>>20))
 		return object, false
 	}
-	for i, parentKey := range change.Row.Parents {
-		if parentKey != nil {
-			parentUID := table.Source.Refs[i].Parent.KeyUID(parentKey)
-			object.Refs = append(object.Refs, side.Key(table.Refs[i].Parent, parentUID))
-		}
+	for _, parent := range change.Parents() {
+		object.Refs = append(object.Refs, parent)
 	}
 	return object, true
 }

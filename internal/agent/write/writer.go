@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"time"
 
+	"sverka/internal/agent/journal"
 	"sverka/internal/agent/plan"
 	"sverka/internal/agent/side"
 	"sverka/internal/connector"
@@ -27,6 +28,7 @@ const (
 type Writer struct {
 	DB      connector.Database
 	Options connector.WriteOptions
+	Journal *journal.Journal
 
 	// Written counts the rows that were committed, by entity. It is right even when a run broke off before an acknowledgement.
 	Written map[string]plan.Counts
@@ -45,7 +47,13 @@ func (w *Writer) Lock(ctx context.Context) error {
 	if err := w.DB.Capabilities().CheckRepair(); err != nil {
 		return fmt.Errorf("write to the target: %w", err)
 	}
-	locked, err := w.DB.Writer(ctx, w.Options)
+	options := w.Options
+	var err error
+	options.Journal, err = w.Journal.For(w.DB)
+	if err != nil {
+		return err
+	}
+	locked, err := w.DB.Writer(ctx, options)
 	if err != nil {
 		return fmt.Errorf("write to the target: %w", err)
 	}
@@ -53,8 +61,12 @@ func (w *Writer) Lock(ctx context.Context) error {
 	return nil
 }
 
-// Unlock gives up the lock, if this Writer holds it.
+// Locked returns the connector's writer, or nil unless this Writer holds the lock.
+func (w *Writer) Locked() connector.Writer { return w.locked }
+
+// Unlock gives up the lock, if this Writer holds it, and ends the journal of the present run.
 func (w *Writer) Unlock() {
+	w.Journal.Close()
 	if w.locked != nil {
 		w.locked.Close()
 		w.locked = nil
@@ -66,6 +78,7 @@ func (w *Writer) Apply(ctx context.Context, target *side.Side, session string) e
 	if err := w.Lock(ctx); err != nil {
 		return err
 	}
+	w.Journal.Begin(session, target.Link.Key)
 	settings, err := target.Link.Settings(ctx)
 	if err != nil {
 		return err

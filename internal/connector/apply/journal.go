@@ -78,7 +78,7 @@ func (b *batch) readBefore(ctx context.Context) error {
 // readWhole returns the whole rows behind some stored ones, by identity. It adds the rows outside the scope that are
 // like one that an item takes there, since no later read can tell those apart.
 func (b *batch) readWhole(ctx context.Context, t *table, items []*item, stored map[string][]Row) (map[string][][]row.Value, error) {
-	leaving := pick(items, func(it *item) bool { return it.leftScope(nil) })
+	leaving := pick(items, func(it *item) bool { return it.leftScope(nil) || it.marksDeleted && t.view.OwnWhere() != "" })
 	outside, err := b.readWhere(ctx, t, "", leaving)
 	if err != nil {
 		return nil, err

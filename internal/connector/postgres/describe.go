@@ -61,7 +61,7 @@ func (db *Database) resultOf(ctx context.Context, sql string) ([]pgconn.FieldDes
 	}
 	defer pooled.Release() // the pool discards a connection that a failure has left in a transaction
 	conn := pooled.Conn().PgConn()
-	if _, err := script(ctx, conn, db.beginReading()); err != nil {
+	if _, err := execScript(ctx, conn, db.beginReading()); err != nil {
 		return nil, nil, err
 	}
 	statement, err := conn.Prepare(ctx, "", sql, nil)
@@ -72,7 +72,7 @@ func (db *Database) resultOf(ctx context.Context, sql string) ([]pgconn.FieldDes
 	for i, field := range statement.Fields {
 		names[i] = fmt.Sprintf("pg_catalog.format_type(%d, %d)", field.DataTypeOID, field.TypeModifier)
 	}
-	results, err := script(ctx, conn, "SELECT "+strings.Join(names, ", ")+"; ROLLBACK")
+	results, err := execScript(ctx, conn, "SELECT "+strings.Join(names, ", ")+"; ROLLBACK")
 	if err != nil {
 		return nil, nil, err
 	}

@@ -33,7 +33,7 @@ func onEachServerConnection(t *testing.T, url, query string) (answers []string) 
 			_, err := conn.Exec(t.Context(), "COMMIT")
 			require.NoError(t, errors.Join(err, conn.Close(t.Context())))
 		}()
-		results, err := script(t.Context(), conn.PgConn(), "BEGIN;"+query)
+		results, err := execScript(t.Context(), conn.PgConn(), "BEGIN;"+query)
 		require.NoError(t, err)
 		answers = append(answers, string(results[0][0][0]))
 	}

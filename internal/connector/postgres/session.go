@@ -50,8 +50,8 @@ func (db *Database) beginReading() string {
 // record is a row of a result in text, where NULL is nil.
 type record = [][]byte
 
-// script runs statements in one round trip, and returns the rows of each SELECT among them.
-func script(ctx context.Context, conn *pgconn.PgConn, sql string) ([][]record, error) {
+// execScript runs statements in one round trip, and returns the rows of each SELECT among them.
+func execScript(ctx context.Context, conn *pgconn.PgConn, sql string) ([][]record, error) {
 	results, err := conn.Exec(ctx, sql).ReadAll()
 	if err != nil {
 		return nil, err
@@ -72,7 +72,7 @@ func (db *Database) runScript(ctx context.Context, sql string) ([][]record, erro
 		return nil, err
 	}
 	defer conn.Release()
-	return script(ctx, conn.Conn().PgConn(), sql)
+	return execScript(ctx, conn.Conn().PgConn(), sql)
 }
 
 func isTrue(field []byte) bool { return string(field) == "t" }

@@ -44,7 +44,7 @@ func (db *Database) beginSnapshot(ctx context.Context, first string) (*pgxpool.C
 	if err != nil {
 		return nil, nil, err
 	}
-	results, err := script(ctx, conn.Conn().PgConn(), db.beginReading()+first+setSavepoint)
+	results, err := execScript(ctx, conn.Conn().PgConn(), db.beginReading()+first+setSavepoint)
 	if err != nil {
 		conn.Release()
 		return nil, nil, err
@@ -58,7 +58,7 @@ func (s *snapshot) Close() {
 	defer cancel()
 	for len(s.idle) > 0 {
 		conn := <-s.idle
-		_, _ = script(ctx, conn.Conn().PgConn(), "ROLLBACK") // the pool discards a connection on which this fails
+		_, _ = execScript(ctx, conn.Conn().PgConn(), "ROLLBACK") // the pool discards a connection on which this fails
 		conn.Release()
 	}
 }
@@ -103,7 +103,7 @@ func (s *snapshot) take(ctx context.Context) (*pgxpool.Conn, error) {
 // runScript runs a script that reads no table of the user's.
 func (s *snapshot) runScript(ctx context.Context, sql string) (results [][]record, err error) {
 	err = s.use(ctx, func(conn *pgconn.PgConn) error {
-		results, err = script(ctx, conn, sql)
+		results, err = execScript(ctx, conn, sql)
 		if err != nil {
 			recoverFrom(ctx, conn)
 		}
@@ -116,5 +116,5 @@ func (s *snapshot) runScript(ctx context.Context, sql string) (results [][]recor
 func recoverFrom(ctx context.Context, conn *pgconn.PgConn) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cancelTimeout)
 	defer cancel()
-	_, _ = script(ctx, conn, backToSavepoint)
+	_, _ = execScript(ctx, conn, backToSavepoint)
 }

@@ -98,6 +98,15 @@ func (tx *writeTx) Prepare(ctx context.Context, view *connector.View) (apply.Rul
 	if err := tx.exec(ctx, "LOCK "+s.table.from()+" IN ROW EXCLUSIVE MODE"); err != nil {
 		return apply.Rules{}, err
 	}
+	t, err := tx.describe(ctx, s)
+	if err != nil {
+		return apply.Rules{}, err
+	}
+	return t.rules, nil
+}
+
+// describe reads what decides how a table is written, and adds the table to the transaction's.
+func (tx *writeTx) describe(ctx context.Context, s *selection) (*writeTable, error) {
 	var (
 		t          = &writeTable{selection: s, written: map[string]bool{}}
 		attributes []attribute
@@ -113,10 +122,10 @@ func (tx *writeTx) Prepare(ctx context.Context, view *connector.View) (apply.Rul
 	collect(&queries, s.table.withTree()+indexesQuery, s.table, &t.indexes)
 	collect(&queries, sequencesQuery, s.table, &t.sequences)
 	if err := tx.conn.SendBatch(ctx, &queries).Close(); err != nil {
-		return apply.Rules{}, classify(err)
+		return nil, classify(err)
 	}
 	if !current || !t.takeAttributes(attributes) {
-		return apply.Rules{}, apply.Deny("the table was replaced or its columns changed since the run began; run again")
+		return nil, apply.Deny("the table was replaced or its columns changed since the run began; run again")
 	}
 	t.takeReferrers(referrers)
 	t.rules.KeyIsUnique = !s.table.inherited && slices.ContainsFunc(t.indexes, t.provesKey)
@@ -125,14 +134,14 @@ func (tx *writeTx) Prepare(ctx context.Context, view *connector.View) (apply.Rul
 		t.rules.Unpaired = append(t.rules.Unpaired, "tableoid")
 	}
 	if err := tx.takeSamples(ctx, t); err != nil {
-		return apply.Rules{}, err
+		return nil, err
 	}
 	if err := tx.takeTriggers(ctx, t, triggers); err != nil {
-		return apply.Rules{}, err
+		return nil, err
 	}
-	tx.tables[view] = t
+	tx.tables[s.view] = t
 	tx.prepared = append(tx.prepared, t)
-	return t.rules, nil
+	return t, nil
 }
 
 func collect[T any](queries *pgx.Batch, sql string, of *table, into *[]T) {

@@ -50,7 +50,7 @@ func (db *Database) openWriteSession(ctx context.Context, owner connector.Owner,
 }
 
 func (s *writeSession) claim(ctx context.Context, db *Database, owner connector.Owner) error {
-	results, err := script(ctx, s.keeper.PgConn(), s.beginning+`
+	results, err := execScript(ctx, s.keeper.PgConn(), s.beginning+`
 		SELECT pg_catalog.pg_is_in_recovery(), pg_catalog.current_setting('transaction_read_only')::bool,
 			pg_catalog.current_setting('session_replication_role') = 'replica', pg_catalog.pg_backend_pid()`)
 	if err != nil {

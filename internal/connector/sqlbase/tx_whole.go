@@ -55,7 +55,7 @@ func (t *tx) Whole(ctx context.Context, view, whole *connector.View, rows []appl
 		}
 		err := t.each(ctx, l, probes, func(_ int, stored []driver.Value) error {
 			found := w.row(w.fields.values(stored), stored[:len(own)])
-			mark := rowMark{at: found.At, hash: view.Hash(found.Values)}
+			mark := rowMark{at: found.At, hash: w.exactHash(found.Values)}
 			if left := indexes[mark]; len(left) > 0 {
 				yield(left[0], all.values(stored[len(own):]))
 				indexes[mark] = left[1:]
@@ -82,7 +82,7 @@ func (w *writeTable) groupByAddress(rows []apply.Row) ([]*wantedAt, error) {
 			byAddress[id] = &wantedAt{address: address, indexes: map[rowMark][]int{}}
 			wanted = append(wanted, byAddress[id])
 		}
-		mark := rowMark{at: r.At, hash: w.view.Hash(r.Values)}
+		mark := rowMark{at: r.At, hash: w.exactHash(r.Values)}
 		byAddress[id].indexes[mark] = append(byAddress[id].indexes[mark], i)
 	}
 	return wanted, nil

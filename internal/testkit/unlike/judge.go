@@ -64,7 +64,7 @@ func (c *Case) RequireSynced(tb testing.TB, source, before, after Contents) {
 	}
 }
 
-// RequireUnchanged judges a side that was only to be read.
+// RequireUnchanged judges a side that was only to be read, or whose writes were undone.
 func (c *Case) RequireUnchanged(tb testing.TB, before, after Contents) {
 	tb.Helper()
 	for _, t := range c.tables {
