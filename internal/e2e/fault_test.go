@@ -19,7 +19,7 @@ import (
 	"sverka/internal/testkit/pgtest"
 )
 
-var faultSeeds = flag.Int("fault-seeds", len(faults), "how many seeds TestFaults tries; by default one for each fault")
+var faultSeeds = flag.Int("fault-seeds", len(faults), "how many seeds TestFaults and TestWriteFaults try; by default one for each fault")
 
 // fault is harm done to a sync or a pair of agents, while every wire is held.
 type fault struct {

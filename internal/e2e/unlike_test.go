@@ -5,12 +5,15 @@ import (
 	"encoding/json"
 	"flag"
 	"fmt"
+	"net/http"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
+	"sverka/internal/protocol"
 	"sverka/internal/testkit/brokertest"
 	"sverka/internal/testkit/enginetest"
 	"sverka/internal/testkit/unlike"
@@ -52,7 +55,8 @@ func tryUnlike(t *testing.T, c *unlike.Case, source, target *enginetest.DB, brok
 	fillUnlike(t, c, unlike.Source, source)
 	fillUnlike(t, c, unlike.Target, target)
 	p := &pair{t: t, source: source.URL, target: target.URL, broker: broker}
-	flags := append([]string{"--json", "--target-id", rand.Text()}, c.Flags()...)
+	targetID := rand.Text()
+	flags := append([]string{"--json", "--target-id", targetID}, c.Flags()...)
 	original := c.Read(t, unlike.Source, source)
 	before := c.Read(t, unlike.Target, target)
 
@@ -64,11 +68,38 @@ func tryUnlike(t *testing.T, c *unlike.Case, source, target *enginetest.DB, brok
 	narrower := p.runUnlike(c.Config("n > 4"), "audit", flags...)
 	require.Equal(t, audit.DiscrepanciesOpen, narrower.DiscrepanciesOpen, "open on the link after a narrower audit")
 
-	synced := p.runUnlike(c.Config(""), "sync", append(flags, "--extra", "delete")...)
+	flags = slices.Clip(append(flags, "--extra", "delete"))
+	synced := p.runUnlike(c.Config(""), "sync", flags...)
 	after := c.Read(t, unlike.Target, target)
 	c.RequireSynced(t, original, before, after)
 	c.RequireUnchanged(t, original, c.Read(t, unlike.Source, source))
 	synced.require(t, c.Verdicts(original, after))
+	if synced.Applied == 0 {
+		return
+	}
+	unmendable := brokertest.Call[protocol.Page[protocol.Discrepancy]](t, broker, http.MethodGet,
+		"/reconcile/discrepancies?limit=10000&source_id="+link+"&target_id="+targetID, nil).Items
+
+	p.replay(0, "undo", synced.Run)
+	c.RequireUnchanged(t, before, c.Read(t, unlike.Target, target))
+
+	file := filepath.Join(t.TempDir(), "repair")
+	p.runUnlike(c.Config(""), "sync", append(flags, "--no-bodies", "--plan", file)...)
+	apply := p.startReplay("apply", file, "--json")
+	require.LessOrEqual(t, apply.wait(), min(len(unmendable), 1), "exit status of apply")
+	c.RequireSynced(t, original, before, c.Read(t, unlike.Target, target))
+	var applied unlikeRun
+	require.NoError(t, json.Unmarshal([]byte(apply.stdout.String()), &applied))
+	p.replay(0, "undo", applied.Run)
+	c.RequireUnchanged(t, before, c.Read(t, unlike.Target, target))
+
+	// A script is all or nothing, so the rows that the target refuses must be left out of it.
+	for _, d := range unmendable {
+		brokertest.Call[protocol.Decided](t, broker, http.MethodPost, "/reconcile/decisions", map[string]any{"ids": []string{d.ID}, "decision": protocol.Accept})
+	}
+	p.runUnlike(c.Config(""), "sync", append(flags, "--no-bodies", "--sql", file)...)
+	mustRunScript(t, target, file)
+	c.RequireSynced(t, original, before, c.Read(t, unlike.Target, target))
 }
 
 // fillUnlike makes a side's tables until the test ends, and shows them if a lone seed fails.
@@ -86,6 +117,8 @@ func fillUnlike(t *testing.T, c *unlike.Case, side unlike.Side, db *enginetest.D
 
 // unlikeRun is how a run ended, read with none of the product's types.
 type unlikeRun struct {
+	Run               string           `json:"run"`
+	Applied           int              `json:"applied"`
 	Tables            []unlike.Verdict `json:"tables"`
 	DiscrepanciesOpen int              `json:"discrepancies_open"`
 
