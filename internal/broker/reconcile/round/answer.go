@@ -147,13 +147,13 @@ func (m *move) takeChunk(task *Task, answer *Answer) error {
 
 // takeRecheck records one side's answer. The source's brings on the same question for the target.
 func (m *move) takeRecheck(task *Task, answer *Answer) error {
-	unanswered := newUIDSet(task.AskedUIDs(m.in.Parts))
+	asked := newAskedUIDs(task.AskedUIDs(m.in.Parts))
 	for i := range answer.given.Items {
 		item := &answer.given.Items[i]
 		if item.BodyHash == "" {
 			return protocol.Invalid("items[%d].body_hash is required in a recheck", i)
 		}
-		if err := unanswered.take("items", i, item.UID); err != nil {
+		if err := asked.take("items", i, item.UID); err != nil {
 			return err
 		}
 	}
@@ -175,21 +175,28 @@ func (m *move) takeRecheck(task *Task, answer *Answer) error {
 	return nil
 }
 
-type uidSet map[string]struct{}
-
-func newUIDSet(uids []string) uidSet {
-	set := make(uidSet, len(uids))
-	for _, uid := range uids {
-		set[uid] = struct{}{}
-	}
-	return set
+// askedUIDs checks an answer's uids against the sorted ones of its task.
+type askedUIDs struct {
+	uids     []string
+	answered []bool
+	next     int // where an answer in the same order goes on
 }
 
-// take removes the uid of an answer's i-th entry from those that its task asked for.
-func (s uidSet) take(field string, i int, uid protocol.Text) error {
-	if _, asked := s[string(uid)]; !asked {
+func newAskedUIDs(uids []string) *askedUIDs {
+	return &askedUIDs{uids: uids, answered: make([]bool, len(uids))}
+}
+
+// take marks the uid of an answer's i-th entry as answered.
+func (a *askedUIDs) take(field string, i int, uid protocol.Text) error {
+	at := a.next
+	asked := at < len(a.uids) && a.uids[at] == string(uid)
+	if !asked {
+		at, asked = slices.BinarySearch(a.uids, string(uid))
+	}
+	if !asked || a.answered[at] {
 		return protocol.Invalid("%s[%d].uid %q is given twice, or the task did not ask for it", field, i, uid)
 	}
-	delete(s, string(uid))
+	a.answered[at] = true
+	a.next = at + 1
 	return nil
 }

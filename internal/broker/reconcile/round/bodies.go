@@ -19,7 +19,10 @@ const (
 func AskBodies(state State, uids []string, in Input) Result {
 	m := newMove(state, in)
 	for _, side := range compare.Sides {
-		wanted := newUIDSet(uids)
+		wanted := map[string]bool{}
+		for _, uid := range uids {
+			wanted[uid] = true
+		}
 		for _, task := range state.Exchange.BodyTasks {
 			if task.Side != side {
 				continue
@@ -43,16 +46,16 @@ func AskBodies(state State, uids []string, in Input) Result {
 
 // takeBodies ends a bodies task. A uid that the answer leaves out is one that the side lacks.
 func (m *move) takeBodies(task Task, objects []protocol.ObjectBody) error {
-	unanswered := newUIDSet(task.AskedUIDs(m.in.Parts))
-	m.result.Bodies = make(map[string][]byte, len(unanswered))
+	asked := newAskedUIDs(task.AskedUIDs(m.in.Parts))
+	m.result.Bodies = make(map[string][]byte, len(asked.uids))
+	for _, uid := range asked.uids {
+		m.result.Bodies[uid] = []byte{}
+	}
 	for i, object := range objects {
-		if err := unanswered.take("objects", i, object.UID); err != nil {
+		if err := asked.take("objects", i, object.UID); err != nil {
 			return err
 		}
 		m.result.Bodies[string(object.UID)] = object.Body
-	}
-	for uid := range unanswered {
-		m.result.Bodies[uid] = []byte{}
 	}
 	m.drop(task.Question)
 	m.exchange.BodyTasks = slices.DeleteFunc(m.exchange.BodyTasks, func(t Task) bool { return t.Step == task.Step })
