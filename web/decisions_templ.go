@@ -57,7 +57,7 @@ func decisionsPage(list discrepancyList, shown queue) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = objectFilters(list.entities, decidableKinds).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = objectFilters(list, decidableKinds).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

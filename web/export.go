@@ -2,12 +2,13 @@ package web
 
 import (
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/labstack/echo/v4"
 
 	"sverka/internal/protocol"
-	"sverka/web/spreadsheet"
+	"sverka/internal/spreadsheet"
 )
 
 // exportDiscrepancies streams all that match the filter, a page at a time. Headings and values are the API's own names.
@@ -25,7 +26,7 @@ func (h console) exportDiscrepancies(c echo.Context, key protocol.LinkKey) error
 	c.Response().WriteHeader(http.StatusOK)
 	sheet := spreadsheet.NewWriter(c.Response(), t(ctx, "csv.separator"))
 	sheet.Row("id", "kind", "status", "action", "entity", "uid", "label", "partition_id", "created_at_utc", "times_seen",
-		"source_version", "target_version", "moved_from", "moved_to", "reason", "message", "decision", "decided_by", "comment")
+		"source_version", "target_version", "moved_from", "moved_to", "reason", "message", "decision", "decided_by", "comment", "columns")
 	for {
 		for _, d := range page.Items {
 			sheet.Row(exportRow(d)...)
@@ -48,6 +49,6 @@ func exportRow(d protocol.Discrepancy) []string {
 		d.CreatedAt.UTC().Format(time.DateTime), digits(d.TimesSeen),
 		text(valueOf(valueOf(details.Source).Version)), text(valueOf(valueOf(details.Target).Version)),
 		text(details.MovedFrom), text(details.MovedTo), details.Reason, text(details.Message),
-		string(decision.Value), text(decision.By), text(valueOf(decision.Comment)),
+		string(decision.Value), text(decision.By), text(valueOf(decision.Comment)), text(strings.Join(d.Columns, ", ")),
 	}
 }

@@ -59,6 +59,13 @@ func (l *Link) Discrepancies(ctx context.Context, q protocol.DiscrepancyQuery) i
 		"include", q.Include, "limit", strconv.Itoa(q.Size())))
 }
 
+// Sample reads some of an entity's discrepancies for each column that differs.
+func (l *Link) Sample(ctx context.Context, q protocol.SampleQuery) ([]protocol.Discrepancy, error) {
+	sample, err := get[protocol.Sample](ctx, l, "/reconcile/sample", l.query(
+		"status", string(q.Status), "entity", q.Entity, "run_id", q.RunID, "per_column", strconv.Itoa(q.PerColumn)))
+	return sample.Items, err
+}
+
 // Changes reads one page of the feed.
 func (l *Link) Changes(ctx context.Context, cursor string) (protocol.Page[protocol.Discrepancy], error) {
 	return get[protocol.Page[protocol.Discrepancy]](ctx, l, "/reconcile/changes", l.query("cursor", cursor, "limit", strconv.Itoa(protocol.MaxLimit)))

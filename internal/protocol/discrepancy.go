@@ -89,6 +89,8 @@ type Discrepancy struct {
 	Label       *string           `json:"label"`
 	Decision    *Decision         `json:"decision"`
 
+	Columns []string `json:"columns,omitempty" doc:"The columns in which the two copies differ, if the target said."`
+
 	// Diff is nil until both bodies have come, and in lists that do not ask for it.
 	Diff []FieldDiff `json:"diff,omitzero"`
 }
@@ -151,6 +153,7 @@ type DiscrepancyFilter struct {
 	Path        string            `json:"path,omitempty" query:"path" doc:"A pattern whose * matches any text."`
 	PathSearch  string            `json:"path_search,omitempty" query:"path_search" doc:"Part of a partition_id, in any letter case; * matches any text."`
 	Entity      string            `json:"entity,omitempty" query:"entity"`
+	Column      string            `json:"column,omitempty" query:"column" doc:"One of the columns that differ."`
 	SourceUID   Text              `json:"source_uid,omitempty" query:"source_uid"`
 	RunID       string            `json:"run_id,omitempty" query:"run_id"`
 	Search      string            `json:"search,omitempty" query:"search" doc:"Part of a uid or a label, or whole segments of a partition_id, in any letter case; * matches any text."`

@@ -12,10 +12,10 @@ import (
 
 // textFields returns the fields that a plain item has, in the order of textNames.
 func (i *Item) textFields() [len(textNames)]*string {
-	return [...]*string{(*string)(&i.UID), (*string)(&i.Version), &i.BodyHash, &i.Label, &i.Stamp}
+	return [...]*string{(*string)(&i.UID), (*string)(&i.Version), &i.BodyHash, &i.Label, &i.Stamp, (*string)(&i.Columns)}
 }
 
-var textNames = [...]string{`"uid":`, `"version":`, `"body_hash":`, `"label":`, `"stamp":`}
+var textNames = [...]string{`"uid":`, `"version":`, `"body_hash":`, `"label":`, `"stamp":`, `"columns":`}
 
 func (i *Item) isPlain() bool {
 	rest := *i

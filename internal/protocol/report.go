@@ -90,6 +90,8 @@ type Item struct {
 	Outside   bool `json:"outside,omitzero" doc:"In a recheck: this side's filter leaves the object out. It differs from any copy that the other side's filter admits."`
 	Foreign   bool `json:"foreign,omitzero" doc:"In a recheck: as outside, but uids repeat outside the filter, so this may be another's object. It is taken as absent."`
 
+	Columns ColumnSet `json:"columns,omitempty" example:"total,status" doc:"In the target's recheck: the columns in which this copy differs from the source's, with commas between. A comma in a name is %2C, and a percent sign %25."`
+
 	Verdict ItemVerdict `json:"verdict,omitempty" enum:"equal,differs" doc:"In the target's recheck: how this copy compares with the one that the source handed over. It counts in place of the two body_hash values."`
 }
 
@@ -108,7 +110,7 @@ func (i Item) Validate() error {
 		return Invalid("verdict must be equal or differs")
 	}
 	return cmp.Or(CheckName("uid", i.UID), CheckOptionalName("version", i.Version),
-		CheckOptionalName("body_hash", i.BodyHash), CheckText("label", i.Label), CheckOptionalName("stamp", i.Stamp))
+		CheckOptionalName("body_hash", i.BodyHash), CheckText("label", i.Label), CheckOptionalName("stamp", i.Stamp), i.Columns.validate())
 }
 
 // ReportError is a broken reference when it has a Ref. Otherwise it says that the report cannot be trusted.

@@ -14,6 +14,7 @@ FROM partitions p, LATERAL (
     SELECT x.entity_id, x.standing FROM discrepancies x
     WHERE x.link_id = p.link_id AND x.partition_id = p.id AND @run_id::text IN ('', x.run_id)
         AND x.entity_id::bigint << 16 | x.standing = ANY (@in_groups::bigint[])
+        AND (@any_column::text[] IS NULL OR string_to_array(x.changed_columns, ',') && @any_column::text[])
         AND (@search::text = '' OR x.uid ~ @search::text OR x.label ~ @search::text
             OR @segment_search::text <> '' AND p.name ~ @segment_search::text)
     ORDER BY x.id

@@ -49,8 +49,8 @@ SELECT d.* FROM (SELECT unnest(@partition_ids::integer[]) AS partition_id) k, LA
 ) d;
 
 -- name: InsertDiscrepancies :copyfrom
-INSERT INTO discrepancies (link_id, id, change, created_at, changed_at, partition_id, entity_id, standing, uid, label, run_id, record)
-VALUES (@link_id, @id, @change, @created_at, @changed_at, @partition_id, @entity_id, @standing, @uid, @label, @run_id, @record);
+INSERT INTO discrepancies (link_id, id, change, created_at, changed_at, partition_id, entity_id, standing, uid, label, run_id, record, changed_columns)
+VALUES (@link_id, @id, @change, @created_at, @changed_at, @partition_id, @entity_id, @standing, @uid, @label, @run_id, @record, @changed_columns);
 
 -- A changed row is deleted and copied in again. Either way all its index entries are new, and this is a third faster than an update.
 -- name: DeleteDiscrepancies :exec
@@ -71,8 +71,10 @@ WHERE d.link_id = @link_id AND d.entity_id = g.entity_id AND d.standing = g.stan
 -- The arrays of the two other ways are empty. in_groups holds entity_id << 16 | standing.
 -- name: MatchDiscrepancies :many
 WITH matching AS NOT MATERIALIZED (
-    SELECT x.partition_id, x.id, x.entity_id, x.standing, x.uid FROM discrepancies x
+    SELECT x.partition_id, x.id, x.entity_id, x.standing, x.uid, x.changed_columns FROM discrepancies x
     WHERE x.link_id = @link_id AND x.id > @after::bigint AND x.id <= @until::bigint AND @run_id::text IN ('', x.run_id)
+        AND hashint8(x.id) <= @last_rank::integer
+        AND (@any_column::text[] IS NULL OR string_to_array(x.changed_columns, ',') && @any_column::text[])
         AND (@search::text = '' OR x.uid ~ @search::text OR x.label ~ @search::text OR @segment_search::text <> '' AND (
             SELECT p.name ~ @segment_search::text
             FROM partitions p WHERE p.link_id = x.link_id AND p.id >= x.partition_id ORDER BY p.id LIMIT 1))
@@ -81,7 +83,9 @@ WITH matching AS NOT MATERIALIZED (
                 AND (@name_search::text = '' OR p.name ~ @name_search::text)
             FROM partitions p WHERE p.link_id = x.link_id AND p.id >= x.partition_id ORDER BY p.id LIMIT 1))
 )
-SELECT found.partition_id, found.id, found.entity_id, found.standing, found.uid FROM (
+SELECT found.partition_id, found.id, found.entity_id, found.standing, found.uid, found.changed_columns,
+    hashint8(found.id)::integer AS rank
+FROM (
     SELECT a.* FROM (SELECT unnest(@by_groups::bigint[]) AS g) k, LATERAL (
         SELECT * FROM matching m WHERE m.entity_id = (k.g >> 16)::integer AND m.standing = (k.g & 65535)::smallint
         ORDER BY m.id LIMIT @page_size::bigint

@@ -13,6 +13,11 @@ func discrepancyRoutes(s *broker.Services) []route {
 				return s.Reconcile.Discrepancies(c, q)
 			}),
 
+		newRoute("GET /reconcile/sample", "Sample an entity's discrepancies, some for each column that differs", linkReaders,
+			func(c call, q protocol.SampleQuery, _ none) (protocol.Sample, error) {
+				return s.Reconcile.Sample(c, q)
+			}),
+
 		newRoute("GET /reconcile/discrepancies/{id}", "Read a discrepancy with its history, last delivery and diff", linkReaders,
 			func(c call, p idParam, _ none) (protocol.DiscrepancyDetail, error) {
 				if err := c.requireDiscrepancies(p.ID); err != nil {

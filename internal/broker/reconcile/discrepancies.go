@@ -101,6 +101,7 @@ func newSearch(ctx context.Context, tx *store.Tx, filter protocol.DiscrepancyFil
 		checkOneOf("kind", filter.Kind, protocol.Kinds()),
 		checkOneOf("action", filter.Action, protocol.Actions()),
 		protocol.CheckOptionalName("entity", filter.Entity),
+		protocol.CheckOptionalName("column", filter.Column),
 		protocol.CheckOptionalName("source_uid", filter.SourceUID),
 		protocol.CheckOptionalName("run_id", filter.RunID),
 		protocol.CheckOptionalName("search", filter.Search),

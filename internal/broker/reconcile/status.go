@@ -126,7 +126,7 @@ func (s *Service) Summary(ctx context.Context, key protocol.LinkKey) (protocol.S
 		for _, entity := range slices.Sorted(maps.Keys(byEntity)) {
 			summary.Items = append(summary.Items, summarize(tx, entity, byEntity[entity]))
 		}
-		return summary, nil
+		return summary, addColumns(ctx, tx, summary)
 	})
 }
 
@@ -137,6 +137,9 @@ func summarize(tx *store.Tx, entity string, partitions []*store.Partition) proto
 		Open:       map[protocol.Kind]int64{},
 		Actions:    map[protocol.Action]int64{},
 		Unread:     map[protocol.Kind]int64{},
+
+		Columns:       map[string]int64{},
+		UnreadColumns: map[string]int64{},
 	}
 	for _, p := range partitions {
 		outcome := p.State.Outcome

@@ -12,6 +12,7 @@ discrepancies.seen:
 discrepancies.none: No discrepancy is open.
 discrepancies.none.next: Check under Partitions that everything has been compared lately.
 discrepancies.show_all: Show accepted and resolved ones
+discrepancies.column: Changed column
 exact.partition_id: Partition
 exact.prefix: Path starts with
 exact.source_uid: Uid

@@ -14,6 +14,7 @@ discrepancies.seen:
 discrepancies.none: Открытых расхождений нет.
 discrepancies.none.next: Проверьте на вкладке «Разделы», что всё сверялось недавно.
 discrepancies.show_all: Показать принятые и устранённые
+discrepancies.column: Изменённый столбец
 exact.partition_id: Раздел
 exact.prefix: Путь начинается с
 exact.source_uid: Идентификатор

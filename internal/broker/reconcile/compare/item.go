@@ -16,6 +16,7 @@ type Item struct {
 	Label   string
 	Place   string
 	Verdict protocol.ItemVerdict
+	Columns protocol.ColumnSet
 }
 
 // Where a rechecked object lies, when it is not simply in the partition. These values are stored.
@@ -45,6 +46,15 @@ func markOf(verdict protocol.ItemVerdict) string {
 		return markDiffers
 	}
 	return ""
+}
+
+// packedPlace is the place, the verdict's mark and, after a comma, the columns.
+func packedPlace(item *protocol.Item) string {
+	packed := placeOf(item) + markOf(item.Verdict)
+	if item.Columns == "" {
+		return packed
+	}
+	return packed + "," + string(item.Columns)
 }
 
 // cutMark takes a packed place and verdict apart.

@@ -16,13 +16,13 @@ func Pack(items []protocol.Item) string {
 	size := itemFields * len(items)
 	for i := range items {
 		item := &items[i]
-		size += len(item.UID) + len(item.Version) + len(item.BodyHash) + len(item.Stamp) + len(item.Label)
+		size += len(item.UID) + len(item.Version) + len(item.BodyHash) + len(item.Stamp) + len(item.Label) + len(item.Columns)
 	}
 	var packed strings.Builder
 	packed.Grow(size)
 	for i := range items {
 		item := &items[i]
-		fields := [itemFields]string{string(item.UID), string(item.Version), protocol.NormalHash(item.BodyHash), item.Stamp, item.Label, placeOf(item) + markOf(item.Verdict)}
+		fields := [itemFields]string{string(item.UID), string(item.Version), protocol.NormalHash(item.BodyHash), item.Stamp, item.Label, packedPlace(item)}
 		for _, field := range fields {
 			packed.WriteString(field)
 			packed.WriteByte(0)
@@ -65,7 +65,9 @@ func (l List) item(i int) Item {
 		*field = rest[:end]
 		rest = rest[end+1:]
 	}
-	item.Place, item.Verdict = cutMark(item.Place)
+	marked, columns, _ := strings.Cut(item.Place, ",")
+	item.Place, item.Verdict = cutMark(marked)
+	item.Columns = protocol.ColumnSet(columns)
 	return item
 }
 

@@ -120,13 +120,14 @@ func (t Terms) inPartition(source, target Item) (Item, Item) {
 		source = Item{}
 	}
 	if target.Place == PlaceElsewhere {
-		target = Item{}
+		target = Item{Columns: target.Columns} // they tell how a moved object has changed
 	}
 	return source, target
 }
 
-// unchanged compares all but the labels.
+// unchanged compares all but the labels and the columns.
 func unchanged(before, after Item) bool {
 	before.Label = after.Label
+	before.Columns = after.Columns
 	return before == after
 }

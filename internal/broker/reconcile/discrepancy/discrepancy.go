@@ -23,15 +23,18 @@ type Discrepancy struct {
 	Object      Object
 	Standing    ledger.Standing
 	Label       string
-	Run         string // the latest that saw it
+	Columns     protocol.ColumnSet // in which the copies differ
+	Run         string             // the latest that saw it
 	CreatedAt   time.Time
 	ChangedAt   time.Time // when it last opened, was resolved, or showed other copies
 	Record      Record
 
-	// Stored is its standing as it was loaded, unless it is New.
-	Stored ledger.Standing
-	New    bool
-	Dirty  bool // it must be saved
+	// Stored and StoredColumns are as it was loaded, unless it is New.
+	Stored        ledger.Standing
+	StoredColumns protocol.ColumnSet
+
+	New   bool
+	Dirty bool // it must be saved
 }
 
 // Object is what a discrepancy is about.
@@ -163,6 +166,7 @@ func (d *Discrepancy) found(fault *compare.Fault, run string, now time.Time) {
 	record.Ref = fault.Ref
 	record.Message = fault.Message
 	d.Standing = d.Standing.As(fault.Kind).With(ledger.OnSource, fault.Side == protocol.Source).With(ledger.Unread, false)
+	d.Columns = fault.Copies.Target.Columns
 	d.Label = cmp.Or(fault.Copies.Source.Label, fault.Copies.Target.Label, d.Label)
 	d.Dirty = true
 }

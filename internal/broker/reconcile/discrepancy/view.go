@@ -21,6 +21,7 @@ func (d *Discrepancy) View(ruling ledger.Ruling) protocol.Discrepancy {
 		TimesSeen: record.TimesSeen,
 		Label:     optional(d.Label),
 		Decision:  record.Decision,
+		Columns:   d.Columns.Names(),
 		Details: protocol.Details{
 			Side: record.Side, Reason: ruling.Reason, Message: record.Message,
 			Unread: d.Standing.Has(ledger.Unread), Replaced: d.Standing.IsReplaced(),

@@ -71,7 +71,7 @@ func (s *Search) Count(ctx context.Context) (map[discrepancy.Group]int64, error)
 			}
 			return nil
 		})
-	case names.isAll() && params.RunID == "" && params.Search == "":
+	case names.isAll() && params.RunID == "" && params.Search == "" && params.AnyColumn == nil:
 		for _, group := range s.groups {
 			counts[group] = s.tx.Totals.stored[group].Count
 		}
@@ -79,7 +79,7 @@ func (s *Search) Count(ctx context.Context) (map[discrepancy.Group]int64, error)
 	}
 	rows, err := s.tx.queries.CountDiscrepancies(ctx, db.CountDiscrepanciesParams{
 		LinkID: params.LinkID, InGroups: params.InGroups, RunID: params.RunID, Search: params.Search, SegmentSearch: params.SegmentSearch,
-		FirstName: names.first, LastName: names.last, Pattern: names.pattern, NameSearch: names.search,
+		FirstName: names.first, LastName: names.last, Pattern: names.pattern, NameSearch: names.search, AnyColumn: params.AnyColumn,
 	})
 	if err != nil {
 		return nil, fmt.Errorf("count discrepancies: %w", err)

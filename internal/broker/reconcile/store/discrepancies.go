@@ -10,6 +10,7 @@ import (
 	"sverka/internal/broker/ledger"
 	"sverka/internal/broker/reconcile/discrepancy"
 	"sverka/internal/broker/reconcile/internal/db"
+	"sverka/internal/protocol"
 )
 
 // writeBatch bounds the rows that are encoded at once.
@@ -51,7 +52,9 @@ func decodeDiscrepancies(rows []db.Discrepancy, err error) ([]*discrepancy.Discr
 			Run:         row.RunID,
 			CreatedAt:   row.CreatedAt,
 			ChangedAt:   row.ChangedAt,
+			Columns:     protocol.ColumnSet(row.ChangedColumns),
 		}
+		d.StoredColumns = d.Columns
 		if err := json.Unmarshal([]byte(row.Record), &d.Record); err != nil {
 			return nil, fmt.Errorf("read discrepancy %d: %w", d.ID, err)
 		}
@@ -154,6 +157,9 @@ func (s *Discrepancies) flush(ctx context.Context) error {
 			s.count(d, d.Standing, 1)
 		}
 	}
+	if err := s.countColumns(ctx, changed); err != nil {
+		return err
+	}
 	for some := range slices.Chunk(changed, writeBatch) {
 		if err := s.write(ctx, some); err != nil {
 			return fmt.Errorf("save discrepancies: %w", err)
@@ -199,6 +205,8 @@ func (s *Discrepancies) write(ctx context.Context, changed []*discrepancy.Discre
 			Label:       d.Label,
 			RunID:       d.Run,
 			Record:      string(record),
+
+			ChangedColumns: string(d.Columns),
 		}
 		if !discrepancy.IsOfPartition(d.Kind()) {
 			rows[i].Uid = d.Object.UID

@@ -27,9 +27,12 @@ type Search struct {
 
 // Match is a discrepancy that a search found.
 type Match struct {
-	Key   DiscrepancyKey
-	Group discrepancy.Group
-	UID   string
+	Key     DiscrepancyKey
+	Group   discrepancy.Group
+	UID     string
+	Columns protocol.ColumnSet
+	// Rank is a hash of the id, and so a random order.
+	Rank int32
 }
 
 // Search takes a filter whose values have been checked, but for the names of partitions.
@@ -60,6 +63,10 @@ func (s *Discrepancies) Search(ctx context.Context, filter protocol.DiscrepancyF
 		NameSearch: names.search,
 	}}
 	params := &search.params
+	params.LastRank = math.MaxInt32
+	if filter.Column != "" {
+		params.AnyColumn = storedNames(filter.Column)
+	}
 	params.SegmentSearch, err = s.segmentSearch(ctx, params.Search)
 	if err != nil {
 		return nil, err
@@ -195,9 +202,11 @@ func (s *Search) between(ctx context.Context, after, until int64, limit int) ([]
 	matches := make([]Match, len(rows))
 	for i, row := range rows {
 		matches[i] = Match{
-			Key:   DiscrepancyKey{PartitionID: row.PartitionID, ID: row.ID},
-			Group: discrepancy.Group{EntityID: row.EntityID, Standing: ledger.Standing(row.Standing)},
-			UID:   row.Uid,
+			Key:     DiscrepancyKey{PartitionID: row.PartitionID, ID: row.ID},
+			Group:   discrepancy.Group{EntityID: row.EntityID, Standing: ledger.Standing(row.Standing)},
+			UID:     row.Uid,
+			Columns: protocol.ColumnSet(row.ChangedColumns),
+			Rank:    row.Rank,
 		}
 	}
 	return matches, nil

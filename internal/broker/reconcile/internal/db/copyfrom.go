@@ -41,6 +41,7 @@ func (r iteratorForInsertDiscrepancies) Values() ([]interface{}, error) {
 		r.rows[0].Label,
 		r.rows[0].RunID,
 		r.rows[0].Record,
+		r.rows[0].ChangedColumns,
 	}, nil
 }
 
@@ -49,7 +50,7 @@ func (r iteratorForInsertDiscrepancies) Err() error {
 }
 
 func (q *Queries) InsertDiscrepancies(ctx context.Context, arg []InsertDiscrepanciesParams) (int64, error) {
-	return q.db.CopyFrom(ctx, []string{"discrepancies"}, []string{"link_id", "id", "change", "created_at", "changed_at", "partition_id", "entity_id", "standing", "uid", "label", "run_id", "record"}, &iteratorForInsertDiscrepancies{rows: arg})
+	return q.db.CopyFrom(ctx, []string{"discrepancies"}, []string{"link_id", "id", "change", "created_at", "changed_at", "partition_id", "entity_id", "standing", "uid", "label", "run_id", "record", "changed_columns"}, &iteratorForInsertDiscrepancies{rows: arg})
 }
 
 // iteratorForSaveParts implements pgx.CopyFromSource.

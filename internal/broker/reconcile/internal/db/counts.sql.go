@@ -16,18 +16,20 @@ FROM partitions p, LATERAL (
     SELECT x.entity_id, x.standing FROM discrepancies x
     WHERE x.link_id = p.link_id AND x.partition_id = p.id AND $1::text IN ('', x.run_id)
         AND x.entity_id::bigint << 16 | x.standing = ANY ($2::bigint[])
-        AND ($3::text = '' OR x.uid ~ $3::text OR x.label ~ $3::text
-            OR $4::text <> '' AND p.name ~ $4::text)
+        AND ($3::text[] IS NULL OR string_to_array(x.changed_columns, ',') && $3::text[])
+        AND ($4::text = '' OR x.uid ~ $4::text OR x.label ~ $4::text
+            OR $5::text <> '' AND p.name ~ $5::text)
     ORDER BY x.id
 ) d
-WHERE p.link_id = $5 AND p.name BETWEEN $6::text AND $7::text AND p.name LIKE $8::text
-    AND ($9::text = '' OR p.name ~ $9::text)
+WHERE p.link_id = $6 AND p.name BETWEEN $7::text AND $8::text AND p.name LIKE $9::text
+    AND ($10::text = '' OR p.name ~ $10::text)
 GROUP BY 1, 2
 `
 
 type CountDiscrepanciesParams struct {
 	RunID         string
 	InGroups      []int64
+	AnyColumn     []string
 	Search        string
 	SegmentSearch string
 	LinkID        int64
@@ -47,6 +49,7 @@ func (q *Queries) CountDiscrepancies(ctx context.Context, arg CountDiscrepancies
 	rows, err := q.db.Query(ctx, countDiscrepancies,
 		arg.RunID,
 		arg.InGroups,
+		arg.AnyColumn,
 		arg.Search,
 		arg.SegmentSearch,
 		arg.LinkID,

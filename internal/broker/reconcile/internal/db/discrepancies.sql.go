@@ -33,8 +33,8 @@ func (q *Queries) DeleteDiscrepancies(ctx context.Context, arg DeleteDiscrepanci
 
 const findDiscrepancies = `-- name: FindDiscrepancies :many
 
-SELECT d.link_id, d.id, d.change, d.created_at, d.changed_at, d.partition_id, d.entity_id, d.standing, d.uid, d.label, d.run_id, d.record FROM (SELECT unnest($1::integer[]) AS partition_id, unnest($2::bigint[]) AS id) k, LATERAL (
-    SELECT link_id, id, change, created_at, changed_at, partition_id, entity_id, standing, uid, label, run_id, record FROM discrepancies x WHERE x.link_id = $3 AND x.partition_id = k.partition_id AND x.id >= k.id ORDER BY x.id LIMIT 1
+SELECT d.link_id, d.id, d.change, d.created_at, d.changed_at, d.partition_id, d.entity_id, d.standing, d.uid, d.label, d.run_id, d.record, d.changed_columns FROM (SELECT unnest($1::integer[]) AS partition_id, unnest($2::bigint[]) AS id) k, LATERAL (
+    SELECT link_id, id, change, created_at, changed_at, partition_id, entity_id, standing, uid, label, run_id, record, changed_columns FROM discrepancies x WHERE x.link_id = $3 AND x.partition_id = k.partition_id AND x.id >= k.id ORDER BY x.id LIMIT 1
 ) d
 WHERE d.id = k.id
 `
@@ -68,6 +68,7 @@ func (q *Queries) FindDiscrepancies(ctx context.Context, arg FindDiscrepanciesPa
 			&i.Label,
 			&i.RunID,
 			&i.Record,
+			&i.ChangedColumns,
 		); err != nil {
 			return nil, err
 		}
@@ -119,8 +120,8 @@ func (q *Queries) FindNthUnresolved(ctx context.Context, arg FindNthUnresolvedPa
 }
 
 const findOfPartitions = `-- name: FindOfPartitions :many
-SELECT d.link_id, d.id, d.change, d.created_at, d.changed_at, d.partition_id, d.entity_id, d.standing, d.uid, d.label, d.run_id, d.record FROM (SELECT unnest($1::integer[]) AS partition_id) k, LATERAL (
-    SELECT link_id, id, change, created_at, changed_at, partition_id, entity_id, standing, uid, label, run_id, record FROM discrepancies x WHERE x.link_id = $2 AND x.partition_id = k.partition_id AND x.uid = '' ORDER BY x.standing
+SELECT d.link_id, d.id, d.change, d.created_at, d.changed_at, d.partition_id, d.entity_id, d.standing, d.uid, d.label, d.run_id, d.record, d.changed_columns FROM (SELECT unnest($1::integer[]) AS partition_id) k, LATERAL (
+    SELECT link_id, id, change, created_at, changed_at, partition_id, entity_id, standing, uid, label, run_id, record, changed_columns FROM discrepancies x WHERE x.link_id = $2 AND x.partition_id = k.partition_id AND x.uid = '' ORDER BY x.standing
 ) d
 `
 
@@ -152,6 +153,7 @@ func (q *Queries) FindOfPartitions(ctx context.Context, arg FindOfPartitionsPara
 			&i.Label,
 			&i.RunID,
 			&i.Record,
+			&i.ChangedColumns,
 		); err != nil {
 			return nil, err
 		}
@@ -164,12 +166,12 @@ func (q *Queries) FindOfPartitions(ctx context.Context, arg FindOfPartitionsPara
 }
 
 const findRelatives = `-- name: FindRelatives :many
-SELECT d.link_id, d.id, d.change, d.created_at, d.changed_at, d.partition_id, d.entity_id, d.standing, d.uid, d.label, d.run_id, d.record FROM (
+SELECT d.link_id, d.id, d.change, d.created_at, d.changed_at, d.partition_id, d.entity_id, d.standing, d.uid, d.label, d.run_id, d.record, d.changed_columns FROM (
     SELECT unnest($1::integer[]) AS entity_id, unnest($2::text[]) AS uid,
         unnest($3::integer[]) AS first, unnest($4::integer[]) AS last,
         unnest($5::boolean[]) AS want_missing, unnest($6::boolean[]) AS want_extra
 ) k, LATERAL (
-    SELECT link_id, id, change, created_at, changed_at, partition_id, entity_id, standing, uid, label, run_id, record FROM discrepancies x
+    SELECT link_id, id, change, created_at, changed_at, partition_id, entity_id, standing, uid, label, run_id, record, changed_columns FROM discrepancies x
     WHERE x.link_id = $7 AND x.entity_id = k.entity_id AND x.uid BETWEEN k.uid AND k.uid
         AND (x.partition_id BETWEEN k.first AND k.last OR x.standing = ANY ($8::smallint[])
             OR k.want_missing AND x.standing = ANY ($9::smallint[]) OR k.want_extra AND x.standing = ANY ($10::smallint[]))
@@ -224,6 +226,7 @@ func (q *Queries) FindRelatives(ctx context.Context, arg FindRelativesParams) ([
 			&i.Label,
 			&i.RunID,
 			&i.Record,
+			&i.ChangedColumns,
 		); err != nil {
 			return nil, err
 		}
@@ -236,8 +239,8 @@ func (q *Queries) FindRelatives(ctx context.Context, arg FindRelativesParams) ([
 }
 
 const findUnresolved = `-- name: FindUnresolved :many
-SELECT d.link_id, d.id, d.change, d.created_at, d.changed_at, d.partition_id, d.entity_id, d.standing, d.uid, d.label, d.run_id, d.record FROM (SELECT unnest($1::integer[]) AS partition_id) k, LATERAL (
-    SELECT link_id, id, change, created_at, changed_at, partition_id, entity_id, standing, uid, label, run_id, record FROM discrepancies x
+SELECT d.link_id, d.id, d.change, d.created_at, d.changed_at, d.partition_id, d.entity_id, d.standing, d.uid, d.label, d.run_id, d.record, d.changed_columns FROM (SELECT unnest($1::integer[]) AS partition_id) k, LATERAL (
+    SELECT link_id, id, change, created_at, changed_at, partition_id, entity_id, standing, uid, label, run_id, record, changed_columns FROM discrepancies x
     WHERE x.link_id = $2 AND x.partition_id = k.partition_id AND x.standing & 16 = 0
         AND x.uid BETWEEN $3::text AND $4::text
         AND ($5::smallint[] IS NULL OR x.standing = ANY ($5::smallint[]))
@@ -282,6 +285,7 @@ func (q *Queries) FindUnresolved(ctx context.Context, arg FindUnresolvedParams) 
 			&i.Label,
 			&i.RunID,
 			&i.Record,
+			&i.ChangedColumns,
 		); err != nil {
 			return nil, err
 		}
@@ -294,22 +298,23 @@ func (q *Queries) FindUnresolved(ctx context.Context, arg FindUnresolvedParams) 
 }
 
 type InsertDiscrepanciesParams struct {
-	LinkID      int64
-	ID          int64
-	Change      int64
-	CreatedAt   time.Time
-	ChangedAt   time.Time
-	PartitionID int32
-	EntityID    int32
-	Standing    int16
-	Uid         string
-	Label       string
-	RunID       string
-	Record      string
+	LinkID         int64
+	ID             int64
+	Change         int64
+	CreatedAt      time.Time
+	ChangedAt      time.Time
+	PartitionID    int32
+	EntityID       int32
+	Standing       int16
+	Uid            string
+	Label          string
+	RunID          string
+	Record         string
+	ChangedColumns string
 }
 
 const listChanges = `-- name: ListChanges :many
-SELECT link_id, id, change, created_at, changed_at, partition_id, entity_id, standing, uid, label, run_id, record FROM discrepancies WHERE link_id = $1 AND (change, id) > ($2::bigint, $3::bigint)
+SELECT link_id, id, change, created_at, changed_at, partition_id, entity_id, standing, uid, label, run_id, record, changed_columns FROM discrepancies WHERE link_id = $1 AND (change, id) > ($2::bigint, $3::bigint)
 ORDER BY change, id LIMIT $4
 `
 
@@ -347,6 +352,7 @@ func (q *Queries) ListChanges(ctx context.Context, arg ListChangesParams) ([]Dis
 			&i.Label,
 			&i.RunID,
 			&i.Record,
+			&i.ChangedColumns,
 		); err != nil {
 			return nil, err
 		}
@@ -407,30 +413,34 @@ func (q *Queries) ListUnresolvedUIDs(ctx context.Context, arg ListUnresolvedUIDs
 
 const matchDiscrepancies = `-- name: MatchDiscrepancies :many
 WITH matching AS NOT MATERIALIZED (
-    SELECT x.partition_id, x.id, x.entity_id, x.standing, x.uid FROM discrepancies x
+    SELECT x.partition_id, x.id, x.entity_id, x.standing, x.uid, x.changed_columns FROM discrepancies x
     WHERE x.link_id = $7 AND x.id > $8::bigint AND x.id <= $9::bigint AND $10::text IN ('', x.run_id)
-        AND ($11::text = '' OR x.uid ~ $11::text OR x.label ~ $11::text OR $12::text <> '' AND (
-            SELECT p.name ~ $12::text
+        AND hashint8(x.id) <= $11::integer
+        AND ($12::text[] IS NULL OR string_to_array(x.changed_columns, ',') && $12::text[])
+        AND ($13::text = '' OR x.uid ~ $13::text OR x.label ~ $13::text OR $14::text <> '' AND (
+            SELECT p.name ~ $14::text
             FROM partitions p WHERE p.link_id = x.link_id AND p.id >= x.partition_id ORDER BY p.id LIMIT 1))
-        AND (NOT $13::boolean OR (
-            SELECT p.name BETWEEN $14::text AND $15::text AND p.name LIKE $16::text
-                AND ($17::text = '' OR p.name ~ $17::text)
+        AND (NOT $15::boolean OR (
+            SELECT p.name BETWEEN $16::text AND $17::text AND p.name LIKE $18::text
+                AND ($19::text = '' OR p.name ~ $19::text)
             FROM partitions p WHERE p.link_id = x.link_id AND p.id >= x.partition_id ORDER BY p.id LIMIT 1))
 )
-SELECT found.partition_id, found.id, found.entity_id, found.standing, found.uid FROM (
-    SELECT a.partition_id, a.id, a.entity_id, a.standing, a.uid FROM (SELECT unnest($1::bigint[]) AS g) k, LATERAL (
-        SELECT partition_id, id, entity_id, standing, uid FROM matching m WHERE m.entity_id = (k.g >> 16)::integer AND m.standing = (k.g & 65535)::smallint
+SELECT found.partition_id, found.id, found.entity_id, found.standing, found.uid, found.changed_columns,
+    hashint8(found.id)::integer AS rank
+FROM (
+    SELECT a.partition_id, a.id, a.entity_id, a.standing, a.uid, a.changed_columns FROM (SELECT unnest($1::bigint[]) AS g) k, LATERAL (
+        SELECT partition_id, id, entity_id, standing, uid, changed_columns FROM matching m WHERE m.entity_id = (k.g >> 16)::integer AND m.standing = (k.g & 65535)::smallint
         ORDER BY m.id LIMIT $2::bigint
     ) a
     UNION ALL
-    SELECT b.partition_id, b.id, b.entity_id, b.standing, b.uid FROM (SELECT unnest($3::integer[]) AS partition_id) k, LATERAL (
-        SELECT partition_id, id, entity_id, standing, uid FROM matching m
+    SELECT b.partition_id, b.id, b.entity_id, b.standing, b.uid, b.changed_columns FROM (SELECT unnest($3::integer[]) AS partition_id) k, LATERAL (
+        SELECT partition_id, id, entity_id, standing, uid, changed_columns FROM matching m
         WHERE m.partition_id = k.partition_id AND m.entity_id::bigint << 16 | m.standing = ANY ($4::bigint[])
         ORDER BY m.id LIMIT $2::bigint
     ) b
     UNION ALL
-    SELECT c.partition_id, c.id, c.entity_id, c.standing, c.uid FROM (SELECT unnest($5::integer[]) AS entity_id) k, LATERAL (
-        SELECT partition_id, id, entity_id, standing, uid FROM matching m
+    SELECT c.partition_id, c.id, c.entity_id, c.standing, c.uid, c.changed_columns FROM (SELECT unnest($5::integer[]) AS entity_id) k, LATERAL (
+        SELECT partition_id, id, entity_id, standing, uid, changed_columns FROM matching m
         WHERE m.entity_id = k.entity_id AND m.uid BETWEEN $6::text AND $6::text
             AND m.entity_id::bigint << 16 | m.standing = ANY ($4::bigint[])
         ORDER BY m.uid
@@ -450,6 +460,8 @@ type MatchDiscrepanciesParams struct {
 	After         int64
 	Until         int64
 	RunID         string
+	LastRank      int32
+	AnyColumn     []string
 	Search        string
 	SegmentSearch string
 	ByName        bool
@@ -460,11 +472,13 @@ type MatchDiscrepanciesParams struct {
 }
 
 type MatchDiscrepanciesRow struct {
-	PartitionID int32
-	ID          int64
-	EntityID    int32
-	Standing    int16
-	Uid         string
+	PartitionID    int32
+	ID             int64
+	EntityID       int32
+	Standing       int16
+	Uid            string
+	ChangedColumns string
+	Rank           int32
 }
 
 // A page is merged from the heads of ordered runs: of groups, of partitions or of objects, whichever the filter makes few.
@@ -481,6 +495,8 @@ func (q *Queries) MatchDiscrepancies(ctx context.Context, arg MatchDiscrepancies
 		arg.After,
 		arg.Until,
 		arg.RunID,
+		arg.LastRank,
+		arg.AnyColumn,
 		arg.Search,
 		arg.SegmentSearch,
 		arg.ByName,
@@ -502,6 +518,8 @@ func (q *Queries) MatchDiscrepancies(ctx context.Context, arg MatchDiscrepancies
 			&i.EntityID,
 			&i.Standing,
 			&i.Uid,
+			&i.ChangedColumns,
+			&i.Rank,
 		); err != nil {
 			return nil, err
 		}

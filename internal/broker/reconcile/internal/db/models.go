@@ -9,18 +9,19 @@ import (
 )
 
 type Discrepancy struct {
-	LinkID      int64
-	ID          int64
-	Change      int64
-	CreatedAt   time.Time
-	ChangedAt   time.Time
-	PartitionID int32
-	EntityID    int32
-	Standing    int16
-	Uid         string
-	Label       string
-	RunID       string
-	Record      string
+	LinkID         int64
+	ID             int64
+	Change         int64
+	CreatedAt      time.Time
+	ChangedAt      time.Time
+	PartitionID    int32
+	EntityID       int32
+	Standing       int16
+	Uid            string
+	Label          string
+	RunID          string
+	Record         string
+	ChangedColumns string
 }
 
 type Partition struct {
