@@ -115,6 +115,9 @@ func (s *sideScan) read(ctx context.Context, snapshot connector.Snapshot) error 
 
 // hashInDatabase sets s.remainders, together with the other half.
 func (s *sideScan) hashInDatabase(ctx context.Context, snapshot connector.Snapshot) (err error) {
+	if s.request.OnlyOpen {
+		return nil
+	}
 	part := chunk.Audit{Side: s.side, Snapshot: snapshot, RunID: s.request.RunID, HashIn: s.request.HashIn}
 	for _, table := range s.request.Subset.Tables(s.side.Pairing) {
 		if table.Err == nil {
