@@ -2,7 +2,6 @@ package mysql
 
 import (
 	"context"
-	"database/sql/driver"
 	"fmt"
 	"slices"
 	"strings"
@@ -25,9 +24,7 @@ type storage string
 
 func (e *engine) Tables(ctx context.Context, s *sqlbase.Session, only string) ([]*sqlbase.Table, error) {
 	if only != "" {
-		// The catalog hides the columns that the user may not read, and they must not go uncompared.
-		// This also keeps the table from being altered until the transaction ends.
-		if err := s.Run(ctx, "SELECT * FROM "+dialect.Quote(only)+" LIMIT 0"); err != nil {
+		if err := selectAllColumns(ctx, s, only); err != nil {
 			return nil, err
 		}
 	}
@@ -40,19 +37,23 @@ func (e *engine) Tables(ctx context.Context, s *sqlbase.Session, only string) ([
 	return c.tables, nil
 }
 
+// selectAllColumns fails if the user may not read some column. The catalog hides such a one, which must not go
+// uncompared. It also keeps the table from being altered until the transaction ends.
+func selectAllColumns(ctx context.Context, s *sqlbase.Session, table string) error {
+	return s.Run(ctx, "SELECT * FROM "+dialect.Quote(table)+" LIMIT 0")
+}
+
 // query reads a view of information_schema. Each row begins with its table's name.
 func (c *catalog) query(ctx context.Context, list, view, rest string) ([][]string, error) {
 	schema := "table_schema"
 	if view == "check_constraints" {
 		schema = "constraint_schema"
 	}
-	query := "SELECT table_name, " + list + " FROM information_schema." + view + " WHERE " + schema + " = ?"
-	args := []driver.Value{c.name}
+	query := "SELECT table_name, " + list + " FROM information_schema." + view + " WHERE " + schema + " = " + literal(c.name)
 	if c.only != "" {
-		query = query + " AND table_name = ?"
-		args = append(args, c.only)
+		query += " AND table_name = " + literal(c.only)
 	}
-	return c.session.Texts(ctx, query+rest, args...)
+	return c.session.Show(ctx, query+rest)
 }
 
 // each is query for the rows about tables that are known, without the name.

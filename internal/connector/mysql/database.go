@@ -21,11 +21,13 @@ import (
 // The mode lets zero dates in, as a source may hold them, and keeps 0 from meaning "the next id". A server's own
 // sql_select_limit would cut a table short without a word. A slow reader must not be dropped after the usual minute.
 const settings = `SET NAMES utf8mb4, time_zone = '+00:00',
-	sql_mode = 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,ERROR_FOR_DIVISION_BY_ZERO',
+	sql_mode = '` + sqlMode + `',
 	sql_select_limit = 18446744073709551615, max_join_size = 18446744073709551615,
 	sql_auto_is_null = 0, sql_safe_updates = 0, sql_quote_show_create = 1,
 	autocommit = 1, completion_type = 'NO_CHAIN', foreign_key_checks = 1, unique_checks = 1,
 	net_write_timeout = 3600, wait_timeout = 86400`
+
+const sqlMode = "STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,ERROR_FOR_DIVISION_BY_ZERO"
 
 const repeatableRead = "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ"
 
@@ -58,12 +60,12 @@ func Open(ctx context.Context, databaseURL string) (*Database, error) {
 		return nil, fmt.Errorf("connect to %s: %w", config.Addr, err)
 	}
 	defer s.Close()
-	rows, err := s.Texts(ctx, "SELECT VERSION(), DATABASE(), @@lower_case_table_names, @@max_allowed_packet")
+	rows, err := s.Show(ctx, "SELECT VERSION(), DATABASE(), @@lower_case_table_names, @@max_allowed_packet")
 	if err != nil {
 		return nil, err
 	}
 	version := rows[0][0]
-	db := &Database{source: source}
+	db := &Database{}
 	db.name = rows[0][1]
 	db.mariaDB = strings.Contains(version, "MariaDB")
 	db.foldsCase = rows[0][2] != "0"
@@ -71,7 +73,9 @@ func Open(ctx context.Context, databaseURL string) (*Database, error) {
 	if err := checkVersion(version, db.mariaDB); err != nil {
 		return nil, err
 	}
-	return db, nil
+	config.MaxAllowedPacket = db.maxPacket - 1 // what the driver would otherwise ask on each connection
+	db.source, err = mysql.NewConnector(config)
+	return db, err
 }
 
 func checkVersion(version string, mariaDB bool) error {
@@ -94,12 +98,19 @@ func (*Database) Capabilities() connector.Capabilities {
 // Close implements connector.Database. No connection outlives a snapshot or writer, so it has nothing to do.
 func (db *Database) Close() {}
 
+// connect opens a session with the usual settings, and then runs some statements.
 func (db *Database) connect(ctx context.Context, then ...string) (*sqlbase.Session, error) {
+	return db.connectWith(ctx, nil, then...)
+}
+
+// connectWith is connect with further settings, which cost no round trip of their own.
+func (db *Database) connectWith(ctx context.Context, further []string, then ...string) (*sqlbase.Session, error) {
 	unlimited := "max_execution_time = 0"
 	if db.mariaDB {
 		unlimited = "max_statement_time = 0, check_constraint_checks = 1"
 	}
-	return sqlbase.Connect(ctx, db.source, dialect, append([]string{settings + ", " + unlimited, repeatableRead}, then...)...)
+	all := append([]string{settings, unlimited}, further...)
+	return sqlbase.Connect(ctx, db.source, dialect, append([]string{strings.Join(all, ", "), repeatableRead}, then...)...)
 }
 
 // Catalog implements connector.Database.
@@ -109,7 +120,7 @@ func (db *Database) Catalog(ctx context.Context) (connector.Catalog, error) {
 		return connector.Catalog{}, err
 	}
 	defer s.Close()
-	server, err := s.Texts(ctx, "SELECT @@hostname, @@port, UUID_SHORT() >> 24, DATABASE()") // those bits are when it started
+	server, err := s.Show(ctx, "SELECT @@hostname, @@port, UUID_SHORT() >> 24, DATABASE()") // those bits are when it started
 	if err != nil {
 		return connector.Catalog{}, err
 	}

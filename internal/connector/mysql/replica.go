@@ -43,10 +43,10 @@ func (e *engine) Position(ctx context.Context, s *sqlbase.Session) (string, erro
 // replicating reports whether the server is known to be a replica.
 func (e *engine) replicating(ctx context.Context, s *sqlbase.Session) (bool, error) {
 	if e.mariaDB {
-		running, err := s.Text(ctx, "SELECT variable_value FROM information_schema.global_status WHERE variable_name = 'SLAVES_RUNNING'")
-		return number(running) > 0, err
+		running, err := s.Show(ctx, "SELECT 1 FROM information_schema.global_status WHERE variable_name = 'SLAVES_RUNNING' AND variable_value > 0")
+		return len(running) > 0, err
 	}
-	channels, err := s.Texts(ctx, "SELECT 1 FROM performance_schema.replication_applier_status WHERE service_state = 'ON'")
+	channels, err := s.Show(ctx, "SELECT 1 FROM performance_schema.replication_applier_status WHERE service_state = 'ON'")
 	if n := errorNumber(err); n == errTableDenied || n == errDatabaseDenied {
 		return false, nil
 	}

@@ -16,7 +16,7 @@ func (e *engine) replication(ctx context.Context, s *sqlbase.Session, running bo
 	if e.mariaDB {
 		query = "SELECT @@server_id, @@log_bin, CONCAT_WS(',', @@gtid_slave_pos, @@gtid_binlog_state)"
 	}
-	rows, err := s.Texts(ctx, query)
+	rows, err := s.Show(ctx, query)
 	if err != nil {
 		return connector.Replication{}, err
 	}

@@ -36,7 +36,7 @@ func (*Database) ScriptDialect() script.Dialect {
 
 // SpellChanges implements script.Database.
 func (db *Database) SpellChanges(ctx context.Context, view *connector.View, changes []script.Change) (*script.Table, []script.Spelling, error) {
-	s, err := db.connect(ctx, allowInvalidDates, "START TRANSACTION READ ONLY")
+	s, err := db.connectWith(ctx, []string{allowInvalidDates}, "START TRANSACTION READ ONLY")
 	if err != nil {
 		return nil, nil, err
 	}

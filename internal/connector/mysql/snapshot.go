@@ -16,7 +16,7 @@ const (
 	// lockAttempts is how often a snapshot may lose a deadlock to a statement that renames several tables.
 	lockAttempts = 4
 
-	allowInvalidDates = "SET sql_mode = CONCAT(@@sql_mode, ',ALLOW_INVALID_DATES')" // or a stored 30 February could not be looked up
+	allowInvalidDates = "sql_mode = '" + sqlMode + ",ALLOW_INVALID_DATES'" // or a stored 30 February could not be looked up
 )
 
 // Snapshot implements connector.Database.
@@ -25,13 +25,13 @@ const (
 // RENAME TABLE or EXCHANGE PARTITION swapped in meanwhile would be seen as it was before it was filled, with no error.
 func (db *Database) Snapshot(ctx context.Context, tables ...*connector.Table) (connector.Snapshot, error) {
 	for attempt := 1; ; attempt++ {
-		s, err := db.connect(ctx, allowInvalidDates)
+		s, err := db.connectWith(ctx, []string{allowInvalidDates})
 		if err != nil {
 			return nil, err
 		}
 		unreadable, err := beginSnapshot(ctx, s, tables)
 		if err == nil {
-			return sqlbase.NewSnapshot(&db.engine, s, sqlbase.SnapshotHooks{
+			return sqlbase.NewSnapshot(newSnapshotEngine(&db.engine, tables), s, sqlbase.SnapshotHooks{
 				Check:    func(table string) error { return unreadable[table] },
 				ChunkSQL: chunkSQL{},
 			}), nil

@@ -55,7 +55,7 @@ func (t *transaction) checkHiddenKeys(ctx context.Context) error {
 		return err
 	}
 	// Only one with a privilege on every database is shown the keys of the server's own tables.
-	keys, err := t.session.Texts(ctx, "SELECT 1 FROM information_schema.key_column_usage WHERE table_schema = 'mysql' AND table_name = 'db'")
+	keys, err := t.session.Show(ctx, "SELECT 1 FROM information_schema.key_column_usage WHERE table_schema = 'mysql' AND table_name = 'db'")
 	if len(keys) == 0 {
 		t.caveat = "this user cannot see foreign keys from the server's other databases, so a delete could cascade there unnoticed; " +
 			"to have them guarded, GRANT REFERENCES ON *.*"
@@ -72,7 +72,7 @@ func (t *transaction) readTriggers(ctx context.Context, table *sqlbase.Table, ru
 	if len(triggers) > 0 && t.options.TriggersOff {
 		return apply.Deny("%s has the trigger %s, and MySQL cannot turn triggers off", table.Name, triggers[0][0])
 	}
-	grants, err := t.session.Texts(ctx, "SHOW GRANTS")
+	grants, err := t.session.Show(ctx, "SHOW GRANTS")
 	if err != nil {
 		return err
 	}

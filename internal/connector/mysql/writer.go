@@ -30,7 +30,7 @@ type writeEngine struct {
 
 // Connect takes the writer's lock in the very session that writes, so that neither outlives the other.
 func (e writeEngine) Connect(ctx context.Context) (*sqlbase.Session, error) {
-	s, err := e.connect(ctx, "SET innodb_lock_wait_timeout = 10, lock_wait_timeout = 10")
+	s, err := e.connectWith(ctx, []string{"innodb_lock_wait_timeout = 10", "lock_wait_timeout = 10"})
 	if err != nil {
 		return nil, err
 	}
@@ -42,7 +42,7 @@ func (e writeEngine) Connect(ctx context.Context) (*sqlbase.Session, error) {
 }
 
 func (e writeEngine) claim(ctx context.Context, s *sqlbase.Session) error {
-	rows, err := s.Texts(ctx, "SELECT @@global.read_only, @@log_bin AND @@binlog_format = 'STATEMENT'")
+	rows, err := s.Show(ctx, "SELECT @@global.read_only, @@log_bin AND @@binlog_format = 'STATEMENT'")
 	if err != nil {
 		return err
 	}

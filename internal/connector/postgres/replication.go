@@ -40,10 +40,14 @@ SELECT pg_catalog.json_build_object(
 func (db *Database) replication(ctx context.Context) (connector.Replication, error) {
 	var logical logicalState
 	var physical physicalState
-	if err := db.queryIfAllowed(ctx, logicalQuery, &logical); err != nil {
-		return connector.Replication{}, err
+	allowed, err := db.queryIfAllowed(ctx, logicalQuery+";"+physicalQuery, &logical, &physical)
+	if err == nil && !allowed { // one of the two may be
+		_, err = db.queryIfAllowed(ctx, logicalQuery, &logical)
+		if err == nil {
+			_, err = db.queryIfAllowed(ctx, physicalQuery, &physical)
+		}
 	}
-	if err := db.queryIfAllowed(ctx, physicalQuery, &physical); err != nil {
+	if err != nil {
 		return connector.Replication{}, err
 	}
 	return connector.Replication{
@@ -52,19 +56,25 @@ func (db *Database) replication(ctx context.Context) (connector.Replication, err
 	}, nil
 }
 
-// queryIfAllowed decodes the JSON that a query returns. It leaves state empty on a server that withholds the functions.
-func (db *Database) queryIfAllowed(ctx context.Context, sql string, state any) error {
+// queryIfAllowed decodes the JSON that each query of a script returns. It returns false, and leaves the states empty,
+// on a server that withholds some of the functions.
+func (db *Database) queryIfAllowed(ctx context.Context, sql string, states ...any) (bool, error) {
 	results, err := db.runScript(ctx, sql)
 	if failure, ok := errors.AsType[*pgconn.PgError](err); ok {
 		const denied, undefinedFunction, unsupported = "42501", "42883", "0A000"
 		if failure.Code == denied || failure.Code == undefinedFunction || failure.Code == unsupported {
-			return nil
+			return false, nil
 		}
 	}
 	if err != nil {
-		return fmt.Errorf("read the state of replication: %w", err)
+		return false, fmt.Errorf("read the state of replication: %w", err)
 	}
-	return json.Unmarshal(results[0][0][0], state)
+	for i, state := range states {
+		if err := json.Unmarshal(results[i][0][0], state); err != nil {
+			return false, err
+		}
+	}
+	return true, nil
 }
 
 // physicalState is a server's place among the copies of its cluster, which all have one system identifier.

@@ -107,11 +107,7 @@ func (s *Session) Query(ctx context.Context, query string, args []driver.Value, 
 func (s *Session) Texts(ctx context.Context, query string, args ...driver.Value) ([][]string, error) {
 	var rows [][]string
 	err := s.Query(ctx, query, args, func(values []driver.Value) error {
-		texts := make([]string, len(values))
-		for i, v := range values {
-			texts[i] = Spell(v)
-		}
-		rows = append(rows, texts)
+		rows = append(rows, spellAll(values))
 		return nil
 	})
 	return rows, err
