@@ -49,7 +49,8 @@ func sniff(sample []byte, query Query) (shape, error) {
 	}
 	best := slices.MinFunc(shapes, func(a, b shape) int {
 		return cmp.Or(
-			prefer(a.lacking == nil, b.lacking == nil), prefer(len(a.header) > 1, len(b.header) > 1),
+			prefer(a.lacking == nil, b.lacking == nil), prefer(query.Exact && a.misfits == 0, query.Exact && b.misfits == 0),
+			prefer(len(a.header) > 1, len(b.header) > 1),
 			cmp.Compare(a.misfits, b.misfits), cmp.Compare(len(b.header), len(a.header)))
 	})
 	if best.lacking == nil && query.Exact {
