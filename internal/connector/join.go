@@ -7,36 +7,52 @@ import (
 	"sverka/internal/row"
 )
 
-// RowReader gives the values of each of a view's rows. An engine that cannot join follows references by one.
-type RowReader func(view *View, yield func([]row.Value) error) error
+// Joiner follows references for an engine that cannot join.
+type Joiner struct {
+	// Read gives the values of each of a view's rows.
+	Read func(view *View, yield func([]row.Value) error) error
 
-// Referred returns the values of the reference in a row, or nil if one of them is NULL.
-func (r Ref) Referred(values []row.Value) []row.Value {
-	to := make([]row.Value, len(r.Columns))
-	for i, column := range r.Columns {
+	// Unset is a text that, like NULL, stands for no reference. It may be empty.
+	Unset string
+}
+
+// referred returns the values of a reference in a row, or nil if it is not set.
+func (j Joiner) referred(ref Ref, values []row.Value) []row.Value {
+	to := make([]row.Value, len(ref.Columns))
+	for i, column := range ref.Columns {
 		to[i] = values[column]
-		if to[i].Null {
+		if to[i].Null || j.Unset != "" && to[i].Text == j.Unset {
 			return nil
 		}
 	}
 	return to
 }
 
-// Join finds the key that each of a view's references leads to.
-type Join struct {
-	view   *View
-	joined []*Parents // by reference; nil where its columns hold the parent's key themselves
+// Dangles returns the test of whether a row's reference is set and leads nowhere. It holds the parents in memory.
+func (j Joiner) Dangles(ref Ref) (func(values []row.Value) bool, error) {
+	p, err := j.readParents(ref)
+	return func(values []row.Value) bool {
+		to := j.referred(ref, values)
+		return to != nil && p.find(to) == nil
+	}, err
 }
 
-// NewJoin reads the parents of the references that lead to other columns than a key.
-func NewJoin(view *View, read RowReader) (Join, error) {
-	join := Join{view: view, joined: make([]*Parents, len(view.Refs))}
+// Join finds the key that each of a view's references leads to.
+type Join struct {
+	joiner Joiner
+	view   *View
+	joined []*parents // by reference; nil where its columns hold the parent's key themselves
+}
+
+// Join reads the parents of the references that lead to other columns than a key.
+func (j Joiner) Join(view *View) (Join, error) {
+	join := Join{joiner: j, view: view, joined: make([]*parents, len(view.Refs))}
 	for i, ref := range view.Refs {
 		if slices.EqualFunc(ref.ParentColumns, ref.Parent.Key, func(name string, key int) bool { return name == ref.Parent.Columns[key].Name }) {
 			continue
 		}
 		var err error
-		join.joined[i], err = ReadParents(ref, read)
+		join.joined[i], err = j.readParents(ref)
 		if err != nil {
 			return join, err
 		}
@@ -48,24 +64,23 @@ func NewJoin(view *View, read RowReader) (Join, error) {
 func (j Join) Row(values []row.Value) Row {
 	result := Row{Values: values}
 	for i, ref := range j.view.Refs {
-		key := ref.Referred(values)
+		key := j.joiner.referred(ref, values)
 		if key != nil && j.joined[i] != nil {
-			key = j.joined[i].Find(key)
+			key = j.joined[i].find(key)
 		}
 		result.Parents = append(result.Parents, key)
 	}
 	return result
 }
 
-// Parents is the keys of a table, by the values that a reference names.
-type Parents struct {
+// parents is the keys of a table, by the values that a reference names.
+type parents struct {
 	types []row.Type
 	keys  map[string][]row.Value
 }
 
-// ReadParents reads all of a reference's parents into memory.
-func ReadParents(ref Ref, read RowReader) (*Parents, error) {
-	p := &Parents{keys: map[string][]row.Value{}}
+func (j Joiner) readParents(ref Ref) (*parents, error) {
+	p := &parents{keys: map[string][]row.Value{}}
 	view := &View{Table: ref.Parent.Table}
 	for _, name := range ref.ParentColumns {
 		at := slices.IndexFunc(ref.Parent.Columns, func(c ViewColumn) bool { return c.Name == name })
@@ -78,16 +93,16 @@ func ReadParents(ref Ref, read RowReader) (*Parents, error) {
 	for _, key := range ref.Parent.Key {
 		view.Columns = append(view.Columns, ref.Parent.Columns[key])
 	}
-	return p, read(view, func(values []row.Value) error {
+	return p, j.Read(view, func(values []row.Value) error {
 		p.keys[p.canonical(values[:len(p.types)])] = slices.Clone(values[len(p.types):])
 		return nil
 	})
 }
 
-// Find returns the key of the parent that has these values, or nil.
-func (p *Parents) Find(to []row.Value) []row.Value { return p.keys[p.canonical(to)] }
+// find returns the key of the parent that has these values, or nil.
+func (p *parents) find(to []row.Value) []row.Value { return p.keys[p.canonical(to)] }
 
-func (p *Parents) canonical(values []row.Value) string {
+func (p *parents) canonical(values []row.Value) string {
 	var b row.Builder
 	for i, value := range values {
 		b.Value(p.types[i], value)

@@ -28,6 +28,9 @@ type shape struct {
 	lacking    error // why the header cannot answer the query
 }
 
+// leads reports whether the file begins with several names, as an export does.
+func (s shape) leads() bool { return s.headerLine == 1 && len(s.header) > 1 }
+
 type record struct {
 	line   int64
 	fields []string
@@ -49,7 +52,8 @@ func sniff(sample []byte, query Query) (shape, error) {
 	}
 	best := slices.MinFunc(shapes, func(a, b shape) int {
 		return cmp.Or(
-			prefer(a.lacking == nil, b.lacking == nil), prefer(query.Exact && a.misfits == 0, query.Exact && b.misfits == 0),
+			prefer(a.lacking == nil, b.lacking == nil),
+			prefer(query.Exact && a.leads(), query.Exact && b.leads()), prefer(query.Exact && a.misfits == 0, query.Exact && b.misfits == 0),
 			prefer(len(a.header) > 1, len(b.header) > 1),
 			cmp.Compare(a.misfits, b.misfits), cmp.Compare(len(b.header), len(a.header)))
 	})

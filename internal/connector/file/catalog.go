@@ -141,7 +141,7 @@ func columnsOf(layout tabular.Layout) ([]connector.Column, error) {
 		if layout.Kinds != nil {
 			kind = layout.Kinds[i]
 		}
-		columns[i] = connector.Column{Name: name, Type: row.Type{Kind: kind}, Untyped: kind == row.Text}
+		columns[i] = connector.Column{Name: name, Type: row.Type{Kind: kind}, Native: string(kind), Untyped: kind == row.Text}
 	}
 	return columns, nil
 }

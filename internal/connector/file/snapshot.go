@@ -56,23 +56,20 @@ func (s *snapshot) Fetch(ctx context.Context, view *connector.View, keys [][]row
 
 // Dangling holds the parent's keys in memory.
 func (s *snapshot) Dangling(ctx context.Context, view *connector.View, ref int, yield func(connector.Row) error) error {
-	parents, err := connector.ReadParents(view.Refs[ref], s.reader(ctx))
+	dangles, err := s.joiner(ctx).Dangles(view.Refs[ref])
 	if err != nil {
 		return err
 	}
-	return s.rows(ctx, view, func(values []row.Value) bool {
-		to := view.Refs[ref].Referred(values)
-		return to != nil && parents.Find(to) == nil
-	}, yield)
+	return s.rows(ctx, view, dangles, yield)
 }
 
-func (s *snapshot) reader(ctx context.Context) connector.RowReader {
-	return func(view *connector.View, yield func([]row.Value) error) error { return s.each(ctx, view, yield) }
+func (s *snapshot) joiner(ctx context.Context) connector.Joiner {
+	return connector.Joiner{Read: func(view *connector.View, yield func([]row.Value) error) error { return s.each(ctx, view, yield) }}
 }
 
 // rows gives the rows that are wanted, with the keys of their parents.
 func (s *snapshot) rows(ctx context.Context, view *connector.View, isWanted func([]row.Value) bool, yield func(connector.Row) error) error {
-	join, err := connector.NewJoin(view, s.reader(ctx))
+	join, err := s.joiner(ctx).Join(view)
 	if err != nil {
 		return err
 	}
