@@ -85,7 +85,7 @@ func (j Joiner) readParents(ref Ref) (*parents, error) {
 	for _, name := range ref.ParentColumns {
 		at := slices.IndexFunc(ref.Parent.Columns, func(c ViewColumn) bool { return c.Name == name })
 		if at < 0 {
-			return nil, fmt.Errorf("%s has no column %s", view.Table.Name, name)
+			return nil, fmt.Errorf("%s has no compared column %s", view.Table.Name, name)
 		}
 		view.Columns = append(view.Columns, ref.Parent.Columns[at])
 		p.types = append(p.types, ref.Parent.Columns[at].Type)

@@ -44,6 +44,9 @@ var expected = map[row.Kind]string{
 // beyondCalendar is what a database may hold as a date, though it is none.
 var beyondCalendar = regexp.MustCompile(`^(-?infinity|\d{4}-\d\d-\d\d( \d\d:\d\d:\d\d(\.\d+)?)?)$`)
 
+// spacedZone joins a zone to the time that it follows.
+var spacedZone = strings.NewReplacer(" UTC", "Z", " +", "+", " -", "-")
+
 // cellReader turns cells into values, by the types of a view.
 type cellReader struct{ scratch row.Builder }
 
@@ -94,7 +97,14 @@ func unusual(column *connector.ViewColumn, text string) (value row.Value, ok boo
 		truth, ok := spelling.Bool(text)
 		return row.Value{Text: fmt.Sprint(truth)}, ok
 	case kind.IsMoment():
+		if joined := spacedZone.Replace(text); row.Spells(column.Type, joined) {
+			return row.Value{Text: joined}, true
+		}
 		return value, beyondCalendar.MatchString(text)
+	case kind == row.Number && strings.EqualFold(text, "true"): // MySQL and SQLite keep a boolean as a number
+		return row.Value{Text: "1"}, true
+	case kind == row.Number && strings.EqualFold(text, "false"):
+		return row.Value{Text: "0"}, true
 	case kind == row.Number:
 		return value, slices.Contains([]string{"NaN", "Infinity", "-Infinity"}, text)
 	}

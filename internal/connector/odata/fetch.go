@@ -28,7 +28,8 @@ var isGUID = regexp.MustCompile(`^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`).M
 // fetch is one Fetch under way.
 type fetch struct {
 	*query
-	refs  references
+	view  *connector.View
+	join  connector.Join
 	yield func(connector.Row) error
 	// wanted has the keys not found yet, by uid.
 	wanted map[string][]row.Value
@@ -45,7 +46,8 @@ func (s *snapshot) Fetch(ctx context.Context, view *connector.View, keys [][]row
 	if err != nil {
 		return err
 	}
-	f.refs, err = s.references(ctx, view)
+	f.view = view
+	f.join, err = s.joiner(ctx).Join(view)
 	if err != nil {
 		return err
 	}
@@ -131,12 +133,12 @@ func (f *fetch) offer(o object) error {
 	if err != nil {
 		return err
 	}
-	uid := f.refs.view.UID(values)
+	uid := f.view.UID(values)
 	if _, wanted := f.wanted[uid]; !wanted {
 		return nil
 	}
 	delete(f.wanted, uid)
-	r := f.refs.row(values)
+	r := f.join.Row(values)
 	r.Stamp = o.text(dataVersion)
 	return f.yield(r)
 }

@@ -32,29 +32,34 @@ func (s *snapshot) Scan(ctx context.Context, view *connector.View, _ connector.F
 }
 
 func (s *snapshot) Stream(ctx context.Context, view *connector.View, _ connector.Filter, yield func(connector.Row) error) error {
-	refs, err := s.references(ctx, view)
+	join, err := s.joiner(ctx).Join(view)
 	if err != nil {
 		return err
 	}
-	return s.each(ctx, view, func(values []row.Value) error { return yield(refs.row(values)) })
+	return s.each(ctx, view, func(values []row.Value) error { return yield(join.Row(values)) })
 }
 
 // Dangling reads both tables: 1C does not guard its references, and OData cannot join.
 func (s *snapshot) Dangling(ctx context.Context, view *connector.View, ref int, yield func(connector.Row) error) error {
-	refs, err := s.references(ctx, view)
+	join, err := s.joiner(ctx).Join(view)
 	if err != nil {
 		return err
 	}
-	parents, err := s.parents(ctx, view.Refs[ref])
+	dangles, err := s.joiner(ctx).Dangles(view.Refs[ref])
 	if err != nil {
 		return err
 	}
 	return s.each(ctx, view, func(values []row.Value) error {
-		if to := referred(view.Refs[ref], values); to != nil && parents.find(to) == nil {
-			return yield(refs.row(values))
+		if dangles(values) {
+			return yield(join.Row(values))
 		}
 		return nil
 	})
+}
+
+func (s *snapshot) joiner(ctx context.Context) connector.Joiner {
+	read := func(view *connector.View, yield func([]row.Value) error) error { return s.each(ctx, view, yield) }
+	return connector.Joiner{Read: read, Unset: emptyRef}
 }
 
 // each gives the values of every row that meets the view's Where.
