@@ -18,7 +18,7 @@ func newCheckCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check DIR --date DAY",
 		Short: "Check that a day's files are a whole set, and publish it",
-		Long: "Read a day's CSV, JSON Lines or Parquet files and judge them against the roster of expected parts.\n" +
+		Long: "Read a day's CSV, JSON Lines, Parquet or xlsx files and judge them against the roster of expected parts.\n" +
 			"Exit status: 0 the day is ready, 1 it is not, 2 it could not be checked.",
 		Example: "  sverka check exports --date 2026-09-15 --roster shops.csv --key-column shop --unique order_no --wait 2h --publish",
 		Args: func(_ *cobra.Command, args []string) error {

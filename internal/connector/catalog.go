@@ -59,6 +59,9 @@ type Table struct {
 	// Unreadable says why the columns of a file or a query could not be told.
 	Unreadable string `json:"unreadable,omitempty"`
 
+	// CannotSpellNull marks a file that has every cell in quotes.
+	CannotSpellNull bool `json:"cannot_spell_null,omitempty"`
+
 	// Key is the primary key, or else a unique not-null one. A table with neither is a multiset.
 	Key         []string     `json:"key,omitempty"`
 	ForeignKeys []ForeignKey `json:"foreign_keys,omitempty"`

@@ -61,7 +61,7 @@ func TestWhichFilesCount(t *testing.T) {
 		},
 		"temporary files and companions": func(t *testing.T, d *drop) {
 			d.remove("C.csv")
-			litter := []string{"C.csv.tmp", "C.tmp.csv", ".C.csv", "~$C.csv", "C.csv~", "C.xlsx", "A.csv.sha256", "manifest.json"}
+			litter := []string{"C.csv.tmp", "C.tmp.csv", ".C.csv", "~$C.csv", "C.csv~", "C.pdf", "A.csv.sha256", "manifest.json"}
 			for _, name := range litter {
 				d.part(name, orders("C"))
 			}

@@ -153,13 +153,13 @@ func TestAFolderOfFilesFillsADatabaseAndThenEqualsIt(t *testing.T) {
 		folder := t.TempDir()
 		for name, text := range map[string]string{
 			"shop.jsonl": `{"id": 1, "code": "a", "name": ""}` + "\n" + `{"id": 2, "code": "b"}` + "\n",
-			"sale.csv":   "id,shop,total,day,note\r\n1,a,10.50,2026-09-15,\" x\r\ny\"\r\n2,b,1e1,,\"\"\r\n3,b,NA,,\r\n",
+			"sale.csv":   "ID,shop,total,Sale Day,note\r\n1,a,10.50,2026-09-15,\" x\r\ny\"\r\n2,b,1e1,,\"\"\r\n3,b,NA,,\r\n",
 			"README.txt": "Exported every night.",
 		} {
 			require.NoError(t, os.WriteFile(filepath.Join(folder, name), []byte(text), 0o600))
 		}
 		db := engine.New(t, `CREATE TABLE shop (id integer PRIMARY KEY, code varchar(9) NOT NULL UNIQUE, name varchar(9));
-			CREATE TABLE sale (id integer PRIMARY KEY, shop varchar(9), total decimal(9, 2), day date, note varchar(9), FOREIGN KEY (shop) REFERENCES shop (code));`)
+			CREATE TABLE sale (id integer PRIMARY KEY, shop varchar(9), total decimal(9, 2), sale_day date, note varchar(9), FOREIGN KEY (shop) REFERENCES shop (code));`)
 		p := pairOf(t, "file:"+folder, db.URL)
 		require.Contains(t, p.run(2, "audit").Tables[0].Error, `sale.csv: line 5: total is "NA", which is not a number`)
 

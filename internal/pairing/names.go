@@ -7,6 +7,7 @@ import (
 
 	"sverka/internal/config"
 	"sverka/internal/connector"
+	"sverka/internal/spelling"
 	"sverka/internal/suggest"
 )
 
@@ -41,7 +42,12 @@ func newNames[T comparable](items []T, spell func(T) (full, bare string)) *names
 func byEntity(a, b *connector.Table) int { return strings.Compare(a.Entity(), b.Entity()) }
 
 func columnNames(table *connector.Table) *names[*connector.Column] {
-	return newNames(pointers(table.Columns), func(c *connector.Column) (string, string) { return c.Name, c.Name })
+	return newNames(pointers(table.Columns), func(c *connector.Column) (string, string) {
+		if table.Kind == connector.KindFile { // a header is often written for people
+			return c.Name, spelling.Column(c.Name)
+		}
+		return c.Name, c.Name
+	})
 }
 
 func pointers[T any](items []T) []*T {

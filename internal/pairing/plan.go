@@ -246,7 +246,11 @@ func (p *pairer) add(from, to *connector.Table, settings config.Table, selected 
 	if selected && p.repairs && !to.Writable() {
 		p.warn("the target's %s is a %s, so it is compared and never written", to.Entity(), to.Kind)
 	}
-	return t.pairColumns(from, to, p.cfg, settings)
+	if err := t.pairColumns(from, to, p.cfg, settings); err != nil {
+		return err
+	}
+	p.warnOfQuotedNulls(t)
+	return nil
 }
 
 // lookalike explains a table that the target has several candidates for.

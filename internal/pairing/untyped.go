@@ -52,3 +52,14 @@ func adoptedKind(other row.Kind, given []rules.Rule) row.Kind {
 		return row.Text // which every other kind reads
 	}
 }
+
+// warnOfQuotedNulls speaks of a file whose empty cells may be meant as NULL, unless the config has said what stands for that.
+func (p *pairer) warnOfQuotedNulls(t *Table) {
+	if t.Err != nil || !t.Selected || slices.ContainsFunc(t.Rules, func(r ColumnRule) bool { return r.Rule.Name == rules.NullValues }) {
+		return
+	}
+	if t.Source.Table.CannotSpellNull || t.Target.Table.CannotSpellNull {
+		p.warn(`the file of %s has its cells in quotes, so an empty one is read as empty text and not as NULL; `+
+			`if it means NULL, give the table types: {text: {null_values: [""]}} in --config`, t.Entity)
+	}
+}

@@ -166,6 +166,21 @@ func checkPadding(sample []byte, s shape) error {
 	return nil
 }
 
+func isAllQuoted(sample []byte, s shape) bool {
+	r := newRecords(bytes.NewReader(sample), s.separator)
+	rows := 0
+	for rows < sampleRecords && r.next() == nil {
+		if r.start < s.headerLine {
+			continue
+		}
+		if slices.Contains(r.quoted, false) {
+			return false
+		}
+		rows++
+	}
+	return rows > 1
+}
+
 // namedHeader finds the record that has the query's columns. A title may be such a name too, but the header is wider.
 func namedHeader(sampled []record, query Query) int {
 	at := -1

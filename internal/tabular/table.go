@@ -66,6 +66,8 @@ type Layout struct {
 	Columns []string
 	// Sparse says that Columns are only those which some row has: JSON has no header, and its writers leave out nulls.
 	Sparse bool
+	// AllQuoted says that the first records of a CSV file have every field in quotes, which leaves no way to spell NULL.
+	AllQuoted bool
 	// Kinds has the kind of each of Columns, in a file that declares them.
 	Kinds []row.Kind
 }
@@ -183,7 +185,8 @@ func readText(stream io.Reader, named format, query Query, yield func(Row) error
 	if err != nil {
 		return Layout{}, err
 	}
-	return Layout{Unit: "line", Separator: shape.separator, Columns: shape.header}, readCSV(text, shape, query, yield)
+	layout := Layout{Unit: "line", Separator: shape.separator, Columns: shape.header, AllQuoted: isAllQuoted(sample, shape)}
+	return layout, readCSV(text, shape, query, yield)
 }
 
 // locate finds each column of the query among names. An optional one that is not there is -1.

@@ -117,6 +117,7 @@ func (db *Database) describe(path string) *table {
 			return err
 		}
 		t.Columns, err = columnsOf(layout)
+		t.CannotSpellNull = layout.AllQuoted
 		t.state = state
 		return err
 	})
