@@ -56,10 +56,22 @@ func newAgentCommand() *cobra.Command {
 		if err := cmp.Or(badURL, badLog, incremental.into(&f.Options), f.complete(), f.completeJournal(db.url), f.link.Validate()); err != nil {
 			return err
 		}
+		if side != protocol.Source && f.explain.belongToSource(&f.Options) {
+			return errors.New("--report, --diff-out and --bodies belong to the source's agent")
+		}
 		progress := display.Log{Logger: log.With("link", f.link.String(), "side", side)}
 		f.Progress = progress
+		finished := func(result *agent.Result) {
+			progress.Result(result)
+			if result.Record.Incremental { // a load compares nothing, so the last audit's report stays
+				return
+			}
+			if err := f.explain.writeReports(&result.Record); err != nil {
+				progress.Warn(err.Error())
+			}
+		}
 		return f.broker.withClient(cmd.Context(), func(c *client.Client) error {
-			return agent.Serve(cmd.Context(), side, c.Link(f.link), opener(db.url), f.Options, progress.Result)
+			return agent.Serve(cmd.Context(), side, c.Link(f.link), opener(db.url), f.Options, finished)
 		})
 	}
 	return cmd

@@ -31,7 +31,6 @@ func addRunFlags(cmd *cobra.Command) *runFlags {
 	flags.Var(&f.source, "source", "`URL` of the database that is right: postgres://, mysql://, sqlite:PATH, file:PATH or odata+https://")
 	flags.Var(&f.target, "target", "`URL` of the copy")
 	flags.BoolVar(&f.OnlyOpen, "only-open", false, "read again just the rows that earlier runs on this link left open")
-	flags.BoolVar(&f.NoBodies, "no-bodies", false, "do not upload the listed rows to the broker; their changed columns are then not named")
 	flags.BoolVar(&f.json, "json", false, "print the result as one JSON object")
 	return f
 }
@@ -82,16 +81,18 @@ func (f *runFlags) run(cmd *cobra.Command) error {
 		f.Progress = progress
 		result, err := agent.Run(cmd.Context(), c.Link(f.link), opener(f.source.url), opener(f.target.url), f.Options)
 		progress.Close()
+		unreported := f.explain.writeReports(&result.Record)
 		switch {
 		case cmd.Context().Err() != nil && err != nil:
 			return fmt.Errorf("stopped. %s", display.Applied(result))
 		case err != nil:
-			return fmt.Errorf("%w\n%s", err, display.Applied(result))
+			return fmt.Errorf("%w\n%s", errors.Join(err, unreported), display.Applied(result))
 		}
 		if err := f.review.keep(); err != nil {
 			return err
 		}
-		return f.show(cmd, result)
+		shown := f.show(cmd, result)
+		return cmp.Or(unreported, shown)
 	})
 }
 

@@ -26,6 +26,7 @@ type sideFlags struct {
 	journal    *journalFlags // nil for a command that never writes
 	link       protocol.LinkKey
 	configPath string
+	explain    explainFlags
 	where      whereFlags
 	encoding   *encodingFlag
 	variables  []string
@@ -46,6 +47,7 @@ func addSideFlags(cmd *cobra.Command) *sideFlags {
 	flags.IntVar(&f.Jobs, "jobs", min(max(runtime.NumCPU()/2, 1), 4), "a side reads `N` tables, or ranges of a large one, at once")
 	flags.StringVar((*string)(&f.HashIn), "hash-in", string(side.HashInAuto), "`WHERE` rows are hashed: agent, database, or auto, which measures the line")
 	addNotifyFlag(flags, &f.Notify)
+	f.explain.add(flags, &f.Options)
 	return f
 }
 
@@ -91,6 +93,9 @@ func (f *sideFlags) complete() (err error) {
 		return errors.New("--settle cannot be negative")
 	}
 	if err := history.CheckNotifyURL(f.Notify); err != nil {
+		return err
+	}
+	if err := f.explain.into(&f.Options); err != nil {
 		return err
 	}
 	f.TriggersOff = f.triggers == "off"

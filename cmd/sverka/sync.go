@@ -38,6 +38,8 @@ func newSyncCommand() *cobra.Command {
 		switch {
 		case maxDelete < 0:
 			return errors.New("--max-delete cannot be negative")
+		case incremental.on && f.DiffOut != "":
+			return errors.New("--incremental compares nothing, so it has no --diff-out")
 		case incremental.on && f.DryRun:
 			return errors.New("--incremental has no --dry-run; `sverka audit` shows what differs")
 		}

@@ -11,6 +11,7 @@
 //	write    applies them to the target, and journal keeps what undoes that
 //	review   puts them in a file instead, which replay writes later (Apply)
 //	load     sends what has changed lately, with no audit
+//	explain  says how the rows differ
 //	history  records the run, and notifies
 package agent
 
@@ -71,8 +72,14 @@ type Options struct {
 	// AllowReverse lets a repair write to a target that feeds the source by replication.
 	AllowReverse bool
 
-	// NoBodies keeps a one-off run from uploading the rows of a sample of its discrepancies.
+	// NoBodies keeps the values of differing rows from the broker: no copy is uploaded, and the run's record has none.
 	NoBodies bool
+
+	// Bodies, if positive, is how many differing rows have their copies uploaded after an audit.
+	Bodies int
+
+	// DiffOut, unless empty, is the file that gets every open difference after an audit.
+	DiffOut string
 
 	// Incremental, when set, loads what changed since the last run: Run does so in place of an audit, and Serve between audits.
 	Incremental *load.Options

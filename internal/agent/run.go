@@ -9,7 +9,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"sverka/internal/agent/audit"
-	"sverka/internal/agent/explain"
 	"sverka/internal/agent/history"
 	"sverka/internal/agent/plan"
 	"sverka/internal/agent/session"
@@ -59,9 +58,6 @@ func (r *run) play(ctx context.Context, openSource, openTarget Opener) (*Result,
 		r.cancelPackets(ctx, err)
 		return r.result, err
 	}
-	if err := r.addSample(ctx); err != nil {
-		return r.result, err
-	}
 	r.result.Status, err = r.link.Status(ctx)
 	return r.result, err
 }
@@ -79,7 +75,6 @@ type run struct {
 	leader   *session.Source
 
 	result *Result
-	sample *explain.Sample // nil for an incremental load
 }
 
 func (r *run) connectSource(ctx context.Context, open Opener) (err error) {
@@ -120,7 +115,7 @@ func (r *run) playBothHalves(ctx context.Context) error {
 	return halves.Wait()
 }
 
-// lead is the source's work. It sets the run's result and sample.
+// lead is the source's work. It sets the run's result.
 func (r *run) lead(ctx context.Context, s *session.Source) error {
 	r.leader = s
 	source := &sourceHalf{session: s, options: r.options}
@@ -137,25 +132,16 @@ func (r *run) lead(ctx context.Context, s *session.Source) error {
 	if err != nil {
 		return err
 	}
+	var planned map[string]*plan.Counted
 	if r.options.DryRun {
-		counted, err := r.dryRun(ctx, source, found)
-		if err != nil {
-			return err
-		}
-		r.result = source.auditResult(found)
-		r.result.addPlanned(counted)
-		r.sample = explain.FirstPlanned(found, counted)
-	} else {
-		r.result = source.auditResult(found)
-		r.sample, err = explain.FirstOpen(ctx, found, r.options.Policy)
+		planned, err = r.dryRun(ctx, source, found)
 		if err != nil {
 			return err
 		}
 	}
-	if r.options.NoBodies {
-		return nil
-	}
-	return r.sample.UploadCopies(ctx)
+	r.result = source.auditResult(found)
+	r.result.addPlanned(planned)
+	return source.explain(ctx, found, r.result, planned, true)
 }
 
 func (r *run) dryRun(ctx context.Context, source *sourceHalf, found *audit.Audit) (map[string]*plan.Counted, error) {
@@ -163,23 +149,6 @@ func (r *run) dryRun(ctx context.Context, source *sourceHalf, found *audit.Audit
 		return source.dryRun(ctx, found)
 	}
 	return source.review(ctx, found, &r.target.Side)
-}
-
-// addSample puts the sample's rows in the result, once both halves have uploaded their copies.
-func (r *run) addSample(ctx context.Context) error {
-	if r.sample == nil {
-		return nil
-	}
-	if !r.options.NoBodies {
-		if err := r.sample.NameColumns(ctx); err != nil {
-			return err
-		}
-	}
-	for i := range r.result.Tables {
-		table := &r.result.Tables[i]
-		table.Rows = r.sample.Rows[table.Entity]
-	}
-	return nil
 }
 
 // cancelPackets cancels what a broken-off sync had queued, if the broker can be told. Otherwise the next sync does.

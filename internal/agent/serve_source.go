@@ -82,7 +82,12 @@ func (s *standingSource) reconcile(ctx context.Context, subset audit.Subset) (en
 		}
 		ended.audit = found
 		ended.repairs = s.options.Repair && source.session.TargetApplies()
-		return source.auditResult(found), nil
+		result := source.auditResult(found)
+		// The audit stands, and would only be repeated for ever if a full disk failed it.
+		if err := source.explain(ctx, found, result, nil, false); err != nil && ctx.Err() == nil {
+			source.options.Progress.Warn(err.Error())
+		}
+		return result, nil
 	})
 	if err != nil {
 		return ended, err
@@ -140,8 +145,10 @@ func (s *standingSource) betweenAudits(ctx context.Context, ended endedSession, 
 			return err
 		}
 	}
-	if _, err := audit.UploadCopies(ctx, ended.audit.Source, 0); err != nil {
-		return err
+	if !s.options.NoBodies {
+		if _, err := audit.UploadCopies(ctx, ended.audit.Source, 0); err != nil {
+			return err
+		}
 	}
 	if ended.repairs {
 		s.changesCursor, err = due.AddDecided(ctx, s.changesCursor, ended.tried)

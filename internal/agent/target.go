@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"sverka/internal/agent/audit"
+	"sverka/internal/agent/explain"
 	"sverka/internal/agent/journal"
 	"sverka/internal/agent/session"
 	"sverka/internal/agent/side"
@@ -38,16 +39,19 @@ func (t *targetHalf) Apply(ctx context.Context, target *side.Side, sessionID str
 	return t.writer.Apply(ctx, target, sessionID)
 }
 
-// Idle gives copies of rows to the console: in a one-off run those asked for already, and otherwise until the next session.
+func (t *targetHalf) Answer(ctx context.Context, target *side.Side, question []byte) ([]byte, error) {
+	return explain.Answer(ctx, target, question, t.options.NoBodies)
+}
+
+// Idle has an agent give copies of rows to the console until the next session.
 func (t *targetHalf) Idle(ctx context.Context, target *side.Side) error {
 	if t.oneOff {
-		if t.options.NoBodies {
-			return nil
-		}
-		_, err := audit.UploadCopies(ctx, target, 0)
-		return err
+		return nil
 	}
 	t.writer.Unlock()
+	if t.options.NoBodies {
+		return nil
+	}
 	for {
 		answered, err := audit.UploadCopies(ctx, target, side.LongPoll)
 		if err != nil {

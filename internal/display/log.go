@@ -25,6 +25,9 @@ func (l Log) Result(r *agent.Result) {
 	for _, t := range r.Tables {
 		open += t.Differences()
 		unread += t.Unread
+		for _, column := range t.Columns[:min(len(t.Columns), maxChangedColumns)] {
+			l.Info("a column differs", "table", t.Entity, "column", column.Name, "rows", column.Rows)
+		}
 		if t.Error != "" {
 			l.Error("a table was not compared", "table", t.Entity, "error", t.Error)
 		}

@@ -134,10 +134,11 @@ func state(t *protocol.TableResult) string {
 }
 
 func printRows(w io.Writer, t *protocol.TableResult, dryRun bool) {
-	if len(t.Rows) == 0 {
+	if len(t.Rows)+len(t.Columns) == 0 {
 		return
 	}
 	fmt.Fprintf(w, "\n%s\n", printable(t.Entity))
+	printExplanation(w, t)
 	var text strings.Builder
 	aligned := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	for _, d := range t.Rows {

@@ -20,6 +20,7 @@ import (
 // messageSources are the folders of internal whose messages can reach a page.
 var messageSources = []string{
 	"protocol",
+	"agent/explain/pattern",
 	"daycheck",
 	"broker/auth",
 	"broker/completeness",

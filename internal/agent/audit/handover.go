@@ -15,13 +15,13 @@ type handover struct {
 	// Rows lets the target judge the rows under the rules. See verdict.go.
 	Rows []byte
 
-	// Explain lets it say how they differ.
+	// Explain lets it say in which columns they differ. See columns.go.
 	Explain []byte
 }
 
 // handOver returns the source's sealed handover for the questions of one task.
 func (s *sideScan) handOver(table *tableScan, ofTask []*question) ([]byte, error) {
-	var h handover
+	h := handover{Explain: packColumnHashes(ofTask)}
 	var err error
 	if needsVerdict(table.pair.Source) {
 		h.Rows, err = packExtracts(ofTask)
@@ -32,10 +32,11 @@ func (s *sideScan) handOver(table *tableScan, ofTask []*question) ([]byte, error
 // takeOver completes the target's questions of one task by the source's handover.
 func (s *sideScan) takeOver(table *tableScan, ofTask []*question, sealed []byte) error {
 	h, err := openHandover(s.side.Sealer, sealed)
-	if err != nil || !needsVerdict(table.pair.Target) {
-		return err
+	if err == nil && needsVerdict(table.pair.Target) {
+		err = judge(table.pair.Target, ofTask, h.Rows)
 	}
-	return judge(table.pair.Target, ofTask, h.Rows)
+	nameColumns(table.pair.Source, ofTask, h.Explain)
+	return err
 }
 
 // seal returns nil if there is nothing to tell.

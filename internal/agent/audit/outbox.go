@@ -25,7 +25,7 @@ func (o *outbox) add(ctx context.Context, answer protocol.Answer) error {
 	o.answers = append(o.answers, answer)
 	o.bytes += len(answer.Digests) + len(answer.Handover)
 	for _, item := range answer.Items {
-		o.bytes += itemBytes + len(item.UID) + len(item.BodyHash) + len(item.Label) + len(item.Version)
+		o.bytes += itemBytes + len(item.UID) + len(item.BodyHash) + len(item.Label) + len(item.Version) + len(item.Columns)
 	}
 	for _, object := range answer.Objects {
 		o.bytes += len(object.Body)

@@ -20,6 +20,8 @@ type question struct {
 	extract         []byte
 	beyondTolerance []int
 
+	columnHashes []byte // of that row; see columns.go
+
 	sum    row.Sum // of all the rows
 	unlike bool    // they are not all alike
 }

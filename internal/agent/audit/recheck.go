@@ -121,6 +121,7 @@ func (s *sideScan) findRows(ctx context.Context, snapshot connector.Snapshot, ta
 	pair := table.pair
 	view := pair.View(s.side.Name)
 	needsExtract := needsVerdict(view)
+	hashed := hashedColumns(view)
 	comparer := connector.NewComparer(view, nil)
 	var b row.Builder
 	var partitionID []byte
@@ -148,6 +149,9 @@ func (s *sideScan) findRows(ctx context.Context, snapshot connector.Snapshot, ta
 				otherPlace = &digest.Place{Partition: string(partitionID), Key: string(digest.AppendKey(nil, normal, view.Key))}
 			}
 			q.consider(item, hash, extract, otherPlace)
+			if q.item == item {
+				q.columnHashes = hashColumns(normal, hashed)
+			}
 		}
 		return nil
 	})

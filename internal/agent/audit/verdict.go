@@ -28,7 +28,7 @@ func needsVerdict(view *connector.View) bool { return !view.HashTellsEquality() 
 
 // recheckLimit returns how many rows of a table one recheck may ask for, or 0 if the broker's own limit will do.
 func recheckLimit(view *connector.View) int {
-	limit := extractsBytes / (extractHashBytes + fieldBytes*len(view.Tolerant()))
+	limit := extractsBytes / (extractHashBytes + fieldBytes*len(view.Tolerant()) + columnHashBytes*len(view.Columns))
 	if limit >= protocol.MaxRecheckUIDs {
 		return 0
 	}

@@ -1,27 +1,38 @@
-// Package explain picks the rows that a one-off run shows to people, and finds out how they differ.
 package explain
 
 import (
+	"cmp"
 	"context"
+	"maps"
 	"slices"
 
-	"sverka/internal/agent/audit"
-	"sverka/internal/agent/plan"
-	"sverka/internal/client"
+	"sverka/internal/agent/explain/pattern"
 	"sverka/internal/protocol"
 )
 
-// A run names about sampleRows of its open discrepancies, but a few for every table that has any.
 const (
-	sampleRows      = 100
-	sampleRowsLeast = 5
+	// A run lists about listedRows of its open discrepancies, but a few for every table that has any.
+	listedRows      = 100
+	listedRowsLeast = 5
+
+	// sampledRows is how many of a column's changed rows are looked at for patterns.
+	sampledRows = 200
 )
+
+// sampled is one discrepancy of a table's sample.
+type sampled struct {
+	protocol.Difference
+
+	// patterns has, by column, the pattern that the row was counted under.
+	patterns map[string]pattern.Pattern
+}
 
 func differenceOf(d *protocol.Discrepancy) protocol.Difference {
 	difference := protocol.Difference{
 		ID:        d.ID,
 		Kind:      d.Kind,
 		UID:       *d.SourceUID,
+		Columns:   d.Columns,
 		Message:   d.Details.Message,
 		Ref:       d.Details.Ref,
 		Side:      d.Details.Side,
@@ -34,97 +45,128 @@ func differenceOf(d *protocol.Discrepancy) protocol.Difference {
 	return difference
 }
 
-// onBothSides reports whether there are two copies of the row to compare.
-func onBothSides(d *protocol.Difference) bool {
-	return d.Kind == protocol.KindBodyMismatch || d.Kind == protocol.KindVersionMismatch || d.MovedFrom != ""
-}
-
-// Sample is the rows that a run names.
-type Sample struct {
-	// Rows are by entity.
-	Rows map[string][]protocol.Difference
-
-	audit *audit.Audit
-
-	// planned says that the rows are a dry run's changes, and not simply the first open discrepancies.
-	planned bool
-}
-
-// FirstOpen samples the first open discrepancies of each table, but for those that the run's policy lets stand.
-func FirstOpen(ctx context.Context, found *audit.Audit, policy protocol.Policy) (*Sample, error) {
-	var differing []string
-	for _, table := range found.Tables() {
-		verdict := found.Verdict(table, policy)
-		if verdict.Error == "" && len(verdict.Open) > 0 {
-			differing = append(differing, table.Entity)
-		}
-	}
-	sample := &Sample{Rows: map[string][]protocol.Difference{}, audit: found}
-	for _, entity := range differing {
-		page, err := firstPage(ctx, found.Source.Link, protocol.DiscrepancyQuery{
-			Paging:            protocol.Paging{Limit: max(sampleRows/len(differing), sampleRowsLeast)},
-			DiscrepancyFilter: sample.filter(entity),
-		})
-		if err != nil {
-			return nil, err
-		}
-		for _, d := range page {
-			if d.SourceUID != nil && !audit.LetsStand(policy, d.Kind) {
-				sample.Rows[entity] = append(sample.Rows[entity], differenceOf(&d))
+// takeSample takes all of a table's open discrepancies if they are few. Otherwise it takes some at random for each column,
+// and then the first few of each kind that those do not stand for.
+func (e *Explainer) takeSample(ctx context.Context, t *table, listed int) error {
+	filter := e.filter(t.pair.Entity)
+	taken := map[string]bool{}
+	take := func(found []protocol.Discrepancy, err error) error {
+		for _, d := range found {
+			if e.isOfOpenRow(&d) && !taken[d.ID] {
+				taken[d.ID] = true
+				t.sample = append(t.sample, &sampled{Difference: differenceOf(&d)})
 			}
 		}
+		return err
 	}
-	return sample, nil
-}
-
-// FirstPlanned samples the first changes that a dry run counted in each table.
-func FirstPlanned(found *audit.Audit, counted map[string]*plan.Counted) *Sample {
-	sample := &Sample{Rows: map[string][]protocol.Difference{}, audit: found, planned: true}
-	for entity, table := range counted {
-		for _, d := range table.First {
-			sample.Rows[entity] = append(sample.Rows[entity], differenceOf(&d))
-		}
+	t.whole = protocol.Total(e.Audit.Totals[t.pair.Entity].Open) <= sampledRows
+	if t.whole {
+		return take(e.firstPage(ctx, filter, sampledRows))
 	}
-	return sample
-}
-
-// UploadCopies asks for both copies of the sample's rows and gives the source's, since a one-off run leaves no agent
-// to ask later. The target gives its own when the session ends.
-func (s *Sample) UploadCopies(ctx context.Context) error {
-	var ids []string
-	for _, table := range s.audit.Tables() {
-		for _, d := range s.Rows[table.Entity] {
-			// A dry run names many rows, and needs the copies only of those whose columns it can then name.
-			needed := !s.planned || onBothSides(&d) || len(ids) < sampleRows
-			if needed && slices.Contains(plan.MendableKinds, d.Kind) {
-				ids = append(ids, d.ID)
-			}
-		}
-	}
-	if len(ids) == 0 {
-		return nil
-	}
-	for chunk := range slices.Chunk(ids, protocol.MaxReports) {
-		if err := s.audit.Source.Link.RequestBodies(ctx, chunk); err != nil {
+	if len(t.result.Columns) > 0 {
+		if err := take(e.source().Link.Sample(ctx, protocol.SampleQuery{DiscrepancyFilter: filter, PerColumn: sampledRows})); err != nil {
 			return err
 		}
 	}
-	_, err := audit.UploadCopies(ctx, s.audit.Source, 0)
-	return err
+	for _, kind := range slices.Sorted(maps.Keys(t.result.Open)) {
+		isChanged := kind == protocol.KindBodyMismatch || kind == protocol.KindVersionMismatch
+		if isChanged && len(t.result.Columns) > 0 {
+			continue
+		}
+		filter.Kind = kind
+		if err := take(e.firstPage(ctx, filter, listed)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-// filter picks a table's discrepancies, but for those that the run's row filter left unread.
-func (s *Sample) filter(entity string) protocol.DiscrepancyFilter {
-	filter := protocol.DiscrepancyFilter{Entity: entity}
-	if protocol.Total(s.audit.Totals[entity].Unread) > 0 {
-		filter.RunID = s.audit.RunID
-	}
-	return filter
+// heading is one way in which rows differ: a kind or, for a changed row, a pattern of a column.
+type heading struct {
+	kind    protocol.Kind
+	column  string
+	pattern pattern.Pattern
 }
 
-func firstPage(ctx context.Context, link *client.Link, query protocol.DiscrepancyQuery) ([]protocol.Discrepancy, error) {
-	for page, err := range link.Discrepancies(ctx, query) {
-		return page, err
+func (s *sampled) headings() []heading {
+	if len(s.Columns) == 0 {
+		return []heading{{kind: s.Kind}}
 	}
-	return nil, nil
+	headings := make([]heading, len(s.Columns))
+	for i, column := range s.Columns {
+		headings[i] = heading{column: column, pattern: s.patterns[column]}
+	}
+	return headings
+}
+
+// spread orders the sample so that any beginning of it has about as many rows under each heading.
+// It also returns how long a beginning must be to have one under each.
+func (t *table) spread() (rows []*sampled, covering int) {
+	var headings []heading
+	under := map[heading][]*sampled{}
+	for _, s := range t.sample {
+		for _, h := range s.headings() {
+			if under[h] == nil {
+				headings = append(headings, h)
+			}
+			under[h] = append(under[h], s)
+		}
+	}
+	placed := map[*sampled]bool{}
+	shown := map[heading]int{}
+	for turn := 1; len(rows) < len(t.sample); turn++ {
+		for _, h := range headings {
+			for shown[h] < turn && len(under[h]) > 0 {
+				next := under[h][0]
+				under[h] = under[h][1:]
+				if placed[next] {
+					continue
+				}
+				placed[next] = true
+				rows = append(rows, next)
+				for _, other := range next.headings() {
+					shown[other]++
+				}
+			}
+		}
+		covering = cmp.Or(covering, len(rows))
+	}
+	return rows, covering
+}
+
+// rowsToShow returns about so many rows, and more if it takes that to show each way in which the table differs.
+func (e *Explainer) rowsToShow(t *table, listed int) []protocol.Difference {
+	if e.DryRun {
+		return e.plannedRows(t)
+	}
+	spread, covering := t.spread()
+	chosen := spread[:min(len(spread), max(listed, min(covering, listedRows)))]
+	var rows []protocol.Difference
+	for _, s := range t.sample {
+		if slices.Contains(chosen, s) {
+			rows = append(rows, s.Difference)
+		}
+	}
+	if !t.whole { // shorter first, so that numbers are in order
+		slices.SortStableFunc(rows, func(a, b protocol.Difference) int { return cmp.Or(len(a.UID)-len(b.UID), cmp.Compare(a.UID, b.UID)) })
+	}
+	return rows
+}
+
+func (e *Explainer) plannedRows(t *table) []protocol.Difference {
+	planned := e.Planned[t.pair.Entity]
+	if planned == nil {
+		return nil
+	}
+	valuesOf := make(map[string][]protocol.ValuePair, len(t.sample))
+	for _, s := range t.sample {
+		valuesOf[s.ID] = s.Values
+	}
+	var rows []protocol.Difference
+	for _, d := range planned.First {
+		difference := differenceOf(&d)
+		difference.Values = valuesOf[d.ID]
+		rows = append(rows, difference)
+	}
+	return rows
 }

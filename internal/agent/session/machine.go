@@ -11,6 +11,7 @@ import "errors"
 //	audit                ->  "my reports are in"         scan, report, answer the broker's tasks
 //	apply                                                the source sends packets; the target writes batches
 //	wait, a new exchange ->  its catalog, read afresh    pair again
+//	answer               ->  some rows, sealed           (to explain differences)
 //	idle                                                 give copies of rows to the console
 //
 // Each order stops the target's work on the one before.

@@ -43,6 +43,7 @@ const (
 	StepSample Step = "sample" // read a few rows, by which the source chooses the grids of the next audit
 	StepAudit  Step = "audit"  // scan, report, and answer the broker's tasks
 	StepApply  Step = "apply"  // write the batches that come
+	StepAnswer Step = "answer" // answer a sealed question about some rows
 	StepWait   Step = "wait"   // do nothing but answer the greeting
 	StepIdle   Step = "idle"   // the session is over; only requests for copies of rows remain
 )
@@ -52,6 +53,7 @@ type Order struct {
 	Greeting Greeting      `json:",inline"`
 	Step     Step          `json:"step"`
 	Audit    audit.Request `json:"audit,omitzero"`
+	Question Sealed        `json:"question,omitzero"`
 }
 
 // Reply is the target's note.
@@ -69,6 +71,13 @@ type Reply struct {
 
 	Reported audit.Reported `json:"reported,omitzero"`
 	Sampled  Sampled        `json:"sampled,omitzero"`
+	Answer   Sealed         `json:"answer,omitzero"`
+}
+
+// Sealed is a question of StepAnswer, or its answer.
+type Sealed struct {
+	Number int    `json:"number"` // counts the session's questions from 1
+	Text   []byte `json:"text"`
 }
 
 // Sampled answers StepSample.

@@ -14,9 +14,10 @@ import (
 
 // Source is the source's end of one session. It gives the orders.
 type Source struct {
-	half     *Half
-	exchange exchange
-	audits   int
+	half      *Half
+	exchange  exchange
+	audits    int
+	questions int
 
 	incoming chan *Reply // holds the latest reply that nobody has read
 	reply    *Reply      // the latest that was read; nil before the first
@@ -133,6 +134,19 @@ func (s *Source) AwaitReports(ctx context.Context, runID string) (audit.Reported
 // OrderApply has the target write the batches that come.
 func (s *Source) OrderApply(ctx context.Context) error {
 	return s.begin(ctx, StepApply, audit.Request{})
+}
+
+// Ask has the target's Worker answer a question, once the tables are paired. Both travel sealed.
+func (s *Source) Ask(ctx context.Context, question []byte) ([]byte, error) {
+	s.questions++
+	asked := Sealed{Number: s.questions, Text: s.paired.Sealer.Seal(question)}
+	if err := s.half.publish(ctx, Order{Greeting: s.half.greeting(s.exchange), Step: StepAnswer, Question: asked}); err != nil {
+		return nil, err
+	}
+	if err := s.awaitReply(ctx, func(reply *Reply) bool { return reply.Answer.Number == asked.Number }); err != nil {
+		return nil, err
+	}
+	return s.paired.Sealer.Open(s.reply.Answer.Text)
 }
 
 // PairAgain has both halves read their catalogs afresh, and pairs the tables by those.

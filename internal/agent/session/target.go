@@ -20,6 +20,9 @@ type Worker interface {
 	// Apply writes the batches that this session sends.
 	Apply(ctx context.Context, target *side.Side, session string) error
 
+	// Answer answers what Source.Ask asks.
+	Answer(ctx context.Context, target *side.Side, question []byte) ([]byte, error)
+
 	// Idle does what remains once a session is over. A one-off target half ends when it returns.
 	Idle(ctx context.Context, target *side.Side) error
 }
@@ -124,6 +127,8 @@ func (t *Target) carryOut(ctx context.Context, order *Order, actions targetActio
 		})
 	case StepApply:
 		return t.worker.Apply(ctx, t.paired, order.Greeting.Session)
+	case StepAnswer:
+		return t.answer(ctx, order.Question)
 	case StepIdle:
 		err := t.worker.Idle(ctx, t.paired)
 		if err == nil && t.half.OneOff {
@@ -133,6 +138,20 @@ func (t *Target) carryOut(ctx context.Context, order *Order, actions targetActio
 	default:
 		return nil
 	}
+}
+
+func (t *Target) answer(ctx context.Context, asked Sealed) error {
+	question, err := t.paired.Sealer.Open(asked.Text)
+	if err != nil {
+		return err
+	}
+	answer, err := t.worker.Answer(ctx, t.paired, question)
+	if err != nil {
+		return err
+	}
+	reply := t.reply
+	reply.Answer = Sealed{Number: asked.Number, Text: t.paired.Sealer.Seal(answer)}
+	return t.half.publish(ctx, reply)
 }
 
 // join exchanges catalogs and pairs the tables, as far as the actions ask.

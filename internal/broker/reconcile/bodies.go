@@ -89,6 +89,7 @@ func addDiffs(ctx context.Context, tx *store.Tx, found []*discrepancy.Discrepanc
 		if err != nil {
 			return err
 		}
+		views[i].Diff = withinColumns(views[i].Diff, views[i].Columns)
 		size += sizeOfDiff(views[i].Diff)
 		if size > maxDiffBytes {
 			return protocol.AnswerTooLarge(maxDiffBytes)

@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"sverka/internal/broker/ledger"
 	"sverka/internal/broker/reconcile/store"
 	"sverka/internal/protocol"
@@ -127,4 +129,19 @@ func pickForColumns(candidates []store.Match, counts map[string]int64, perColumn
 		}
 	}
 	return keys
+}
+
+// withinColumns keeps of a diff the columns that the target has named. The others differ only as far as a rule forgives.
+// A diff with none of them is kept whole, since its paths are then not of those columns.
+func withinColumns(diff []protocol.FieldDiff, columns []string) []protocol.FieldDiff {
+	named := slices.DeleteFunc(slices.Clone(diff), func(field protocol.FieldDiff) bool {
+		for column := range jsontext.Pointer(field.Path).Tokens() {
+			return !slices.Contains(columns, column)
+		}
+		return true
+	})
+	if len(named) == 0 {
+		return diff
+	}
+	return named
 }
