@@ -56,14 +56,14 @@ type Mode string
 // The modes, as the broker spells them.
 const (
 	Upsert Mode = "upsert"
-	Insert Mode = "insert" // only if absent; a row that is there counts as applied, whatever it holds
+	Insert Mode = "insert" // a parent that the broker pulled in: only if absent; a row that is there counts as applied, whatever it holds
 	Delete Mode = "delete"
 )
 
 // Absent is the IfMatch of a row that the audit did not find.
 const Absent = "absent"
 
-// Change is one row to write.
+// Change is one row to write, as the target takes it. The agent makes it from an object of a batch, in write/batch.go.
 type Change struct {
 	View   *View
 	UID    string

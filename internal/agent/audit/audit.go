@@ -1,7 +1,7 @@
 // Package audit compares the two sides through the broker, and returns what was found as a value.
 //
 // Each side scans its tables (scan.go) and reports a fingerprint a partition (report.go). Where the fingerprints differ,
-// the broker sets tasks (tasks.go): digests of buckets, then the items of the buckets that differ (narrow.go), and then
+// the broker sets tasks (tasks.go): digests of buckets, then the items of the buckets that differ (buckets.go), and then
 // a second read of the rows that differ (recheck.go). What still differs becomes a discrepancy on the broker.
 package audit
 

@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	// fillSuffix marks the run under which the tables to be filled are reported. Its lists are never given, and under a
-	// run of its own it does not keep the other tables' run from settling.
+	// fillSuffix marks the run under which the tables to be filled are reported: those that are empty on the target, which
+	// a repair streams whole. Their lists are never given, and under a run of their own they do not keep the others' from settling.
 	fillSuffix = "-fill"
 
 	// reportedRows bounds the rows that one call's reports stand for. The broker may have a discrepancy to resolve for each.
@@ -62,6 +62,7 @@ func (s *sideScan) reportOf(table *tableScan, id, runID string) protocol.Report 
 	}
 	p := table.partitions[id]
 	report.Count = &p.fingerprint.Count
+	// The contract calls the sum of keys uid_hash, and the sum of rows body_hash.
 	report.UIDHash = fmt.Sprintf("keys64:%016x", p.fingerprint.Keys)
 	report.BodyHash = p.fingerprint.Rows.Hash().String()
 	report.Errors = p.brokenRefs
@@ -73,8 +74,8 @@ func (s *sideScan) reportOf(table *tableScan, id, runID string) protocol.Report 
 	if p.repeatsKey {
 		askForAllItems(&report)
 	}
-	report.Confirm = true // we answer rechecks
-	report.Live = s.side.MayLag()
+	report.Confirm = true         // we answer rechecks
+	report.Live = s.side.MayLag() // rows may be in flight to us
 	if where := table.pair.View(s.side.Name).Where; where != "" {
 		report.Filter = fmt.Sprintf("%016x", xxhash.Sum64String(where))
 	} else if table.uids != nil {

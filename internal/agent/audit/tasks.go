@@ -105,17 +105,17 @@ func (s *sideScan) answer(ctx context.Context, tasks []protocol.Task) (answered 
 	return answered, out.flush(ctx)
 }
 
-// splitBySize cuts work into runs whose sizes stay within a limit. A piece over the limit is a run of its own.
+// splitBySize cuts work into groups whose sizes stay within a limit. A piece over the limit is a group of its own.
 func splitBySize[T any](work []T, size func(T) int, limit int) [][]T {
-	var runs [][]T
+	var groups [][]T
 	total := 0
 	for _, piece := range work {
-		if len(runs) == 0 || total+size(piece) > limit {
-			runs = append(runs, nil)
+		if len(groups) == 0 || total+size(piece) > limit {
+			groups = append(groups, nil)
 			total = 0
 		}
 		total += size(piece)
-		runs[len(runs)-1] = append(runs[len(runs)-1], piece)
+		groups[len(groups)-1] = append(groups[len(groups)-1], piece)
 	}
-	return runs
+	return groups
 }

@@ -19,7 +19,8 @@ import (
 const (
 	// maxPartitions stops a template that makes a partition of every row before it fills the memory.
 	maxPartitions = 1_000_000
-	// coarseRows is the size from which a table's coarse sums are worth their mebibyte.
+	// coarseRows is the size from which a table's coarse sums are worth their mebibyte. They are the digests of its large
+	// buckets, kept in memory so that the broker's first questions need no pass over the file.
 	coarseRows = 500_000
 	// progressRows is how many rows are read between two calls of ScanOptions.Progress.
 	progressRows = 1 << 13
@@ -46,7 +47,7 @@ type ScanOptions struct {
 	Progress func(rows int64)
 }
 
-// Scan reads a table once and keeps each row's key and comparison hash in the file, which must stay open for as long
+// Scan is how an audit reads a table (see audit/scan.go). It reads it once and keeps each row's key and comparison hash in the file, which must stay open for as long
 // as the Digester is used.
 func Scan(ctx context.Context, snapshot connector.Snapshot, file *spool.File, options ScanOptions) (Digester, error) {
 	table := &spooled{records: file.NewTable(), partitions: map[string]*partition{}}
@@ -92,7 +93,7 @@ type hasher struct {
 	rows     int64
 
 	totals  map[string]*partition // holds nil for a partition that was not asked for
-	current *partition            // that of the last row
+	current *partition            // that of the last row; nil before the first, and after one that was not asked for
 
 	// Buffers that every row uses again.
 	partitionID []byte
@@ -133,6 +134,7 @@ func (h *hasher) add(exact *row.Builder) error {
 	fingerprint.Rows.Add(record.Hash)
 	fingerprint.Keys += keyHash
 	if table.Version >= 0 {
+		// The product ties the version to its key. An odd factor loses none of the version's bits.
 		fingerprint.Versions += (keyHash | 1) * xxhash.Sum64(onGrid.Field(table.Version))
 	}
 	if h.current.coarse != nil {

@@ -25,7 +25,8 @@ type Sink interface {
 	EndStep(ctx context.Context) error
 }
 
-// Change is one row to write to the target, or to delete there.
+// Change is one row to write to the target, or to delete there, as the source sees it. Once it has crossed the broker,
+// the target makes a connector.Change of it.
 type Change struct {
 	Table *pairing.Table
 	UID   string

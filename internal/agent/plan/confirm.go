@@ -64,7 +64,8 @@ func (p *Plan) confirm(ctx context.Context, snapshot connector.Snapshot, table *
 	return nil
 }
 
-// auditedHash is the exact hash of the target's row, as the audit's recheck read it.
+// auditedHash is the exact hash of the target's row. The target's recheck gave it as the item's body_hash, and the broker
+// kept it on the discrepancy.
 func auditedHash(d *protocol.Discrepancy) string {
 	if target := d.Details.Target; target != nil && target.BodyHash != nil {
 		return *target.BodyHash

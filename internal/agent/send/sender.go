@@ -165,8 +165,9 @@ func (s *Sender) post(ctx context.Context, keepOpen bool) error {
 	return s.waitUntilAtMost(ctx, maxUnfinished)
 }
 
-// phaseOf chooses between the broker's two phases. In actualization it follows the rows' references and orders the
-// rows; in repair it passes them on as they come, and takes deletes and groups.
+// phaseOf chooses how the broker treats a packet. Its two phases are names of the HTTP contract, and a sync uses both.
+// "Actualization" is for new rows: the broker follows their references, asks for parents, and orders them. "Repair" is
+// for rows that the target has: the broker passes them on as they come, and takes deletes and groups.
 func phaseOf(kind plan.StepKind) protocol.Phase {
 	if kind == plan.Inserts || kind == plan.Parents {
 		return protocol.PhaseActualization

@@ -54,7 +54,7 @@ type Progress interface {
 	Warn(text string)
 }
 
-// Table returns an entity's table, or nil if it has none that can be read and written.
+// Table returns an entity's table. Unlike Pairing.Table, it returns nil for one that could not be paired.
 func (s *Side) Table(entity string) *pairing.Table {
 	table := s.Pairing.Table(entity)
 	if table == nil || table.Err != nil {

@@ -53,7 +53,10 @@ func (b *batchWriter) write(ctx context.Context, batch *protocol.Batch) error {
 	return b.target.Link.Ack(graceCtx, ack)
 }
 
-// writeTransaction applies objects in one transaction, and adds their failures and warnings to ack.
+// writeTransaction applies objects in one transaction, and adds their failures and warnings to ack. A batch of the
+// broker is usually one transaction; refChecker.transactions and writeInParts say when it is more.
+//
+// Changes and refusals are indexed as the objects are. The connector gets only the changes that are not refused beforehand.
 func (b *batchWriter) writeTransaction(ctx context.Context, objects []protocol.BatchObject, ack *protocol.Ack) error {
 	refused := refusals{}
 	changes := make([]connector.Change, len(objects))
@@ -85,14 +88,14 @@ func (b *batchWriter) writeTransaction(ctx context.Context, objects []protocol.B
 		return fmt.Errorf("write to the target: %w", err)
 	}
 	for _, outcome := range outcomes {
-		i := sent[outcome.Change]
+		i := sent[outcome.Change] // from the connector's index back to ours
 		if outcome.Reason == connector.Altered {
 			ack.Warnings = append(ack.Warnings, protocol.AckWarning{Entity: objects[i].Entity, UID: objects[i].UID, Message: side.Message(outcome.Message)})
 		} else {
 			refused[i] = b.failure(outcome)
 		}
 	}
-	applied := refused.remaining(objects)
+	applied := refused.remaining(objects) // now less the connector's refusals too
 	for _, i := range applied {
 		if !needless[objects[i].Key()] {
 			b.writer.count(objects[i].Entity, &changes[i])

@@ -14,12 +14,16 @@ import (
 // message is a report or an answer, on its way to its partition's round.
 type message struct {
 	partition *store.Partition
-	question  int64 // the step whose parts deliver reads, or 0
-	deliver   func(round.Input) (round.Result, error)
+
+	// question is the step (see store.Parts) under which the task that this answers is stored, or 0.
+	question int64
+
+	// receive is the round's pure move for this message.
+	receive func(round.Input) (round.Result, error)
 }
 
-// deliverAndSave gives each message to its partition, takes the rounds as far as they go, saves, and shows the partitions.
-func (s *Service) deliverAndSave(ctx context.Context, tx *store.Tx, messages []message) ([]protocol.Partition, error) {
+// receiveAndSave gives each message to its partition, takes the rounds as far as they go, saves, and shows the partitions.
+func (s *Service) receiveAndSave(ctx context.Context, tx *store.Tx, messages []message) ([]protocol.Partition, error) {
 	partitions := make([]*store.Partition, len(messages))
 	for i, m := range messages {
 		partitions[i] = m.partition
@@ -27,7 +31,7 @@ func (s *Service) deliverAndSave(ctx context.Context, tx *store.Tx, messages []m
 	a := &advancer{tx: tx, sliceItems: s.SliceItems}
 	for len(messages) > 0 {
 		var err error
-		messages, err = a.deliver(ctx, messages)
+		messages, err = a.receive(ctx, messages)
 		if err != nil {
 			return nil, err
 		}
@@ -43,12 +47,12 @@ func (s *Service) deliverAndSave(ctx context.Context, tx *store.Tx, messages []m
 type advancer struct {
 	tx         *store.Tx
 	sliceItems int
-	held       int64 // items and discrepancies taken in since the latest flush
+	inMemory   int64 // items and discrepancies taken in since the latest flush
 }
 
-// deliver gives messages to their rounds, and advances those that then can. A further message for such a round must
+// receive gives messages to their rounds, and advances those that then can. A further message for such a round must
 // wait for that: those are returned.
-func (a *advancer) deliver(ctx context.Context, messages []message) (later []message, err error) {
+func (a *advancer) receive(ctx context.Context, messages []message) (later []message, err error) {
 	questions := make([]int64, len(messages))
 	for i, m := range messages {
 		questions[i] = m.question
@@ -65,7 +69,7 @@ func (a *advancer) deliver(ctx context.Context, messages []message) (later []mes
 			later = append(later, m)
 			continue
 		}
-		result, err := m.deliver(a.tx.Parts.Input(a.sliceItems))
+		result, err := m.receive(a.tx.Parts.Input(a.sliceItems))
 		if err != nil {
 			return nil, err
 		}
@@ -89,12 +93,12 @@ func (a *advancer) deliver(ctx context.Context, messages []message) (later []mes
 func (a *advancer) advanceAll(ctx context.Context, ready []*store.Partition) error {
 	for len(ready) > 0 {
 		batch, size := a.nextBatch(ready)
-		if a.held > 0 && a.held+size > a.batchLimit() {
+		if a.inMemory > 0 && a.inMemory+size > a.batchLimit() {
 			if err := a.flush(ctx); err != nil {
 				return err
 			}
 		}
-		a.held += size
+		a.inMemory += size
 		if err := a.advance(ctx, batch); err != nil {
 			return err
 		}
@@ -104,7 +108,7 @@ func (a *advancer) advanceAll(ctx context.Context, ready []*store.Partition) err
 }
 
 func (a *advancer) flush(ctx context.Context) error {
-	a.held = 0
+	a.inMemory = 0
 	return a.tx.Flush(ctx)
 }
 

@@ -65,7 +65,7 @@ func (s *Service) takeAnswers(ctx context.Context, ref linkRef, answers []incomi
 		if err != nil {
 			return nil, err
 		}
-		return s.deliverAndSave(ctx, tx, messages)
+		return s.receiveAndSave(ctx, tx, messages)
 	})
 	return protocol.Partitions{Items: views}, err
 }
@@ -86,7 +86,7 @@ func answerMessages(ctx context.Context, tx *store.Tx, answers []incomingAnswer)
 			return nil, noTask(answer.given.TaskID)
 		}
 		tx.Activity.Hear(id.side)
-		messages[i] = message{partition: p, deliver: func(in round.Input) (round.Result, error) {
+		messages[i] = message{partition: p, receive: func(in round.Input) (round.Result, error) {
 			result, err := round.TakeAnswer(p.State, answer.prepared, in)
 			if id.side == protocol.Target && result.WholeList {
 				tx.Presence.AddList(p, answer.given.Items)

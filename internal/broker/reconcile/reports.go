@@ -94,7 +94,7 @@ func (s *Service) takeLinkReports(ctx context.Context, tx *store.Tx, reports []i
 		p := partitions[i]
 		side := report.given.Side
 		tx.Activity.Hear(side)
-		messages[i] = message{partition: p, deliver: func(in round.Input) (round.Result, error) {
+		messages[i] = message{partition: p, receive: func(in round.Input) (round.Result, error) {
 			result, err := round.Receive(p.State, report.prepared, in)
 			if side == protocol.Target && !result.Ignored && !report.prepared.Failed() {
 				tx.Presence.AddList(p, report.given.Items)
@@ -102,5 +102,5 @@ func (s *Service) takeLinkReports(ctx context.Context, tx *store.Tx, reports []i
 			return result, err
 		}}
 	}
-	return s.deliverAndSave(ctx, tx, messages)
+	return s.receiveAndSave(ctx, tx, messages)
 }

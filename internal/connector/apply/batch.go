@@ -19,8 +19,8 @@ const (
 	maxTries = 20
 )
 
-// errReplan undoes a pass over the batch which learnt something that the next one must know from the start.
-var errReplan = errors.New("plan again")
+// errNextPass undoes a pass over the batch which learnt something that the next one must know from the start.
+var errNextPass = errors.New("pass over the batch again")
 
 // Batch does the work of connector.Writer.Apply, in a transaction from begin. The outcomes are in the changes' order.
 // A writer passes the same refused to all its batches. The journal may be nil.
@@ -96,7 +96,8 @@ func (b *batch) commit(ctx context.Context) error {
 	return err
 }
 
-// batch is the state of one transaction.
+// batch is the state of one transaction. It locks and reads the rows (read.go), checks each IfMatch (judge.go), orders
+// what is left to do (units.go), writes it (write.go), and compares what came back (verify.go).
 type batch struct {
 	tx      Tx
 	refused *RefusedInserts
@@ -119,7 +120,7 @@ func (b *batch) run(ctx context.Context) error {
 	if err := b.prepare(ctx); err != nil {
 		return err
 	}
-	if done, err := b.fill(ctx); done || err != nil {
+	if done, err := b.insertUnread(ctx); done || err != nil {
 		return err
 	}
 	b.held.bounded = divisible(b.changes)
@@ -146,9 +147,9 @@ func (b *batch) run(ctx context.Context) error {
 // found a unique value taken.
 func (b *batch) writeAll(ctx context.Context) error {
 	for {
-		knew := b.holdersKnown
+		knewHolders := b.holdersKnown
 		err := b.tx.Try(ctx, func() error {
-			if err := b.writeUnits(ctx, b.plan()); err != nil {
+			if err := b.writeUnits(ctx, b.units()); err != nil {
 				return err
 			}
 			if err := b.verify(ctx); err != nil {
@@ -156,10 +157,10 @@ func (b *batch) writeAll(ctx context.Context) error {
 			}
 			return b.keepRoundedCopies(ctx)
 		})
-		if !errors.Is(err, errReplan) {
+		if !errors.Is(err, errNextPass) {
 			return err
 		}
-		if b.holdersKnown && !knew {
+		if b.holdersKnown && !knewHolders {
 			if err := b.linkHolders(ctx); err != nil {
 				return err
 			}
@@ -193,9 +194,9 @@ func (b *batch) prepare(ctx context.Context) error {
 	return nil
 }
 
-// fill writes a batch of new rows of one table without looking first. The key's index stands in for the check of
+// insertUnread writes a batch of new rows of one table without looking first. The key's index stands in for the check of
 // IfMatch: if any row is there after all, nothing is kept and the batch goes the long way.
-func (b *batch) fill(ctx context.Context) (bool, error) {
+func (b *batch) insertUnread(ctx context.Context) (bool, error) {
 	t := b.tables[0]
 	if len(b.tables) > 1 || t.refusal != nil || !t.KeyIsUnique || !t.keyComparesAsStored() {
 		return false, nil

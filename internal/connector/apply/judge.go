@@ -60,7 +60,7 @@ func (b *batch) identify(t *table) []*item {
 	var items []*item
 	seen := make(map[string]bool, len(t.items))
 	for _, it := range slices.Backward(t.items) {
-		if problem := b.name(it); problem != "" {
+		if problem := b.setIdentity(it); problem != "" {
 			b.fail(it, connector.Refused, problem)
 			continue
 		}
@@ -77,8 +77,8 @@ func (b *batch) identify(t *table) []*item {
 	return items
 }
 
-// name sets the item's identity, or says why its change cannot be carried out.
-func (b *batch) name(it *item) string {
+// setIdentity sets the item's identity, or says why its change cannot be carried out.
+func (b *batch) setIdentity(it *item) string {
 	view := it.table.view
 	deletes := b.changes[it.change].Mode == connector.Delete
 	switch {
@@ -183,34 +183,34 @@ func (b *batch) judgeUpdate(it *item) {
 // judgeCopies decides the changes to a multiset. Inserting copy n means "have at least n", and deleting it "have fewer
 // than n", so a change writes as many rows as that takes, given the others.
 func (b *batch) judgeCopies(t *table, items []*item, stored map[string][]Row) {
-	type wish struct {
+	type wantedCopies struct {
 		*item
 		copies int
 	}
-	var atLeast, atMost []wish
+	var atLeast, atMost []wantedCopies
 	t.copies = make(map[string]int, len(items))
 	for _, it := range items {
 		t.copies[it.identity] = len(stored[it.identity])
 		if _, n, _ := row.ParseCopyUID(it.uid); it.values != nil {
-			atLeast = append(atLeast, wish{it, n})
+			atLeast = append(atLeast, wantedCopies{it, n})
 		} else {
-			atMost = append(atMost, wish{it, n - 1})
+			atMost = append(atMost, wantedCopies{it, n - 1})
 		}
 	}
-	slices.SortStableFunc(atLeast, func(a, b wish) int { return cmp.Compare(a.copies, b.copies) })
-	slices.SortStableFunc(atMost, func(a, b wish) int { return cmp.Compare(b.copies, a.copies) })
+	slices.SortStableFunc(atLeast, func(a, b wantedCopies) int { return cmp.Compare(a.copies, b.copies) })
+	slices.SortStableFunc(atMost, func(a, b wantedCopies) int { return cmp.Compare(b.copies, a.copies) })
 
 	added := map[string]int{}
 	for _, w := range atLeast {
 		for ; t.copies[w.identity]+added[w.identity] < w.copies; added[w.identity]++ {
-			it := b.spare(w.item)
+			it := b.nextCopy(w.item)
 			it.op = Insert
 			it.columns = t.writable
 		}
 	}
 	for _, w := range atMost {
 		for rows := stored[w.identity]; len(rows) > w.copies; rows = stored[w.identity] {
-			it := b.spare(w.item)
+			it := b.nextCopy(w.item)
 			it.op = Delete
 			it.old = rows[len(rows)-1]
 			stored[w.identity] = rows[:len(rows)-1]
@@ -218,8 +218,8 @@ func (b *batch) judgeCopies(t *table, items []*item, stored map[string][]Row) {
 	}
 }
 
-// spare returns it while it has no row to write, and then further items that stand or fall with it.
-func (b *batch) spare(it *item) *item {
+// nextCopy returns it while it has no row to write, and then further items that stand or fall with it.
+func (b *batch) nextCopy(it *item) *item {
 	if it.op == 0 {
 		return it
 	}
@@ -227,7 +227,7 @@ func (b *batch) spare(it *item) *item {
 		it.group = "change " + strconv.Itoa(it.change)
 		b.groups[it.group] = []*item{it}
 	}
-	twin := *it
-	b.add(&twin)
-	return &twin
+	further := *it
+	b.add(&further)
+	return &further
 }

@@ -81,7 +81,7 @@ func (b *batch) findFitting(ctx context.Context, t *table) error {
 }
 
 // keepRoundedCopies refuses the deletes of rows that may stand for a refused insert, of this batch or an earlier one.
-// It returns errReplan if there are any, since they have been written already.
+// It returns errNextPass if there are any, since they have been written already.
 func (b *batch) keepRoundedCopies(ctx context.Context) error {
 	for _, t := range b.tables {
 		if err := b.findFitting(ctx, t); err != nil {
@@ -112,7 +112,7 @@ func (b *batch) keepRoundedCopies(ctx context.Context) error {
 			default:
 				continue
 			}
-			err = errReplan
+			err = errNextPass
 		}
 	}
 	return err

@@ -61,7 +61,7 @@ func rowID(view *connector.View, values []row.Value, nth int) connector.RowID {
 	return connector.RowID{View: view, UID: view.UID(values)}
 }
 
-// differences lists the columns in which two rows mean different pieces.
+// differences lists the columns in which two rows mean different things.
 func (t *table) differences(a, b []row.Value) []int {
 	var columns []int
 	for i := range t.view.Columns {

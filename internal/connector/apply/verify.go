@@ -30,7 +30,7 @@ func (t *table) untransferable(values []row.Value) string {
 }
 
 // verify reads back what may not have been stored as it was sent. If a row must not stay as it is now, verify refuses
-// it and returns errReplan, so that the batch is written again without it.
+// it and returns errNextPass, so that the batch is written again without it.
 func (b *batch) verify(ctx context.Context) error {
 	written := pick(b.items, func(*item) bool { return true })
 	var verdicts []func()
@@ -74,7 +74,7 @@ func (b *batch) verify(ctx context.Context) error {
 		for _, it := range written {
 			it.altered = ""
 		}
-		return errReplan
+		return errNextPass
 	}
 	return nil
 }

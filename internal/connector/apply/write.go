@@ -24,7 +24,7 @@ func (b *batch) writeUnits(ctx context.Context, units []unit) error {
 		err := b.tx.Try(ctx, func() error { return b.writeComponents(ctx, components) })
 		if fault := AsFault(err); fault != nil && fault.Kind == Duplicate && !b.holdersKnown {
 			b.holdersKnown = true
-			return errReplan
+			return errNextPass
 		}
 		return err
 	}, b.refuse)

@@ -52,7 +52,7 @@ func (h chunkHasher) Probe(ctx context.Context, bytes int) error {
 
 func (h chunkHasher) Describe(ctx context.Context, view *connector.View) (connector.Hashing, error) {
 	var hashing connector.Hashing
-	err := h.snapshot.read(ctx, view, func(p *plan) error {
+	err := h.snapshot.read(ctx, view, func(p *selection) error {
 		for _, f := range p.fields {
 			hashing.Encodings = append(hashing.Encodings, h.sql.Encoding(f.Column))
 		}
@@ -67,7 +67,7 @@ func (chunkHasher) Bounds(context.Context, *connector.View, int, int) ([]string,
 
 func (h chunkHasher) Hash(ctx context.Context, view *connector.View, chunks *connector.Chunks, _ int) ([]connector.ChunkHash, error) {
 	var packed []byte
-	err := h.snapshot.read(ctx, view, func(p *plan) error {
+	err := h.snapshot.read(ctx, view, func(p *selection) error {
 		head, tail := h.sql.Hashes(h.chunkOf(p, chunks), p.fields.columns())
 		query := concat(plain(head+" FROM "+p.from), p.inScope(h.isChosen(p, chunks)), plain(tail))
 		return h.snapshot.query(ctx, query, func(stored []driver.Value) error {
@@ -86,17 +86,17 @@ func (h chunkHasher) Hash(ctx context.Context, view *connector.View, chunks *con
 }
 
 func (h chunkHasher) Scan(ctx context.Context, view *connector.View, chunks *connector.Chunks, sinks []func(*row.Builder) error) error {
-	return h.snapshot.read(ctx, view, func(p *plan) error {
+	return h.snapshot.read(ctx, view, func(p *selection) error {
 		return h.snapshot.scan(ctx, p, h.isChosen(p, chunks), sinks[0])
 	})
 }
 
 // chunkOf is an expression for the number of a row's chunk.
-func (h chunkHasher) chunkOf(p *plan, chunks *connector.Chunks) string {
+func (h chunkHasher) chunkOf(p *selection, chunks *connector.Chunks) string {
 	return "(" + h.sql.KeyHash(p.key.columns()) + " & " + strconv.Itoa(chunks.Mask()) + ")"
 }
 
-func (h chunkHasher) isChosen(p *plan, chunks *connector.Chunks) clause {
+func (h chunkHasher) isChosen(p *selection, chunks *connector.Chunks) clause {
 	if chunks.Chosen == nil {
 		return clause{}
 	}

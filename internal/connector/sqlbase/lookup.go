@@ -50,7 +50,7 @@ func (r *reader) each(ctx context.Context, l lookup, probes [][]driver.Value, vi
 
 // byKey gives, each once, exactly the rows whose keys mean the same as these. The lookup is by the view's key,
 // and selects the view's columns first.
-func (r *reader) byKey(ctx context.Context, p *plan, l lookup, keys [][]row.Value, visit func([]driver.Value) error) error {
+func (r *reader) byKey(ctx context.Context, p *selection, l lookup, keys [][]row.Value, visit func([]driver.Value) error) error {
 	odd, err := r.oddKeys(ctx, p)
 	if err != nil {
 		return err
@@ -120,22 +120,22 @@ func (c oddKeyCache) dropStale() {
 }
 
 // keyIsIndexed reports whether some index has a column of the key.
-func (p *plan) keyIsIndexed() bool {
+func (p *selection) keyIsIndexed() bool {
 	return slices.ContainsFunc(p.table.Indexes, func(index Index) bool {
 		return slices.ContainsFunc(index.Parts, func(part IndexPart) bool { return p.key.index(part.Column) >= 0 })
 	})
 }
 
-func (p *plan) hasSpellings() bool {
+func (p *selection) hasSpellings() bool {
 	return slices.ContainsFunc(p.key, func(f *field) bool { return f.Spellings })
 }
 
 // keyID names a view's key in an oddKeyCache.
-func (p *plan) keyID() string {
+func (p *selection) keyID() string {
 	return p.quoted + p.key.join("", func(f *field) string { return f.quoted + string(f.as.Kind) + strconv.FormatBool(f.as.Dynamic) })
 }
 
-func (r *reader) oddKeys(ctx context.Context, p *plan) (*oddKeys, error) {
+func (r *reader) oddKeys(ctx context.Context, p *selection) (*oddKeys, error) {
 	if !p.hasSpellings() {
 		return &oddKeys{}, nil
 	}
@@ -162,7 +162,7 @@ func (r *reader) oddKeys(ctx context.Context, p *plan) (*oddKeys, error) {
 }
 
 // note remembers a stored key, if it is odd.
-func (o *oddKeys) note(p *plan, key []driver.Value) {
+func (o *oddKeys) note(p *selection, key []driver.Value) {
 	if !p.isOdd(key) {
 		return
 	}
@@ -173,7 +173,7 @@ func (o *oddKeys) note(p *plan, key []driver.Value) {
 	o.byUID[uid][fingerprint(key)] = keep(key)
 }
 
-func (p *plan) isOdd(key []driver.Value) bool {
+func (p *selection) isOdd(key []driver.Value) bool {
 	usual, ok := p.key.probe(p.key.values(key))
 	return !ok || !slices.EqualFunc(usual, key, sameStored)
 }

@@ -19,7 +19,7 @@ type ordering struct {
 	bounds []string // what each term is compared with
 }
 
-func (s *Snapshot) ordering(p *plan, column int) *ordering {
+func (s *Snapshot) ordering(p *selection, column int) *ordering {
 	f := p.fields[column]
 	cursor := s.engine.Cursor(f.Column, &f.Codec)
 	o := &ordering{cursor: cursor, fields: fields{f}, terms: []string{cursor.Order.Of(f.quoted)}, bounds: []string{cursor.Bound.Of(placeholder)}}
@@ -36,7 +36,7 @@ func (s *Snapshot) Pager() connector.Pager { return s }
 
 // Newest implements connector.Pager.
 func (s *Snapshot) Newest(ctx context.Context, view *connector.View, cursor int) (newest []row.Value, err error) {
-	err = s.read(ctx, view, func(p *plan) error {
+	err = s.read(ctx, view, func(p *selection) error {
 		o := s.ordering(p, cursor)
 		if err := s.checkOrder(ctx, p, o); err != nil {
 			return err
@@ -52,7 +52,7 @@ func (s *Snapshot) Newest(ctx context.Context, view *connector.View, cursor int)
 }
 
 // checkOrder refuses a table in which some row has no sure place, and so could fall between two pages.
-func (s *Snapshot) checkOrder(ctx context.Context, p *plan, o *ordering) error {
+func (s *Snapshot) checkOrder(ctx context.Context, p *selection, o *ordering) error {
 	for i, f := range o.fields {
 		if !f.Nullable && o.terms[i] == f.quoted {
 			continue // MySQL would also take a zero date in such a column for NULL
@@ -82,7 +82,7 @@ func (s *Snapshot) checkOrder(ctx context.Context, p *plan, o *ordering) error {
 
 // Page implements connector.Pager.
 func (s *Snapshot) Page(ctx context.Context, view *connector.View, page connector.Page, yield func(connector.Row) error) error {
-	return s.read(ctx, view, func(p *plan) error {
+	return s.read(ctx, view, func(p *selection) error {
 		o := s.ordering(p, page.Cursor)
 		after, err := o.fields[:len(page.After)].parameters(page.After)
 		if err != nil {
@@ -128,7 +128,7 @@ func (o *ordering) beyond(operator, last string, bound []driver.Value) (conditio
 
 // MissingIndex implements connector.Pager. An index that begins with the cursor will do: at worst, ties are sorted.
 func (s *Snapshot) MissingIndex(ctx context.Context, view *connector.View, cursor int) (statement string, err error) {
-	err = s.read(ctx, view, func(p *plan) error {
+	err = s.read(ctx, view, func(p *selection) error {
 		o := s.ordering(p, cursor)
 		first := IndexPart{Column: o.fields[0].Name, Form: o.cursor.Order}
 		if !slices.ContainsFunc(p.table.Indexes, func(index Index) bool { return index.Parts[0] == first }) {

@@ -27,7 +27,7 @@ type parent struct {
 	from    clause // FROM and WHERE of a subquery for the parent's row
 }
 
-func (r *reader) rowQuery(ctx context.Context, p *plan) (*rowQuery, error) {
+func (r *reader) rowQuery(ctx context.Context, p *selection) (*rowQuery, error) {
 	q := &rowQuery{head: plain("SELECT " + p.fields.selected("")), fields: p.fields}
 	for i := range p.view.Refs {
 		parent, err := r.parent(ctx, p, &p.view.Refs[i])
@@ -44,8 +44,8 @@ func (r *reader) rowQuery(ctx context.Context, p *plan) (*rowQuery, error) {
 	return q, nil
 }
 
-func (r *reader) parent(ctx context.Context, child *plan, ref *connector.Ref) (parent, error) {
-	p, err := r.plan(ctx, ref.Parent)
+func (r *reader) parent(ctx context.Context, child *selection, ref *connector.Ref) (parent, error) {
+	p, err := r.selection(ctx, ref.Parent)
 	if err != nil {
 		return parent{}, err
 	}

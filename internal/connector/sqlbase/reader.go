@@ -89,8 +89,8 @@ func (r *reader) ownFields(ctx context.Context, table *Table, names []string) (f
 	return own, nil
 }
 
-// plan is a view made ready for statements.
-type plan struct {
+// selection is a view made ready for statements.
+type selection struct {
 	view   *connector.View
 	table  *Table
 	quoted string
@@ -101,12 +101,12 @@ type plan struct {
 	constants []constant
 }
 
-func (r *reader) plan(ctx context.Context, view *connector.View) (*plan, error) {
+func (r *reader) selection(ctx context.Context, view *connector.View) (*selection, error) {
 	table, err := r.tableOrQuery(ctx, view.Table)
 	if err != nil {
 		return nil, err
 	}
-	p := &plan{view: view, table: table, quoted: r.dialect.Quote(table.Name), fields: make(fields, len(view.Columns))}
+	p := &selection{view: view, table: table, quoted: r.dialect.Quote(table.Name), fields: make(fields, len(view.Columns))}
 	p.from = r.dialect.From(table.Name, table.Query)
 	for i := range view.Columns {
 		p.fields[i], err = r.field(ctx, table, view.Columns[i].Name, &view.Columns[i].As)

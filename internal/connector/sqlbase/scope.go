@@ -62,7 +62,7 @@ type constant struct {
 	held   clause // the condition that a row has it
 }
 
-func (r *reader) constants(ctx context.Context, p *plan) ([]constant, error) {
+func (r *reader) constants(ctx context.Context, p *selection) ([]constant, error) {
 	var constants []constant
 	for _, given := range p.view.Constants {
 		f, err := r.field(ctx, p.table, given.Column, nil)
@@ -85,13 +85,13 @@ func (r *reader) constants(ctx context.Context, p *plan) ([]constant, error) {
 }
 
 // added returns the constants that an insert must write besides the view's columns.
-func (p *plan) added() []constant {
+func (p *selection) added() []constant {
 	return slices.DeleteFunc(slices.Clone(p.constants), func(c constant) bool { return !p.view.Adds(c.field.Name) })
 }
 
 // meets is the condition that a row has the view's constants and meets a filter. It may be empty.
 // The table must go by its own name, which the filter may use.
-func (p *plan) meets(filter string) clause {
+func (p *selection) meets(filter string) clause {
 	var conditions []clause
 	for _, c := range p.constants {
 		conditions = append(conditions, c.held)
@@ -103,15 +103,15 @@ func (p *plan) meets(filter string) clause {
 }
 
 // inScope is the WHERE clause of the view's rows that meet a further condition.
-func (p *plan) inScope(conditions ...clause) clause {
+func (p *selection) inScope(conditions ...clause) clause {
 	return where(append(conditions, p.meets(p.view.Where))...)
 }
 
 // own is the condition that a row is not another's. It is empty where none is.
-func (p *plan) own() clause { return p.meets(p.view.OwnWhere()) }
+func (p *selection) own() clause { return p.meets(p.view.OwnWhere()) }
 
 // ownFlag selects 1 for a row that is not another's, and else NULL.
-func (p *plan) ownFlag() clause {
+func (p *selection) ownFlag() clause {
 	if !p.view.Shared() {
 		return plain("1")
 	}
@@ -119,7 +119,7 @@ func (p *plan) ownFlag() clause {
 }
 
 // ownRows is an item of FROM, which needs an alias, for the rows that are not another's.
-func (p *plan) ownRows() clause {
+func (p *selection) ownRows() clause {
 	if !p.view.Shared() && p.table.Query == "" {
 		return plain(p.quoted)
 	}
@@ -128,7 +128,7 @@ func (p *plan) ownRows() clause {
 }
 
 // completed adds the constants' columns to some names.
-func (p *plan) completed(names []string) []string {
+func (p *selection) completed(names []string) []string {
 	for _, c := range p.constants {
 		names = append(names, c.field.Name)
 	}

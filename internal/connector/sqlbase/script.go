@@ -95,7 +95,7 @@ func (t *tx) storedRows(ctx context.Context, w *writeTable, rows [][]row.Value) 
 	case len(w.key) == 0:
 		return found, t.query(ctx, concat(head, where(w.own())), note)
 	default:
-		return found, t.byKey(ctx, w.plan, lookup{head: head, by: w.key, condition: w.own()}, keys, note)
+		return found, t.byKey(ctx, w.selection, lookup{head: head, by: w.key, condition: w.own()}, keys, note)
 	}
 }
 

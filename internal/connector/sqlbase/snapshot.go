@@ -65,7 +65,7 @@ func (s *Snapshot) Position(ctx context.Context) (string, error) {
 }
 
 // read runs fn with the session to itself, and names the table in its error.
-func (s *Snapshot) read(ctx context.Context, view *connector.View, fn func(*plan) error) error {
+func (s *Snapshot) read(ctx context.Context, view *connector.View, fn func(*selection) error) error {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	if err := s.readChecked(ctx, view, fn); err != nil {
@@ -74,11 +74,11 @@ func (s *Snapshot) read(ctx context.Context, view *connector.View, fn func(*plan
 	return nil
 }
 
-func (s *Snapshot) readChecked(ctx context.Context, view *connector.View, fn func(*plan) error) error {
+func (s *Snapshot) readChecked(ctx context.Context, view *connector.View, fn func(*selection) error) error {
 	if err := s.hooks.check(view.Table.Name); err != nil {
 		return err
 	}
-	p, err := s.plan(ctx, view)
+	p, err := s.selection(ctx, view)
 	if err != nil {
 		return err
 	}
@@ -88,13 +88,13 @@ func (s *Snapshot) readChecked(ctx context.Context, view *connector.View, fn fun
 
 // Scan implements connector.Snapshot. It uses the first sink alone.
 func (s *Snapshot) Scan(ctx context.Context, view *connector.View, filter connector.Filter, sinks []func(*row.Builder) error) error {
-	return s.read(ctx, view, func(p *plan) error {
+	return s.read(ctx, view, func(p *selection) error {
 		return s.scan(ctx, p, p.narrow(filter), sinks[0])
 	})
 }
 
 // scan gives the canonical form of the view's rows that meet a further condition.
-func (s *Snapshot) scan(ctx context.Context, p *plan, condition clause, sink func(*row.Builder) error) error {
+func (s *Snapshot) scan(ctx context.Context, p *selection, condition clause, sink func(*row.Builder) error) error {
 	var b row.Builder
 	query := concat(plain("SELECT "+p.fields.selected("")+" FROM "+p.from), p.inScope(condition))
 	return s.query(ctx, query, func(stored []driver.Value) error {
@@ -108,14 +108,14 @@ func (s *Snapshot) scan(ctx context.Context, p *plan, condition clause, sink fun
 
 // Stream implements connector.Snapshot.
 func (s *Snapshot) Stream(ctx context.Context, view *connector.View, filter connector.Filter, yield func(connector.Row) error) error {
-	return s.read(ctx, view, func(p *plan) error {
+	return s.read(ctx, view, func(p *selection) error {
 		return s.rows(ctx, p, p.inScope(p.narrow(filter)), yield)
 	})
 }
 
 // Fetch implements connector.Snapshot. Neither engine has a stamp to give.
 func (s *Snapshot) Fetch(ctx context.Context, view *connector.View, keys [][]row.Value, yield func(connector.Row) error) error {
-	return s.read(ctx, view, func(p *plan) error {
+	return s.read(ctx, view, func(p *selection) error {
 		q, err := s.rowQuery(ctx, p)
 		if err != nil {
 			return err
@@ -127,7 +127,7 @@ func (s *Snapshot) Fetch(ctx context.Context, view *connector.View, keys [][]row
 
 // Dangling implements connector.Snapshot.
 func (s *Snapshot) Dangling(ctx context.Context, view *connector.View, ref int, yield func(connector.Row) error) error {
-	return s.read(ctx, view, func(p *plan) error {
+	return s.read(ctx, view, func(p *selection) error {
 		parent, err := s.parent(ctx, p, &view.Refs[ref])
 		if err != nil {
 			return err
@@ -138,7 +138,7 @@ func (s *Snapshot) Dangling(ctx context.Context, view *connector.View, ref int, 
 }
 
 // rows gives the rows that some clauses after FROM choose.
-func (s *Snapshot) rows(ctx context.Context, p *plan, clauses clause, yield func(connector.Row) error) error {
+func (s *Snapshot) rows(ctx context.Context, p *selection, clauses clause, yield func(connector.Row) error) error {
 	q, err := s.rowQuery(ctx, p)
 	if err != nil {
 		return err
@@ -147,7 +147,7 @@ func (s *Snapshot) rows(ctx context.Context, p *plan, clauses clause, yield func
 }
 
 // narrow turns a filter into a condition. It leaves out each bound that the database might judge too strictly.
-func (p *plan) narrow(filter connector.Filter) clause {
+func (p *selection) narrow(filter connector.Filter) clause {
 	if len(filter) > maxFilter {
 		return clause{}
 	}

@@ -13,7 +13,7 @@ import (
 
 // findStrayKeys marks each column of a key that has stray values as having several spellings, so that a lookup finds
 // those rows too. Most columns have none, and are spared the scan for odd keys.
-func (r *reader) findStrayKeys(ctx context.Context, p *plan) error {
+func (r *reader) findStrayKeys(ctx context.Context, p *selection) error {
 	for _, f := range p.key {
 		condition := " FROM " + p.from + " WHERE " + f.Stray.Of(f.quoted)
 		if f.Stray == "" || f.Spellings || f.Incomparable || r.odd[condition] != nil {
@@ -64,7 +64,7 @@ func (t *tx) findSpellingsOf(ctx context.Context, w *writeTable, ref *connector.
 		referred.Columns = append(referred.Columns, column)
 		referred.Key = append(referred.Key, n)
 	}
-	parent, err := t.plan(ctx, referred)
+	parent, err := t.selection(ctx, referred)
 	if err != nil || !parent.hasSpellings() {
 		return err
 	}

@@ -32,7 +32,7 @@ type tx struct {
 
 // writeTable is a view that is being written.
 type writeTable struct {
-	*plan
+	*selection
 	rules Rules
 	exact bool // every column is
 
@@ -86,11 +86,11 @@ func (t *tx) blame(err error) error {
 }
 
 func (t *tx) Prepare(ctx context.Context, view *connector.View) (apply.Rules, error) {
-	p, err := t.plan(ctx, view)
+	p, err := t.selection(ctx, view)
 	if err != nil {
 		return apply.Rules{}, t.blame(err)
 	}
-	w := &writeTable{plan: p, addresses: map[string][]driver.Value{}}
+	w := &writeTable{selection: p, addresses: map[string][]driver.Value{}}
 	w.address, err = t.address(ctx, p)
 	if err != nil {
 		return apply.Rules{}, t.blame(err)
@@ -111,7 +111,7 @@ func (t *tx) Prepare(ctx context.Context, view *connector.View) (apply.Rules, er
 	return w.rules.Rules, nil
 }
 
-func (t *tx) address(ctx context.Context, p *plan) (fields, error) {
+func (t *tx) address(ctx context.Context, p *selection) (fields, error) {
 	if len(p.key) > 0 {
 		return p.key, nil
 	}

@@ -17,7 +17,7 @@ func (t *tx) Lock(
 ) (rows []apply.Row, err error) {
 	w := t.writing[view]
 	l := lookup{head: w.selectRows(), by: w.key, condition: w.meets(filter), tail: plain(t.dialect.ForUpdate)}
-	err = t.byKey(ctx, w.plan, l, keys, func(stored []driver.Value) error {
+	err = t.byKey(ctx, w.selection, l, keys, func(stored []driver.Value) error {
 		if values := w.fields.values(stored); wanted(values) {
 			rows = append(rows, w.row(values, stored))
 		}
@@ -115,7 +115,7 @@ func (t *tx) Referrers(
 	return nil
 }
 
-// ownValues reads a plan's ownFlag and the fields after it. It returns nil for another's row.
+// ownValues reads a selection's ownFlag and the fields after it. It returns nil for another's row.
 func ownValues(fs fields, stored []driver.Value) []row.Value {
 	if stored[0] == nil {
 		return nil
@@ -138,7 +138,7 @@ func (t *tx) referrersLookup(ctx context.Context, w *writeTable, ref *apply.Refe
 	list := plain("NULL")
 	var only clause
 	if ref.View != nil {
-		p, err := t.plan(ctx, ref.View)
+		p, err := t.selection(ctx, ref.View)
 		if err != nil {
 			return lookup{}, nil, err
 		}

@@ -134,7 +134,7 @@ func (t *tx) noteNewKey(w *writeTable, values []row.Value) {
 	}
 	if odd := t.odd[w.keyID()]; odd != nil {
 		if key, err := w.appendParameters(nil, values, w.view.Key); err == nil {
-			odd.note(w.plan, key)
+			odd.note(w.selection, key)
 		}
 	}
 }

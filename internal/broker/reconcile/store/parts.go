@@ -13,6 +13,7 @@ import (
 )
 
 // Parts is the bulky data of unfinished rounds: lists, digests, rechecks, and what tasks ask for.
+// Each such value is named by a step, a number that only grows on a link, and is stored in one or more chunks, its parts.
 // Parts that a call both adds and drops never reach the database.
 type Parts struct {
 	tx *Tx

@@ -14,7 +14,8 @@ import (
 )
 
 // Tx is one link as a transaction sees it. Each of its parts loads what it is asked for and keeps it.
-// Changes stay in memory until Flush or Save, and need a Tx from Lock.
+// Changes need a Tx from Lock, and stay in memory until they are written: the bulky ones by Flush, which a long call
+// repeats, and all by Save, once.
 type Tx struct {
 	DB    pgx.Tx
 	Link  links.Link

@@ -17,6 +17,9 @@ const (
 	listChunk = 25_000
 )
 
+// The broker narrows a difference down by asking about ever fewer buckets. This file answers it: first with their
+// digests, and at last with their items.
+
 // bucketsOf returns each task's buckets. A task that names none asks about its whole partition.
 func bucketsOf(tasks ...protocol.Task) []digest.Buckets {
 	asked := make([]digest.Buckets, len(tasks))
@@ -35,7 +38,7 @@ func bucketsOf(tasks ...protocol.Task) []digest.Buckets {
 }
 
 func (t *tableScan) answerDigests(ctx context.Context, tasks []protocol.Task, out *outbox) error {
-	digestsOf := func(task protocol.Task) int { return task.Buckets.Len() << task.Buckets.Split }
+	digestsOf := func(task protocol.Task) int { return task.Buckets.Len() << task.Buckets.Split } // 2^Split children a bucket
 	for _, some := range splitBySize(tasks, digestsOf, digestsAtOnce) {
 		sums, err := t.digester.Digests(ctx, bucketsOf(some...))
 		if err != nil {
@@ -55,7 +58,7 @@ func (t *tableScan) answerDigests(ctx context.Context, tasks []protocol.Task, ou
 	return nil
 }
 
-// expectedItems is how many rows the task's buckets hold on average.
+// expectedItems is how many rows the task's buckets hold on average: each is one of 2^Bits in its partition.
 func (t *tableScan) expectedItems(task protocol.Task) int {
 	rows := t.partitions[task.PartitionID].fingerprint.Count
 	if task.Buckets == nil {
@@ -68,7 +71,7 @@ func (t *tableScan) answerItems(ctx context.Context, tasks []protocol.Task, out 
 	for _, some := range splitBySize(tasks, t.expectedItems, itemsAtOnce) {
 		var err error
 		if t.expectedItems(some[0]) > itemsAtOnce {
-			err = t.streamList(ctx, some[0], out) // it is alone in its run
+			err = t.streamList(ctx, some[0], out) // it is alone in its group
 		} else {
 			err = t.gatherLists(ctx, some, out)
 		}

@@ -18,9 +18,9 @@ type unit []component
 // tiedShape holds the components whose foreign keys can be judged only once all their rows are written.
 var tiedShape = shape{}
 
-// plan orders what is left to write: parents before children, referrers before what they leave, holders before takers,
+// units orders what is left to write: parents before children, referrers before what they leave, holders before takers,
 // and deletes as late as that allows.
-func (b *batch) plan() []unit {
+func (b *batch) units() []unit {
 	items := pick(b.items, func(*item) bool { return true })
 	place := make(map[*item]int, len(items))
 	for i, it := range items {

@@ -9,7 +9,8 @@ import (
 	"sverka/internal/protocol"
 )
 
-// merge brings the discrepancies up to date with findings about different partitions.
+// merge brings the discrepancies up to date with findings about different partitions. It loads what discrepancy.Set.Merge
+// needs, which is where they are opened and resolved.
 func (a *advancer) merge(ctx context.Context, comparisons []discrepancy.Comparison) error {
 	discrepancies := a.tx.Discrepancies
 	if err := a.loadChecked(ctx, comparisons); err != nil {
@@ -55,14 +56,19 @@ func (a *advancer) loadChecked(ctx context.Context, comparisons []discrepancy.Co
 		small := p.Unresolved.Sum() <= int64(a.sliceItems)
 		var err error
 		switch {
-		case objects != nil && objects.Recheck == nil: // they were loaded with the slice
+		case objects != nil && objects.Recheck == nil:
+			// Lists were compared just now, and their slice's discrepancies were loaded with them.
 		case objects != nil && objects.Range.IsAll():
+			// A recheck of the whole partition.
 			whole = append(whole, p)
 		case objects != nil:
+			// A recheck of one slice.
 			err = discrepancies.LoadUnresolved(ctx, []*store.Partition{p}, objects.Range)
 		case small && (checksRefs || c.Finding.EmptySource):
+			// No object was compared, but references were, or the guards on deletes may change.
 			whole = append(whole, p)
 		case checksRefs:
+			// The same in a large partition, whose guards guardStored applies page by page.
 			err = discrepancies.LoadUnresolvedOfKind(ctx, p, protocol.KindRefBroken)
 		}
 		if err != nil {
