@@ -36,3 +36,7 @@ sql:
     schema: migrations
     queries: queries/completeness
     gen: {go: {<<: *go, out: internal/broker/completeness/internal/db}}
+  - engine: postgresql
+    schema: migrations
+    queries: queries/runs
+    gen: {go: {<<: *go, out: internal/broker/runs/internal/db}}

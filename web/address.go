@@ -81,12 +81,7 @@ func paging(c echo.Context) protocol.Paging {
 	return protocol.Paging{Cursor: c.QueryParam("cursor"), Limit: pageSize}
 }
 
-// pageOfSlice pages a list that a layer gives whole. The cursor is an offset.
+// pageOfSlice pages a list that a layer gives whole.
 func pageOfSlice[T any](c echo.Context, all []T) (protocol.Page[T], error) {
-	offset, err := paging(c).Position(0)
-	rest := all[min(offset, int64(len(all))):]
-	if len(rest) <= pageSize {
-		return protocol.Page[T]{Items: rest}, err
-	}
-	return protocol.Page[T]{Items: rest[:pageSize], NextCursor: new(digits(offset + pageSize))}, err
+	return protocol.PageOfSlice(paging(c), all)
 }

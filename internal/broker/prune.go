@@ -16,6 +16,7 @@ func (s *Services) Prune(ctx context.Context, keep protocol.Retention) error {
 		s.Reconcile.Prune,
 		s.Replication.Prune,
 		s.Completeness.Prune,
+		s.Runs.Prune,
 	}
 	return database.Alone(ctx, s.pool, "retention", func() (err error) {
 		for _, prune := range layers {

@@ -13,6 +13,7 @@ import (
 	"sverka/internal/broker/links"
 	"sverka/internal/broker/reconcile"
 	"sverka/internal/broker/replication"
+	"sverka/internal/broker/runs"
 )
 
 // Services is every layer of one broker.
@@ -22,6 +23,7 @@ type Services struct {
 	Reconcile    *reconcile.Service
 	Replication  *replication.Service
 	Completeness *completeness.Service
+	Runs         *runs.Service
 
 	Limits *admission.Limits
 
@@ -39,6 +41,7 @@ func New(pool *pgxpool.Pool, adminToken string) *Services {
 	s.Links = links.New(pool, s.Reconcile.ApplySettings)
 	s.Replication = replication.New(pool, s.signals)
 	s.Completeness = completeness.New(pool)
+	s.Runs = runs.New(pool)
 	return s
 }
 

@@ -47,3 +47,14 @@ func PageOf[R, T any](p Paging, rows []R, item func(R) (T, int64)) Page[T] {
 	}
 	return page
 }
+
+// PageOfSlice pages a list that is put in order as a whole. The cursor is an offset.
+func PageOfSlice[T any](p Paging, all []T) (Page[T], error) {
+	offset, err := p.Position(0)
+	rest := all[min(offset, int64(len(all))):]
+	if len(rest) <= p.Size() {
+		return Page[T]{Items: rest}, err
+	}
+	next := strconv.FormatInt(offset+int64(p.Size()), 10)
+	return Page[T]{Items: rest[:p.Size()], NextCursor: &next}, err
+}

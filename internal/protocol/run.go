@@ -1,6 +1,7 @@
 package protocol
 
 import (
+	"cmp"
 	"slices"
 	"time"
 )
@@ -22,6 +23,9 @@ func RunOutcomes() []RunOutcome {
 	return []RunOutcome{RunRunning, RunEqual, RunDiffers, RunFailed, RunInterrupted}
 }
 
+// BrokeOff reports whether the run did not do all its job.
+func (o RunOutcome) BrokeOff() bool { return o == RunFailed || o == RunInterrupted }
+
 // The commands that are recorded as runs. Each session of a pair of agents is one run of CommandAgent.
 const (
 	CommandAudit = "audit"
@@ -33,9 +37,9 @@ const (
 
 const (
 	// HeartbeatPeriod is how often a run, or an agent, tells the broker that it is alive.
-	HeartbeatPeriod = 15 * time.Second
+	HeartbeatPeriod = 5 * time.Second
 	// SilenceLimit is how long after its last word a run reads as interrupted, and an agent as not connected.
-	SilenceLimit = 75 * time.Second
+	SilenceLimit = 30 * time.Second
 )
 
 // Run is the record of one command, or of one session of a pair of agents.
@@ -47,6 +51,7 @@ type Run struct {
 
 	StartedAt time.Time  `json:"started_at"`
 	EndedAt   *time.Time `json:"ended_at" doc:"For a run that fell silent, when it was last heard."`
+	Silent    bool       `json:"silent,omitzero" doc:"The run fell silent, so what it found and wrote is not known. The broker sets it."`
 
 	Applied int64  `json:"applied" doc:"Rows written to the target."`
 	InDoubt int64  `json:"in_doubt,omitzero" doc:"More rows that may have been written just as the run broke off."`
@@ -80,12 +85,9 @@ type Endpoint struct {
 	Instance string `json:"instance,omitempty" doc:"Alike for two addresses that lead to one database. It may change when the server restarts."`
 }
 
-// SameAs reports whether two endpoints are known to be one database.
-func (e Endpoint) SameAs(other Endpoint) bool {
-	if e.Instance != "" && other.Instance != "" {
-		return e.Instance == other.Instance
-	}
-	return e.Address != "" && e.Address == other.Address
+// Validate checks both texts.
+func (e Endpoint) Validate() error {
+	return cmp.Or(CheckText("address", e.Address), CheckOptionalName("instance", e.Instance))
 }
 
 // RunTotals sums a run's tables.
@@ -124,6 +126,30 @@ func (r *Run) Verdict() RunOutcome {
 	}
 }
 
+// Validate checks what the broker relies on.
+func (r *Run) Validate() error {
+	if !slices.Contains(RunOutcomes(), r.Outcome) {
+		return Invalid("%s must be one of %v", "outcome", RunOutcomes())
+	}
+	if r.StartedAt.IsZero() {
+		return Invalid("%s is required", "started_at")
+	}
+	for i := range r.Tables {
+		if err := CheckName("entity", r.Tables[i].Entity); err != nil {
+			return err
+		}
+	}
+	return cmp.Or(
+		r.LinkKey.Validate(),
+		CheckName("id", r.ID),
+		CheckName("command", r.Command),
+		CheckText("error", r.Error),
+		r.Source.Validate(),
+		r.Target.Validate(),
+		r.Policy.Validate(),
+	)
+}
+
 // RunReceipt answers the recording of a run.
 type RunReceipt struct {
 	By         string     `json:"by"`
@@ -136,4 +162,10 @@ type RunFilter struct {
 	LinkKey
 	Outcome RunOutcome `query:"outcome" enum:"running,equal,differs,failed,interrupted"`
 	Brief   bool       `query:"brief" doc:"Leave the tables out."`
+}
+
+// RunQuery asks for a page of runs.
+type RunQuery struct {
+	RunFilter
+	Paging
 }

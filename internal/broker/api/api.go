@@ -25,6 +25,7 @@ type section struct {
 func sections() []section {
 	return []section{
 		{"Links", linkRoutes},
+		{"Runs and agents", runRoutes},
 		{"Tokens and users", accountRoutes},
 		{"Reports and status", reportRoutes},
 		{"Tasks", taskRoutes},

@@ -72,7 +72,7 @@ func (g gauges) addLinks(c call, s *broker.Services) error {
 	if !ok || !c.May(linkReaders...) {
 		return nil
 	}
-	links, err := allPages(func(p protocol.Paging) (protocol.Page[protocol.LinkInfo], error) { return s.Links.List(c, within, p) })
+	links, err := s.Overviews(c, within, "")
 	if err != nil {
 		return err
 	}
@@ -85,11 +85,8 @@ func (g gauges) addLinks(c call, s *broker.Services) error {
 		queueOf[queue.Link] = queue
 	}
 	for _, link := range links {
-		overview, err := s.Reconcile.Overview(c, link.LinkKey)
-		if err != nil {
-			return err
-		}
-		g.addLink(link.LinkKey, overview, queueOf[link.LinkKey])
+		g.addLink(link.LinkKey, link.Overview, queueOf[link.LinkKey])
+		g.addActivity(link)
 	}
 	return nil
 }
@@ -102,13 +99,12 @@ func (g gauges) addLink(key protocol.LinkKey, o protocol.Overview, queue replica
 		labels[name] = value
 		return labels
 	}
-	consistent := 0.0
-	if o.Consistent {
-		consistent = 1
-	}
-	g.set("consistent", "1 if the link's status is consistent.", link, consistent)
+	g.set("consistent", "1 if the link's status is consistent.", link, oneIf(o.Consistent))
 	if o.ConsistencyRatio != nil {
 		g.set("consistency_ratio", "1 less open discrepancies a partition, at least 0.", link, *o.ConsistencyRatio)
+	}
+	if o.Rows != nil {
+		g.set("matching_ratio", "Share of the compared rows that match.", link, o.Rows.Ratio)
 	}
 	g.set("consistency_threshold", "The least consistency ratio that passes.", link, o.Threshold)
 	g.set("coverage", "Share of partitions with a fresh result.", link, o.Coverage)
@@ -123,6 +119,42 @@ func (g gauges) addLink(key protocol.LinkKey, o protocol.Overview, queue replica
 	g.set("queue_packets", "Unfinished packets.", link, float64(queue.Packets))
 	g.set("queue_objects", "Objects queued in unfinished packets.", link, float64(queue.Objects))
 	g.set("queue_age_seconds", "Age of the oldest unfinished packet.", link, queue.Age.Seconds())
+}
+
+// addActivity gives no series for what a link has never had, so that one with no agents, or no runs, raises no alert.
+func (g gauges) addActivity(o protocol.LinkOverview) {
+	link := prometheus.Labels{"source_id": o.SourceID, "target_id": o.TargetID}
+	g.set("audit_period_seconds", "When a partition is due again; 0 is never.", link, o.AuditPeriodSeconds)
+	if last := o.LastRun; last != nil {
+		g.set("last_run_failed", "1 if the latest run failed or was interrupted.", link, oneIf(last.Outcome.BrokeOff()))
+	}
+	if o.Audited {
+		g.set("last_success_timestamp_seconds", "When a run last compared all its tables, equal or not; 0 if none has.", link, unixSeconds(o.LastSuccessAt))
+		g.set("last_equal_timestamp_seconds", "When a run last found its tables equal; 0 if none has.", link, unixSeconds(o.LastEqualAt))
+	}
+	for _, side := range []protocol.Side{protocol.Source, protocol.Target} {
+		agent := o.Agents.Of(side)
+		if agent == nil || agent.Heartbeat == nil {
+			continue
+		}
+		labels := prometheus.Labels{"source_id": o.SourceID, "target_id": o.TargetID, "side": string(side)}
+		g.set("agent_connected", "1 if the side's agent is connected.", labels, oneIf(agent.Connected))
+		g.set("agent_heard_timestamp_seconds", "When the side's agent was last heard.", labels, unixSeconds(&agent.HeardAt))
+	}
+}
+
+func oneIf(is bool) float64 {
+	if is {
+		return 1
+	}
+	return 0
+}
+
+func unixSeconds(when *time.Time) float64 {
+	if when == nil {
+		return 0
+	}
+	return float64(when.Unix())
 }
 
 func (g gauges) addDatasets(c call, s *broker.Services) error {

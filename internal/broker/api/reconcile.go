@@ -103,7 +103,14 @@ func taskRoutes(s *broker.Services) []route {
 	}
 	return []route{
 		newRoute("GET /reconcile/tasks", "List what is asked of one side", linkReaders,
-			func(c call, q protocol.TaskQuery, _ none) (protocol.Tasks, error) { return s.Reconcile.Tasks(c, q) }),
+			func(c call, q protocol.TaskQuery, _ none) (protocol.Tasks, error) {
+				if c.RequireSide(q.Side) == nil {
+					if err := s.Runs.NotePoll(c, q); err != nil {
+						return protocol.Tasks{}, err
+					}
+				}
+				return s.Reconcile.Tasks(c, q)
+			}),
 
 		newRoute("POST /reconcile/tasks", "Request a fresh audit", operators,
 			func(c call, _ none, r protocol.AuditRequest) (protocol.Requested, error) {

@@ -17,15 +17,27 @@ func (s *Service) Forget(ctx context.Context, scope protocol.Scope, by string) (
 	if err := cmp.Or(scope.LinkKey.Validate(), protocol.CheckName("prefix", scope.Prefix)); err != nil {
 		return protocol.Forgotten{}, err
 	}
-	return write(ctx, s, byKey(scope.LinkKey), func(tx *store.Tx) (protocol.Forgotten, error) {
-		partitions, err := tx.Partitions.LoadMatching(ctx, protocol.PartitionFilter{Prefix: scope.Prefix})
+	return s.forgetMatching(ctx, scope.LinkKey, protocol.PartitionFilter{Prefix: scope.Prefix}, by)
+}
+
+// ForgetEntity is Forget for all the partitions of one entity.
+func (s *Service) ForgetEntity(ctx context.Context, key protocol.LinkKey, entity, by string) (protocol.Forgotten, error) {
+	if err := cmp.Or(key.Validate(), protocol.CheckName("entity", entity)); err != nil {
+		return protocol.Forgotten{}, err
+	}
+	return s.forgetMatching(ctx, key, protocol.PartitionFilter{Entity: entity}, by)
+}
+
+func (s *Service) forgetMatching(ctx context.Context, key protocol.LinkKey, filter protocol.PartitionFilter, by string) (protocol.Forgotten, error) {
+	return write(ctx, s, byKey(key), func(tx *store.Tx) (protocol.Forgotten, error) {
+		partitions, err := tx.Partitions.LoadMatching(ctx, filter)
 		if err != nil || len(partitions) == 0 {
 			return protocol.Forgotten{}, err
 		}
 		if err := s.forget(ctx, tx, partitions); err != nil {
 			return protocol.Forgotten{}, err
 		}
-		err = links.Log(ctx, tx.DB, tx.Link.ID, by, links.ActionForget, describeScope(len(partitions), protocol.PartitionFilter{Prefix: scope.Prefix}))
+		err = links.Log(ctx, tx.DB, tx.Link.ID, by, links.ActionForget, describeScope(len(partitions), filter))
 		return protocol.Forgotten{Forgotten: int64(len(partitions))}, err
 	})
 }

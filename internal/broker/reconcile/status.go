@@ -101,6 +101,10 @@ func (s *Service) Overview(ctx context.Context, key protocol.LinkKey) (protocol.
 				overview.ByAction[total.Ruling.Action] += total.Count
 			}
 		}
+		overview.Rows, err = matchingRows(ctx, tx, status, totals)
+		if err != nil {
+			return protocol.Overview{}, err
+		}
 		points, err := tx.Activity.Trend(ctx)
 		for _, point := range points {
 			overview.Trend = append(overview.Trend, protocol.TrendPoint{

@@ -74,13 +74,14 @@ func DayOf(name string) string {
 type countedPartition struct {
 	position   round.Position
 	unresolved int64
+	rows       int64
 }
 
 func countedAs(p *Partition) *countedPartition {
 	if p.State.Position.Phase == round.Forgotten {
 		return nil
 	}
-	return &countedPartition{position: p.State.Position, unresolved: p.Unresolved.Sum()}
+	return &countedPartition{position: p.State.Position, unresolved: p.Unresolved.Sum(), rows: comparedRowsOf(p.State.Outcome)}
 }
 
 // slotOf is 0 where age does not matter. So a requested partition counts as one too old to cover.

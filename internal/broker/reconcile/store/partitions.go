@@ -169,6 +169,7 @@ func (s *Partitions) loadByName(ctx context.Context, names []PartitionName) erro
 func (s *Partitions) save(ctx context.Context) error {
 	params := db.SavePartitionsParams{LinkID: s.tx.Link.ID}
 	changes := totalsChanges{}
+	var addedRows int64
 	for _, id := range slices.Sorted(maps.Keys(s.byID)) {
 		p := s.byID[id]
 		if !p.dirty {
@@ -176,6 +177,7 @@ func (s *Partitions) save(ctx context.Context) error {
 		}
 		p.State.Position = p.State.Position.WithVerdict(len(p.Unresolved) > 0)
 		s.tx.counters.Partitions += changes.move(p.Name, p.counted, countedAs(p))
+		addedRows += countedAs(p).comparedRows() - p.counted.comparedRows()
 		if err := appendPartition(&params, p); err != nil {
 			return err
 		}
@@ -185,6 +187,9 @@ func (s *Partitions) save(ctx context.Context) error {
 	}
 	if err := s.tx.queries.SavePartitions(ctx, params); err != nil {
 		return fmt.Errorf("save partitions: %w", err)
+	}
+	if err := s.tx.PartitionTotals.addComparedRows(ctx, addedRows); err != nil {
+		return err
 	}
 	return s.tx.PartitionTotals.save(ctx, changes)
 }
