@@ -51,7 +51,7 @@ func newAgentCommand() *cobra.Command {
 		if f.Schema && side != protocol.Source {
 			return errors.New("--schema belongs to the source's agent")
 		}
-		_, badURL := engines.Identity(db.url)
+		address, badURL := engines.Identity(db.url)
 		log, badLog := logs.open(cmd.ErrOrStderr())
 		if err := cmp.Or(badURL, badLog, incremental.into(&f.Options), f.complete(), f.completeJournal(db.url), f.link.Validate()); err != nil {
 			return err
@@ -69,6 +69,11 @@ func newAgentCommand() *cobra.Command {
 			if err := f.explain.writeReports(&result.Record); err != nil {
 				progress.Warn(err.Error())
 			}
+		}
+		if side == protocol.Source {
+			f.SourceAddress = address
+		} else {
+			f.TargetAddress = address
 		}
 		return f.broker.withClient(cmd.Context(), func(c *client.Client) error {
 			return agent.Serve(cmd.Context(), side, c.Link(f.link), opener(db.url), f.Options, finished)

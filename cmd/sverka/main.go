@@ -50,6 +50,7 @@ func newRootCommand() *cobra.Command {
 		newApplyCommand(),
 		newUndoCommand(),
 		newAgentCommand(),
+		newRunsCommand(),
 		newCheckCommand(),
 		newServeCommand(),
 		newTokenCommand(),

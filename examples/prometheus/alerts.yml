@@ -9,6 +9,29 @@ groups:
         annotations:
           summary: No Sverka broker answers, or none reaches its database.
 
+      - alert: SverkaRunFailed
+        expr: max by (source_id, target_id) (sverka_last_run_failed) > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "The latest run of {{ $labels.source_id }}/{{ $labels.target_id }} failed or was interrupted."
+
+      - alert: SverkaNoRecentSuccess
+        expr: >-
+          max by (source_id, target_id)
+          (time() - sverka_last_success_timestamp_seconds > bool (sverka_audit_period_seconds > 0)) > 0
+        for: 2h
+        labels: {severity: critical}
+        annotations:
+          summary: "No run has compared {{ $labels.source_id }}/{{ $labels.target_id }} within its audit period."
+
+      - alert: SverkaAgentSilent
+        expr: max by (source_id, target_id, side) (sverka_agent_connected) == 0
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "The {{ $labels.side }} agent of {{ $labels.source_id }}/{{ $labels.target_id }} is not connected."
+
       - alert: SverkaBelowThreshold
         expr: max by (source_id, target_id) (sverka_consistency_ratio < sverka_consistency_threshold)
         for: 30m

@@ -16,6 +16,49 @@ tests:
           - exp_labels: {severity: critical}
             exp_annotations: {summary: "No Sverka broker answers, or none reaches its database."}
 
+  - name: a failed run, until the next one succeeds
+    interval: 1m
+    input_series:
+      - {series: 'sverka_last_run_failed{source_id="erp", target_id="dwh"}', values: 0x5 1x20 0x20}
+    alert_rule_test:
+      - {eval_time: 10m, alertname: SverkaRunFailed}
+      - eval_time: 20m
+        alertname: SverkaRunFailed
+        exp_alerts:
+          - exp_labels: {severity: warning, source_id: erp, target_id: dwh}
+            exp_annotations: {summary: "The latest run of erp/dwh failed or was interrupted."}
+      - {eval_time: 30m, alertname: SverkaRunFailed}
+
+  - name: the last success is judged by the link's audit period, unless that is never
+    interval: 1m
+    input_series:
+      - {series: 'sverka_last_success_timestamp_seconds{source_id="erp", target_id="dwh"}', values: 0x250}
+      - {series: 'sverka_audit_period_seconds{source_id="erp", target_id="dwh"}', values: 3600x250}
+      - {series: 'sverka_last_success_timestamp_seconds{source_id="crm", target_id="dwh"}', values: 0+60x250}
+      - {series: 'sverka_audit_period_seconds{source_id="crm", target_id="dwh"}', values: 3600x250}
+      - {series: 'sverka_last_success_timestamp_seconds{source_id="once", target_id="dwh"}', values: 0x250}
+      - {series: 'sverka_audit_period_seconds{source_id="once", target_id="dwh"}', values: 0x250}
+    alert_rule_test:
+      - {eval_time: 2h, alertname: SverkaNoRecentSuccess}
+      - eval_time: 4h
+        alertname: SverkaNoRecentSuccess
+        exp_alerts:
+          - exp_labels: {severity: critical, source_id: erp, target_id: dwh}
+            exp_annotations: {summary: "No run has compared erp/dwh within its audit period."}
+
+  - name: a silent agent, but not a restart
+    interval: 1m
+    input_series:
+      - {series: 'sverka_agent_connected{source_id="erp", target_id="dwh", side="source"}', values: 1x5 0x2 1x20}
+      - {series: 'sverka_agent_connected{source_id="erp", target_id="dwh", side="target"}', values: 1x10 0x20}
+    alert_rule_test:
+      - {eval_time: 12m, alertname: SverkaAgentSilent}
+      - eval_time: 20m
+        alertname: SverkaAgentSilent
+        exp_alerts:
+          - exp_labels: {severity: critical, source_id: erp, target_id: dwh, side: target}
+            exp_annotations: {summary: "The target agent of erp/dwh is not connected."}
+
   - name: each link is judged by its own threshold, once for all replicas
     interval: 1m
     input_series:

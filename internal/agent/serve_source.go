@@ -5,9 +5,11 @@ import (
 	"time"
 
 	"sverka/internal/agent/audit"
+	"sverka/internal/agent/history"
 	"sverka/internal/agent/schedule"
 	"sverka/internal/agent/session"
 	"sverka/internal/agent/side"
+	"sverka/internal/protocol"
 )
 
 // lookInterval is how often an idle source agent looks for something to do.
@@ -18,6 +20,7 @@ const lookInterval = time.Second
 type standingSource struct {
 	half    *session.Half
 	options Options
+	history *history.Agent
 	report  func(*Result)
 
 	changesCursor string    // in the broker's feed of changed discrepancies
@@ -48,20 +51,43 @@ func (s *standingSource) run(ctx context.Context) error {
 	}
 }
 
-// inSession runs work as a new session, and reports its result.
-func (s *standingSource) inSession(ctx context.Context, work func(context.Context, *sourceHalf) (*Result, error)) (*Result, error) {
+// sessionKind is how much a session compares.
+type sessionKind int
+
+const (
+	fullAudit sessionKind = iota
+	partialAudit
+	incrementalLoad
+)
+
+// inSession runs work as a new session, and records and reports its result.
+func (s *standingSource) inSession(ctx context.Context, kind sessionKind, work func(context.Context, *sourceHalf) (*Result, error)) (*Result, error) {
 	if err := s.half.ReadCatalog(ctx); err != nil {
 		return nil, err
 	}
+	record := newRecord(session.NewID(), protocol.CommandAgent, s.options)
+	record.Incremental = kind == incrementalLoad
+	recording := s.history.Begin(ctx, record)
+	source := &sourceHalf{options: s.options}
+	source.options.Progress = recording
+	s.half.Side.Progress = recording
+
 	var result *Result
-	err := session.Lead(ctx, s.half, session.NewID(), func(ctx context.Context, leader *session.Source) (err error) {
-		source := &sourceHalf{session: leader, options: s.options}
+	err := session.Lead(ctx, s.half, record.ID, func(ctx context.Context, leader *session.Source) (err error) {
+		source.session = leader
 		result, err = work(ctx, source)
-		if err == nil {
-			result.Applied = source.applied
-		}
 		return err
 	})
+	if err != nil {
+		result = &Result{}
+	}
+	result.Applied = source.applied
+	if err == nil && kind == partialAudit {
+		status, failure := s.half.Side.Link.Status(ctx)
+		recording.Run.Partial = failure != nil || status.DiscrepanciesOpen > 0
+	}
+	noteSession(&recording.Run, source.session)
+	endRecording(ctx, recording, result, err)
 	if err != nil {
 		return nil, err
 	}
@@ -70,11 +96,13 @@ func (s *standingSource) inSession(ctx context.Context, work func(context.Contex
 }
 
 func (s *standingSource) reconcile(ctx context.Context, subset audit.Subset) (endedSession, error) {
+	kind := partialAudit
 	if len(subset) == 0 {
+		kind = fullAudit
 		s.lastFullAudit = time.Now()
 	}
 	ended := endedSession{tried: schedule.Tried{}}
-	result, err := s.inSession(ctx, func(ctx context.Context, source *sourceHalf) (*Result, error) {
+	result, err := s.inSession(ctx, kind, func(ctx context.Context, source *sourceHalf) (*Result, error) {
 		source.offered = ended.tried.Add
 		found, err := source.reconcile(ctx, subset)
 		if err != nil {
@@ -161,7 +189,7 @@ func (s *standingSource) loadIfDue(ctx context.Context) error {
 	if incremental == nil || time.Since(s.lastLoad) < incremental.Every {
 		return nil
 	}
-	_, err := s.inSession(ctx, func(ctx context.Context, source *sourceHalf) (*Result, error) { return source.load(ctx, false) })
+	_, err := s.inSession(ctx, incrementalLoad, func(ctx context.Context, source *sourceHalf) (*Result, error) { return source.load(ctx, false) })
 	s.lastLoad = time.Now()
 	return err
 }

@@ -95,6 +95,7 @@ func (s *sourceHalf) repair(ctx context.Context, found *audit.Audit, assumeAllPa
 	s.outcomes.ForgetFailures()
 	changes := s.planOf(found)
 	sender := s.newSender(func(parent *pairing.Table) bool { return assumeAllParents || found.ReadWhole(parent) })
+	defer func() { s.applied += sender.Applied }()
 	sender.OnFirstChange = func(ctx context.Context) error {
 		s.options.Progress.Step("repairing", changes.EstimatedRows())
 		return s.session.OrderApply(ctx)
@@ -109,7 +110,6 @@ func (s *sourceHalf) repair(ctx context.Context, found *audit.Audit, assumeAllPa
 	if err := changes.WalkGroups(ctx, sender); err != nil {
 		return repairResult{}, err
 	}
-	s.applied += sender.Applied
 	return repairResult{
 		applied:        sender.Applied,
 		filled:         len(found.ToFill) > 0,

@@ -43,3 +43,8 @@ func (c *Client) Runs(ctx context.Context, filter protocol.RunFilter, limit int)
 	}
 	return runs, nil
 }
+
+// Heartbeat says that the side's agent is alive, or has stopped.
+func (l *Link) Heartbeat(ctx context.Context, side protocol.Side, beat protocol.Heartbeat) error {
+	return l.tell(ctx, http.MethodPut, l.path()+"/agents/"+string(side), beat)
+}

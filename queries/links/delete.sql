@@ -7,6 +7,7 @@ SELECT FROM lanes WHERE link_id = @link_id FOR UPDATE;
 -- name: DeleteLink :exec
 -- Every table with a link_id, but for those that go with their packets. No row comes to the process, however many there are.
 WITH
+    delete_column_totals AS (DELETE FROM column_totals WHERE column_totals.link_id = @id),
     delete_entities AS (DELETE FROM entities WHERE entities.link_id = @id),
     delete_link_log AS (DELETE FROM link_log WHERE link_log.link_id = @id),
     delete_reconcile_links AS (DELETE FROM reconcile_links WHERE reconcile_links.link_id = @id),

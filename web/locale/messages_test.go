@@ -28,6 +28,7 @@ var messageSources = []string{
 	"broker/links",
 	"broker/reconcile",
 	"broker/replication",
+	"broker/overview.go",
 }
 
 // onlyForClients are the files there whose refusals answer calls that no page makes.

@@ -44,7 +44,11 @@ type Recording struct {
 	link    *client.Link
 	options Options
 
+	// series is nil for a one-off command, each of whose runs is news.
+	series *series
+
 	stopHeartbeat func()
+	shown         bool // the broker may have the run as running
 
 	mu       sync.Mutex
 	warnings []string
@@ -62,21 +66,27 @@ func New(link *client.Link, run protocol.Run, options Options) *Recording {
 // Begin is New, and shows the run on the broker as running until End.
 func Begin(ctx context.Context, link *client.Link, run protocol.Run, options Options) *Recording {
 	r := New(link, run, options)
-	running := r.Run
-	r.stopHeartbeat = repeat(ctx, func(ctx context.Context) {
-		_, _ = link.PutRun(ctx, running) // End says what keeps a run from being recorded
-	})
+	r.showRunning(ctx, 0)
 	return r
 }
 
-// repeat calls beat now and after each HeartbeatPeriod, in the background, until it is stopped.
-func repeat(ctx context.Context, beat func(context.Context)) (stop func()) {
+func (r *Recording) showRunning(ctx context.Context, delay time.Duration) {
+	running := r.Run
+	r.shown = delay == 0
+	r.stopHeartbeat = repeat(ctx, delay, func(ctx context.Context) {
+		r.shown = true
+		_, _ = r.link.PutRun(ctx, running) // End says what keeps a run from being recorded
+	})
+}
+
+// repeat calls beat after delay and then each HeartbeatPeriod, in the background, until it is stopped.
+func repeat(ctx context.Context, delay time.Duration, beat func(context.Context)) (stop func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	var beating sync.WaitGroup
 	beating.Go(func() {
-		for ctx.Err() == nil {
+		for side.Sleep(ctx, delay) == nil {
 			beat(ctx)
-			_ = side.Sleep(ctx, protocol.HeartbeatPeriod)
+			delay = protocol.HeartbeatPeriod
 		}
 	})
 	return func() {
@@ -108,7 +118,25 @@ func (r *Recording) End(ctx context.Context, cause error) protocol.Run {
 	r.stopHeartbeat()
 	r.conclude(cause, ctx.Err() != nil)
 	ctx = context.WithoutCancel(ctx)
+
+	var before series
+	if r.series != nil {
+		before = *r.series
+		r.series.remember(r.Run)
+	}
+	repeated := before.repeats(r.Run)
+	uneventful := repeated && r.Run.Applied == 0 && (r.Run.Incremental || r.Run.Outcome == protocol.RunFailed)
+	if uneventful && !r.shown {
+		return r.Run
+	}
+
 	previous := r.store(ctx, cause)
+	if before.outcome.BrokeOff() { // the broker may have been away for it
+		previous = before.outcome
+	}
+	if repeated && r.Run.Outcome != protocol.RunEqual {
+		return r.Run
+	}
 	if err := notify(ctx, r.options.Notify, r.Run, previous); err != nil {
 		r.options.Progress.Warn(err.Error())
 	}

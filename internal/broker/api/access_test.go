@@ -51,6 +51,11 @@ var rights = map[string]string{
 	"PATCH /links/{source_id}/{target_id}":                   "operator",
 	"PUT /links/{source_id}/{target_id}/notes/{side}/{name}": "source",
 
+	"PUT /runs/{id}": "source target",
+	"PUT /links/{source_id}/{target_id}/agents/{side}":      "source",
+	"DELETE /links/{source_id}/{target_id}/agents/{side}":   "operator",
+	"DELETE /links/{source_id}/{target_id}/tables/{entity}": "operator",
+
 	"PUT /datasets/{name}":                         "operator",
 	"PUT /datasets/{name}/roster":                  "operator",
 	"POST /datasets/{name}/roster/edits":           "operator",
@@ -94,6 +99,8 @@ func furnish(t *testing.T, s *brokertest.Server) func(as *brokertest.Server, o o
 	task := brokertest.Call[protocol.Partition](t, s, "POST", "/reconcile/report", report+`"side": "source", "count": 1}`).Tasks[0]
 	discrepancy := brokertest.Call[protocol.Page[protocol.Discrepancy]](t, s, "GET", "/reconcile/discrepancies?source_id=src-1c-prod", nil).Items[0]
 	packet := brokertest.Call[protocol.Packet](t, s, "POST", "/packet", `{"source_id": "src-1c-prod", "phase": "repair", "objects": [{"entity": "E", "uid": 1, "body": {}}]}`)
+	const run = `{"source_id": "src-1c-prod", "command": "audit", "outcome": "running", "started_at": "2026-09-15T10:00:00Z"}`
+	brokertest.Call[any](t, s, "PUT", "/runs/x", run)
 	brokertest.Call[any](t, s, "PUT", "/datasets/sales", "{}")
 	brokertest.Call[any](t, s, "PUT", "/datasets/sales/roster", `{"members": [{"key": "a"}]}`)
 
@@ -103,6 +110,9 @@ func furnish(t *testing.T, s *brokertest.Server) func(as *brokertest.Server, o o
 			if strings.HasPrefix(o.path, folder) {
 				values["id"] = id
 			}
+		}
+		if o.String() == "DELETE /links/{source_id}/{target_id}" { // a run under way keeps the link for the other routes
+			brokertest.Call[any](t, s, "PUT", "/runs/under-way", run)
 		}
 		return as.Do(t, o.method, o.address(values), o.example())
 	}
@@ -133,7 +143,7 @@ func TestNoRouteReachesPastATokensScope(t *testing.T) {
 	t.Parallel()
 	s := brokertest.Start(t)
 	try, all := furnish(t, s), operations(t, s)
-	narrowedLists := []string{"GET /links", "GET /datasets", "GET /metrics"}
+	narrowedLists := []string{"GET /links", "GET /overview", "GET /datasets", "GET /metrics"}
 	for _, scope := range []string{`"source_id": "other"`, `"source_id": "src-1c-prod", "target_id": "other"`, `"dataset": "other"`} {
 		outsider := holderOf(t, s, `"role": "admin", `+scope)
 		for _, o := range all {

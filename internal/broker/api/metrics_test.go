@@ -39,6 +39,8 @@ func TestMetrics(t *testing.T) {
 		brokertest.Call[any](t, s, "POST", "/reconcile/report", body)
 	}
 	brokertest.Call[any](t, s, "POST", "/packet", `{"source_id": "crm \"2\"\n", "phase": "repair", "objects": [{"entity": "E", "uid": 1, "body": {}}]}`)
+	brokertest.Call[any](t, s, "PUT", "/runs/r1", `{"source_id": "erp", "command": "audit", "outcome": "failed", "started_at": "2026-09-15T10:00:00Z"}`)
+	require.Equal(t, 204, s.Do(t, "PUT", "/links/erp/default/agents/target", `{"stopped": true}`).Status)
 	yesterday := protocol.DateOf(time.Now().UTC().AddDate(0, 0, -1))
 	brokertest.Call[any](t, s, "PUT", "/datasets/sales", `{"deadline_minutes": 0}`)
 	brokertest.Call[any](t, s, "PUT", "/datasets/sales/roster", `{"members": [{"key": "a"}, {"key": "b", "owner": "north"}]}`)
@@ -60,6 +62,10 @@ func TestMetrics(t *testing.T) {
 		`sverka_discrepancies_open{kind="duplicate",` + erp + "0\n",
 		`sverka_decisions_waiting{` + erp + "1\n",
 		`sverka_partitions{source_id="erp",state="waiting",target_id="default"} 1`,
+		`sverka_matching_ratio{` + erp + "0\n",
+		`sverka_last_run_failed{` + erp + "1\n",
+		`sverka_last_success_timestamp_seconds{` + erp + "0\n",
+		`sverka_agent_connected{side="target",` + erp + "0\n",
 		`sverka_queue_age_seconds{` + erp + "0\n",
 		`sverka_queue_objects{source_id="crm \"2\"\n",target_id="default"} 1`,
 		`sverka_late_part_seconds{dataset="sales",date="` + string(yesterday) + `",key="b",owner="north"}`,

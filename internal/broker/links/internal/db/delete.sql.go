@@ -11,6 +11,7 @@ import (
 
 const deleteLink = `-- name: DeleteLink :exec
 WITH
+    delete_column_totals AS (DELETE FROM column_totals WHERE column_totals.link_id = $1),
     delete_entities AS (DELETE FROM entities WHERE entities.link_id = $1),
     delete_link_log AS (DELETE FROM link_log WHERE link_log.link_id = $1),
     delete_reconcile_links AS (DELETE FROM reconcile_links WHERE reconcile_links.link_id = $1),
