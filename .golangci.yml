@@ -129,6 +129,10 @@ linters:
             - {pkg: sverka/internal/daycheck, desc: the broker touches no database or file of its users}
             - {pkg: sverka/internal/tabular, desc: the broker touches no database or file of its users}
             - {pkg: sverka/internal/client, desc: the broker calls nobody}
+        report:
+          files: ["**/web/report/**", "!$test"]
+          deny:
+            - {pkg: sverka/internal/broker, desc: a report takes only the record of a run}
         handlers:
           files: ["**/internal/broker/api/**", "**/web/**", "!$test"]
           deny:
