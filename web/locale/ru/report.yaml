@@ -7,12 +7,12 @@ report.verdict.differs: Есть расхождения
 report.verdict.failed: Запуск завершился ошибкой
 report.verdict.interrupted: Запуск прерван
 report.verdict.running: Запуск ещё не завершён
-report.tables: {one: "{n} таблица", few: "{n} таблицы", many: "{n} таблиц", other: "{n} таблицы"}
-report.in_tables: {one: "в {n} таблице", few: "в {n} таблицах", many: "в {n} таблицах", other: "в {n} таблицах"}
-report.rows: {one: "{n} строка", few: "{n} строки", many: "{n} строк", other: "{n} строки"}
-report.differences: {one: "{n} расхождение", few: "{n} расхождения", many: "{n} расхождений", other: "{n} расхождения"}
-report.open: {one: "Открыто {n} расхождение {tables}.", few: "Открыто {n} расхождения {tables}.", many: "Открыто {n} расхождений {tables}.", other: "Открыто {n} расхождения {tables}."}
-report.accepted_count: {one: "Принято {n} расхождение.", few: "Принято {n} расхождения.", many: "Принято {n} расхождений.", other: "Принято {n} расхождения."}
+report.tables: {one: "{n} таблица", few: "{n} таблицы", many: "{n} таблиц"}
+report.in_tables: {one: "в {n} таблице", few: "в {n} таблицах", many: "в {n} таблицах"}
+report.rows: {one: "{n} строка", few: "{n} строки", many: "{n} строк"}
+report.differences: {one: "{n} расхождение", few: "{n} расхождения", many: "{n} расхождений"}
+report.open: {one: "Открыто {n} расхождение {tables}.", few: "Открыто {n} расхождения {tables}.", many: "Открыто {n} расхождений {tables}."}
+report.accepted_count: {one: "Принято {n} расхождение.", few: "Принято {n} расхождения.", many: "Принято {n} расхождений."}
 report.compared: "Сверено: {tables}, {rows} в источнике."
 report.applied: "Записано строк в приёмник: {rows}."
 report.applied_none: В приёмник ничего не записано.

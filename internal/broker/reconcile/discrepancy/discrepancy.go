@@ -166,7 +166,9 @@ func (d *Discrepancy) found(fault *compare.Fault, run string, now time.Time) {
 	record.Ref = fault.Ref
 	record.Message = fault.Message
 	d.Standing = d.Standing.As(fault.Kind).With(ledger.OnSource, fault.Side == protocol.Source).With(ledger.Unread, false)
-	d.Columns = fault.Copies.Target.Columns
+	if fault.Kind != protocol.KindExtra { // a moved object's columns are counted once, on its missing
+		d.Columns = fault.Copies.Target.Columns
+	}
 	d.Label = cmp.Or(fault.Copies.Source.Label, fault.Copies.Target.Label, d.Label)
 	d.Dirty = true
 }
