@@ -103,7 +103,7 @@ func graphWith(ctx context.Context, unfolded string) string {
 
 // holdID is the id of the words for why a root is held, which is a guard or a decision.
 func holdID(reason string) string {
-	if slices.Contains([]string{protocol.HoldMoved, protocol.HoldAccepted, protocol.HoldUndecided}, reason) {
+	if slices.Contains([]string{protocol.HoldMoved, protocol.HoldAccepted, protocol.HoldUndecided, protocol.HoldUnaudited, protocol.HoldParent}, reason) {
 		return "hold." + reason
 	}
 	return "guard." + reason

@@ -21,6 +21,7 @@ func newSyncCommand() *cobra.Command {
 	f, flags := addRunFlags(cmd), cmd.Flags()
 	flags.StringVar((*string)(&f.Policy.Extra), "extra", "", "`POLICY` for rows that only the target has: manual, keep or delete (default: the link's)")
 	flags.StringVar((*string)(&f.Policy.Conflict), "conflict", "", "`POLICY` for rows that differ: source_wins, target_wins or manual (default: the link's)")
+	flags.StringVar((*string)(&f.Policy.Missing), "missing", "", "`POLICY` for rows that only the source has: insert or manual (default: the link's)")
 	flags.Int64Var(&maxDelete, "max-delete", 0, "with more than `N` extras, delete none without an operator (default: the link's max_auto_delete)")
 	flags.BoolVar(&f.DryRun, "dry-run", false, "list what would be written, and write nothing")
 	incremental := addIncrementalFlags(flags, "load only rows whose updated_at has moved since the last such run, with no audit")

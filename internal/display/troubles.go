@@ -61,6 +61,8 @@ func holdReason(outcome protocol.Outcome) string {
 var holdReasons = map[string]string{
 	protocol.HoldAccepted:       "the difference is accepted",
 	protocol.HoldUndecided:      "an operator has yet to decide",
+	protocol.HoldUnaudited:      "inserts wait for an operator; audit the table, so that one can decide",
+	protocol.HoldParent:         "it refers to a missing row that is held",
 	protocol.HoldMoved:          "the row has moved to another partition",
 	protocol.GuardEmptySource:   "the source has no rows at all there, so deleting takes an operator's approval",
 	protocol.GuardMaxAutoDelete: "there are more extras than may be deleted unasked; raise --max-delete, or approve them",

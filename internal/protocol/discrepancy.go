@@ -71,6 +71,8 @@ const (
 	HoldAccepted  = "accepted"
 	HoldUndecided = "undecided"
 	HoldMoved     = "moved"
+	HoldUnaudited = "unaudited"   // missing is manual, and the target is not known to have the object
+	HoldParent    = "parent_held" // it refers to an object that the target lacks, and that is held
 )
 
 // Discrepancy is one fault, however often it is seen.

@@ -15,6 +15,7 @@ import (
 type Settings struct {
 	Conflict             ConflictPolicy          `json:"conflict" enum:"source_wins,target_wins,manual"`
 	Extra                ExtraPolicy             `json:"extra" enum:"manual,keep,delete"`
+	Missing              MissingPolicy           `json:"missing" enum:"insert,manual"`
 	Entities             map[string]EntityPolicy `json:"entities" doc:"Overrides by entity."`
 	MaxAutoDelete        int64                   `json:"max_auto_delete" example:"1000" doc:"With more undecided extras than this to delete, all of them wait for an operator."`
 	Threshold            float64                 `json:"threshold" example:"0.99" doc:"The least consistency_ratio that passes."`
@@ -32,6 +33,7 @@ type Settings struct {
 type EntityPolicy struct {
 	Conflict ConflictPolicy `json:"conflict,omitempty" enum:"source_wins,target_wins,manual"`
 	Extra    ExtraPolicy    `json:"extra,omitempty" enum:"manual,keep,delete"`
+	Missing  MissingPolicy  `json:"missing,omitempty" enum:"insert,manual"`
 }
 
 // UnavailablePolicy says what becomes of objects that refer to one the source cannot give.
@@ -52,17 +54,17 @@ const maxSeconds = 100 * 365 * 24 * 3600
 // DefaultSettings are those of a new link.
 func DefaultSettings() Settings {
 	return Settings{
-		Conflict: SourceWins, Extra: ExtraManual, Entities: map[string]EntityPolicy{}, MaxAutoDelete: 1000,
+		Conflict: SourceWins, Extra: ExtraManual, Missing: MissingInsert, Entities: map[string]EntityPolicy{}, MaxAutoDelete: 1000,
 		Threshold: 0.99, ReportTimeoutSeconds: 3600, AuditPeriodSeconds: 86400,
 		MaxDepth: 100, MaxClosureSize: 500_000, OnUnavailable: UnavailableBlock,
 		TargetDrainSeconds: 30, LeaseSeconds: 120, PacketTimeoutSeconds: 86400,
 	}
 }
 
-// PolicyFor is what holds for an entity, with both fields filled in.
+// PolicyFor is what holds for an entity, with every field filled in.
 func (s Settings) PolicyFor(entity string) EntityPolicy {
 	own := s.Entities[entity]
-	return EntityPolicy{Conflict: cmp.Or(own.Conflict, s.Conflict), Extra: cmp.Or(own.Extra, s.Extra)}
+	return EntityPolicy{Conflict: cmp.Or(own.Conflict, s.Conflict), Extra: cmp.Or(own.Extra, s.Extra), Missing: cmp.Or(own.Missing, s.Missing)}
 }
 
 // Merge returns the settings with the patch applied, or a problem that names the bad setting. s is left as it was.
@@ -74,6 +76,8 @@ func (s Settings) Merge(patch SettingsPatch) (Settings, error) {
 			err = mergeChoice(&s.Conflict, name, value)
 		case "extra":
 			err = mergeChoice(&s.Extra, name, value)
+		case "missing":
+			err = mergeChoice(&s.Missing, name, value)
 		case "on_unavailable":
 			err = mergeChoice(&s.OnUnavailable, name, value)
 		case "entities":
@@ -154,7 +158,7 @@ func mergeEntities(old map[string]EntityPolicy, value jsontext.Value) (map[strin
 	}
 	var patch map[string]map[string]jsontext.Value
 	if json.Unmarshal(value, &patch, jsontext.AllowDuplicateNames(true)) != nil {
-		return nil, Invalid(`entities must map each entity to {"conflict", "extra"} or to null`)
+		return nil, Invalid(`entities must map each entity to {"conflict", "extra", "missing"} or to null`)
 	}
 	merged := map[string]EntityPolicy{}
 	maps.Copy(merged, old)
@@ -187,8 +191,11 @@ func (p EntityPolicy) merge(fields map[string]jsontext.Value) (EntityPolicy, err
 		case "extra":
 			p.Extra = ""
 			err = mergeChoice(&p.Extra, name, value)
+		case "missing":
+			p.Missing = ""
+			err = mergeChoice(&p.Missing, name, value)
 		default:
-			err = Invalid("%q is neither conflict nor extra", name)
+			err = Invalid("%q is not conflict, extra or missing", name)
 		}
 		if err != nil {
 			return p, err

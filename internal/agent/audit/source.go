@@ -28,6 +28,9 @@ type Request struct {
 	// Fill says that the source will stream the tables that are empty on the target, and not list their rows.
 	Fill bool `json:"fill,omitzero"`
 
+	// Missing is the run's policy. A table whose inserts wait for an operator is listed and not filled, so that one can decide.
+	Missing protocol.MissingPolicy `json:"missing,omitempty"`
+
 	// HashIn and Grids are set by Target.OrderAudit too.
 	HashIn side.HashIn `json:"hash_in,omitempty"`
 	Grids  Grids       `json:"grids,omitempty"`
@@ -45,6 +48,7 @@ type Target interface {
 // Lead does the source's part of an audit, and returns once the broker has compared everything and the counts of rows
 // agree with what was found. The policy says which differences the run lets stand.
 func Lead(ctx context.Context, target Target, request Request, policy protocol.Policy) (*Audit, error) {
+	request.Missing = policy.Missing
 	var check countCheck
 	for {
 		found, err := compare(ctx, target, request)

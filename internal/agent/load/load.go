@@ -79,6 +79,9 @@ func (l *loader) loadTable(ctx context.Context, table *pairing.Table) error {
 	if policy := l.settings.PolicyUnder(l.sender.Policy, table.Entity).Conflict; policy != protocol.SourceWins {
 		return tableError{fmt.Errorf("its conflict policy is %s, and a load overwrites rows without comparing them", policy)}
 	}
+	if l.settings.PolicyUnder(l.sender.Policy, table.Entity).Missing == protocol.MissingManual {
+		return tableError{errors.New("its missing policy is manual, and a load inserts rows without comparing them")}
+	}
 	if !l.source.DB.Capabilities().Paging {
 		return tableError{errors.New("this kind of source cannot be read by a cursor")}
 	}
@@ -120,11 +123,11 @@ func (l *loader) firstPage(ctx context.Context, pager connector.Pager, table *pa
 	return page, nil
 }
 
-// loadPages saves the cursor after each page that the target has acknowledged whole. After a refused row it loads on
-// but saves no more, so that the next run meets that row again.
+// loadPages saves the cursor after each page that the target has acknowledged whole. After a row that was left behind
+// it loads on but saves no more, so that the next run meets that row again.
 func (l *loader) loadPages(ctx context.Context, pager connector.Pager, table *pairing.Table, page connector.Page, add func(plan.Change) error) error {
 	outcomes := l.sender.Outcomes
-	refusedBefore := outcomes.Refused()
+	behindBefore := outcomes.LeftBehind()
 	for {
 		knownOutcomes := len(outcomes.List())
 		rows, lastRow, err := l.sendPage(ctx, pager, table, page, add)
@@ -139,7 +142,7 @@ func (l *loader) loadPages(ctx context.Context, pager connector.Pager, table *pa
 		}
 		page.After = cursorOf(table, lastRow)
 		page.Overlap = 0
-		if outcomes.Refused() == refusedBefore {
+		if outcomes.LeftBehind() == behindBefore {
 			if err := saveCursor(ctx, l.source, table, page.After); err != nil {
 				return err
 			}

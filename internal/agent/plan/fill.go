@@ -17,7 +17,7 @@ func (p *Plan) fill(ctx context.Context, table *pairing.Table, linked bool, add 
 		return err
 	}
 	view := *table.Source
-	if !linked && p.parentsComeFirst(table) {
+	if !linked && len(p.heldParents) == 0 && p.parentsComeFirst(table) {
 		view.Refs = nil
 	}
 	namer := rowNamer{view: table.Source, copies: map[row.Hash]int{}}

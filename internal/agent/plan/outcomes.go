@@ -109,6 +109,17 @@ func (o *Outcomes) Refused() int64 {
 	return count
 }
 
+// LeftBehind counts the rows that were refused, or held for the sake of a parent. No discrepancy need stand for those.
+func (o *Outcomes) LeftBehind() int64 {
+	count := o.Refused()
+	for _, outcome := range o.list {
+		if outcome.State == protocol.ObjectHeld && outcome.Message == protocol.HoldParent {
+			count++
+		}
+	}
+	return count
+}
+
 // LackedParents reports whether some row was refused for a reference that led nowhere.
 func LackedParents(outcomes []protocol.Outcome) bool {
 	return slices.ContainsFunc(outcomes, func(o protocol.Outcome) bool { return o.Reason == protocol.ReasonRefBroken })

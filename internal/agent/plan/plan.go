@@ -26,10 +26,16 @@ type Plan struct {
 
 	// newerSamples replaces those of Audit.SampleRows that the source has deleted since.
 	newerSamples map[partitionKey]string
+
+	// heldParents has the rows that others may refer to, that the target lacks, and that this plan will not bring.
+	heldParents rowSet
 }
 
 // Walk gives every change to the sink, step by step.
 func (p *Plan) Walk(ctx context.Context, sink Sink) error {
+	if err := p.findHeldParents(ctx); err != nil {
+		return err
+	}
 	for _, step := range steps(p.Audit.Source.Pairing.Stages(), p.Audit.Tables()) {
 		sink.BeginStep(step)
 		if err := p.walkStep(ctx, step, sink); err != nil {
@@ -56,7 +62,15 @@ func (p *Plan) EstimatedRows() int64 {
 }
 
 func (p *Plan) walkStep(ctx context.Context, step Step, sink Sink) error {
-	add := func(change Change) error { return sink.Add(ctx, change) }
+	if err := p.spreadHolds(ctx, step); err != nil {
+		return err
+	}
+	add := func(change Change) error {
+		if p.holdForParent(&change) {
+			return nil
+		}
+		return sink.Add(ctx, change)
+	}
 	switch step.Kind {
 	case Updates:
 		return p.mend(ctx, step.Tables, changedKinds, add)

@@ -33,7 +33,8 @@ func Wants(d *protocol.Discrepancy, policy protocol.Policy) bool {
 		return d.Action == protocol.ActionDelete || policy.Extra == protocol.ExtraDelete || limitRaised
 	case protocol.KindMissing, protocol.KindBodyMismatch, protocol.KindVersionMismatch:
 		overwrites := d.Kind != protocol.KindMissing || d.Details.MovedFrom != ""
-		return d.Action == protocol.ActionActualize || d.Action == protocol.ActionRepair || overwrites && policy.Conflict == protocol.SourceWins
+		overruled := overwrites && policy.Conflict == protocol.SourceWins || !overwrites && policy.Missing == protocol.MissingInsert
+		return d.Action == protocol.ActionActualize || d.Action == protocol.ActionRepair || overruled
 	case protocol.KindRefBroken:
 		return d.Action == protocol.ActionActualize
 	default:

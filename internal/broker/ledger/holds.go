@@ -18,6 +18,9 @@ import (
 type Root struct {
 	Key     protocol.ObjectKey
 	Deleted bool
+
+	// Dependency says that a closure pulled it in, so that it is written only where it is absent.
+	Dependency bool
 }
 
 // Verdict says whether a root may go out, and how. Reason is one of protocol's Hold and Guard values.
@@ -25,11 +28,17 @@ type Verdict struct {
 	Held       bool
 	Reason     string
 	InsertOnly bool
+
+	// Absent says of a held object that the target lacks it, so that what refers to it must wait too.
+	Absent bool
+
+	// audited says, where inserts wait for an operator, that a discrepancy has cleared the root.
+	audited bool
 }
 
-// Holds judges each root by its unresolved discrepancies, under the link's settings with policy standing in.
+// judgeByDiscrepancies judges each root by its unresolved discrepancies, under the link's settings with policy standing in.
 // It changes nothing, and looks up only the roots of entities that have a discrepancy that could matter.
-func Holds(ctx context.Context, tx pgx.Tx, link links.Link, policy protocol.Policy, roots []Root) ([]Verdict, error) {
+func judgeByDiscrepancies(ctx context.Context, tx pgx.Tx, link links.Link, policy protocol.Policy, roots []Root) ([]Verdict, error) {
 	q := db.New(tx)
 	if err := q.SetEnableSort(ctx, "off"); err != nil {
 		return nil, fmt.Errorf("turn sorting off: %w", err)
@@ -67,7 +76,7 @@ func holds(ctx context.Context, q *db.Queries, link links.Link, policy protocol.
 	atStake := map[Root]int32{} // by entity and sort of root
 	for _, t := range totals {
 		for _, deleted := range []bool{false, true} {
-			if sort := (Root{protocol.ObjectKey{Entity: t.Entity}, deleted}); rules.judge(sort, Standing(t.Standing)) != (Verdict{}) {
+			if sort := (Root{Key: protocol.ObjectKey{Entity: t.Entity}, Deleted: deleted}); rules.judge(sort, Standing(t.Standing)) != (Verdict{}) {
 				atStake[sort] = t.EntityID
 			}
 		}
@@ -80,7 +89,7 @@ func holds(ctx context.Context, q *db.Queries, link links.Link, policy protocol.
 	verdicts, asked := make([]Verdict, len(roots)), map[object][]int{}
 	params := db.FindStandingsParams{LinkID: link.ID}
 	for i, root := range roots {
-		if entityID, ok := atStake[Root{protocol.ObjectKey{Entity: root.Key.Entity}, root.Deleted}]; ok {
+		if entityID, ok := atStake[Root{Key: protocol.ObjectKey{Entity: root.Key.Entity}, Deleted: root.Deleted}]; ok {
 			o := object{entityID, string(root.Key.UID)}
 			asked[o] = append(asked[o], i)
 			params.EntityIds = append(params.EntityIds, o.entityID)
@@ -133,19 +142,27 @@ func (r holdRules) policyFor(entity string) protocol.EntityPolicy {
 // judge says what one discrepancy of the root's object means for the root.
 func (r holdRules) judge(root Root, s Standing) Verdict {
 	policy := r.policyFor(root.Key.Entity)
+	absent := s.Kind() == protocol.KindMissing && !s.Has(Moved)
+	cleared := Verdict{
+		InsertOnly: absent && policy.Conflict != protocol.SourceWins,
+		audited:    policy.Missing == protocol.MissingManual,
+	}
 	switch {
 	case s.Has(Resolved):
 		return Verdict{}
 	case s.Has(Moved) && root.Deleted:
 		return Verdict{Held: true, Reason: protocol.HoldMoved}
-	case !s.IsConflict() && s.Kind() != protocol.KindExtra:
-		return Verdict{InsertOnly: s.Kind() == protocol.KindMissing && !root.Deleted && policy.Conflict != protocol.SourceWins}
+	case absent && root.Deleted, !absent && !s.IsConflict() && s.Kind() != protocol.KindExtra:
+		return Verdict{}
+	case root.Dependency && !absent:
+		return cleared
 	}
-	switch ruling := s.Rule(policy, Guards{OverLimit: r.overLimit, Partial: r.partial[root.Key.Entity]}); {
+	ruling := s.Rule(policy, Guards{OverLimit: r.overLimit, Partial: r.partial[root.Key.Entity]})
+	switch {
 	case ruling.Status == protocol.DiscrepancyAccepted:
-		return Verdict{Held: true, Reason: protocol.HoldAccepted}
+		return Verdict{Held: true, Reason: protocol.HoldAccepted, Absent: absent}
 	case ruling.Action == protocol.ActionDecide:
-		return Verdict{Held: true, Reason: cmp.Or(ruling.Reason, protocol.HoldUndecided)}
+		return Verdict{Held: true, Reason: cmp.Or(ruling.Reason, protocol.HoldUndecided), Absent: absent}
 	}
-	return Verdict{}
+	return cleared
 }

@@ -107,12 +107,24 @@ func (s Standing) Rule(policy protocol.EntityPolicy, guards Guards) Ruling {
 		return s.ruleConflict(policy.Conflict)
 	case kind == protocol.KindExtra:
 		return s.ruleExtra(policy.Extra, guards)
-	case kind == protocol.KindMissing && s.Has(Lapsed) && !s.Has(Approved):
-		return waitsFor(protocol.GuardLapsed)
-	case kind == protocol.KindMissing, kind == protocol.KindRefBroken && !s.Has(OnSource):
+	case kind == protocol.KindMissing:
+		return s.ruleMissing(policy.Missing)
+	case kind == protocol.KindRefBroken && !s.Has(OnSource):
 		return openFor(protocol.ActionActualize)
 	}
 	return openFor(protocol.ActionNone)
+}
+
+func (s Standing) ruleMissing(policy protocol.MissingPolicy) Ruling {
+	switch {
+	case s.Has(Approved):
+		return openFor(protocol.ActionActualize)
+	case s.Has(Lapsed):
+		return waitsFor(protocol.GuardLapsed)
+	case policy == protocol.MissingManual:
+		return openFor(protocol.ActionDecide)
+	}
+	return openFor(protocol.ActionActualize)
 }
 
 func (s Standing) ruleConflict(policy protocol.ConflictPolicy) Ruling {

@@ -40,6 +40,7 @@ func flatten(s protocol.Settings) map[string]string {
 	for entity, policy := range s.Entities {
 		flat["conflict of "+entity] = string(policy.Conflict)
 		flat["extra of "+entity] = string(policy.Extra)
+		flat["missing of "+entity] = string(policy.Missing)
 	}
 	return flat
 }

@@ -90,7 +90,7 @@ func (l *lane) sendNext(ctx context.Context, query protocol.ExportQuery) ([]byte
 		objects, err := p.graph.Send(size, func(next []closure.Outgoing) ([]closure.Verdict, error) {
 			roots := make([]ledger.Root, len(next))
 			for i := range next {
-				roots[i] = ledger.Root{Key: next[i].Key, Deleted: next[i].Mode == protocol.ModeDelete}
+				roots[i] = ledger.Root{Key: next[i].Key, Deleted: next[i].Mode == protocol.ModeDelete, Dependency: !next[i].Root}
 			}
 			return p.judge(ctx, roots)
 		})

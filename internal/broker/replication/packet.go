@@ -61,7 +61,7 @@ func (p *packet) judge(ctx context.Context, roots []ledger.Root) ([]closure.Verd
 	}
 	verdicts := make([]closure.Verdict, len(found))
 	for i, verdict := range found {
-		verdicts[i] = closure.Verdict(verdict)
+		verdicts[i] = closure.Verdict{Held: verdict.Held, Reason: verdict.Reason, InsertOnly: verdict.InsertOnly, Absent: verdict.Absent}
 	}
 	return verdicts, nil
 }

@@ -45,7 +45,7 @@ object_about.superseded: A newer copy got there first.
 object_about.blocked: Something that it depends on could not be delivered.
 object_about.failed: It was not applied.
 reason.ref_broken: The target lacks what it refers to
-reason.conflict: The target's copy changed meanwhile
+reason.conflict: It clashes with what the target holds
 reason.error: The target refused it
 reason.overtaken: A newer copy overtook it, so it must be sent again
 graph.title: Closure graph
@@ -73,6 +73,8 @@ packet.was_stopped_by: here it was stopped by
 packet.mended:
   one: "{n} object that did not arrive with this packet has been applied by a later one."
   other: "{n} objects that did not arrive with this packet have been applied by later ones."
+hold.unaudited: "Held: inserts wait for an operator, and the target is not known to have it. An audit puts it in the queue."
+hold.parent_held: "Held: it refers to an object that is held."
 hold.moved: "Held: it has moved to another partition, so it is not deleted."
 hold.accepted: "Held: its discrepancy is accepted."
 hold.undecided: "Held: its discrepancy waits for a decision."

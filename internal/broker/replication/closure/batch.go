@@ -24,28 +24,21 @@ type Size struct {
 	Objects, Bytes int
 }
 
-// Send makes the next batch of a sealed graph that has none out. judge gives the verdicts on the roots that are
-// about to go, and those that it holds are dropped. The batch is empty only if nothing is left to send.
-func (g *Graph) Send(size Size, judge func(roots []Outgoing) ([]Verdict, error)) ([]Outgoing, error) {
+// Send makes the next batch of a sealed graph that has none out. judge returns the verdicts on the objects that are
+// about to go. Those that it holds are dropped, and so is whatever needs one of them that the target lacks.
+// The batch is empty only if nothing is left to send.
+func (g *Graph) Send(size Size, judge func(next []Outgoing) ([]Verdict, error)) ([]Outgoing, error) {
 	for g.counts[sent] == 0 && g.counts[queued] > 0 {
 		next := g.take(size)
-		roots := slices.DeleteFunc(slices.Clone(next), func(i int32) bool { return !g.nodes[i].has(isRoot) })
-		verdicts, err := judge(g.outgoing(roots))
+		verdicts, err := judge(g.outgoing(next))
 		if err != nil {
 			return nil, err
 		}
 		for _, i := range next {
 			g.move(i, sent)
 		}
-		for r, i := range roots {
-			g.nodes[i].flags &^= insertOnly
-			switch {
-			case verdicts[r].Held:
-				g.hold(i, verdicts[r].Reason)
-			case verdicts[r].InsertOnly:
-				g.nodes[i].flags |= insertOnly
-			}
-		}
+		g.obey(next, verdicts)
+		g.holdChildren()
 	}
 	return g.Out(), nil
 }

@@ -59,6 +59,7 @@ const (
 	behindRoot         // a newer copy was applied as a root while this one was out
 	behindInsert       // or as a dependency
 	confirmed          // of an assumed entity, but the target has said that it has it
+	presumed           // a dependency that may not be inserted, and is taken as present until the target says otherwise
 )
 
 // mark is the part of a node that changes as the packet moves.
@@ -77,6 +78,7 @@ type remark struct {
 	Message  string                 `json:"message,omitempty"`
 	Needs    []protocol.ObjectKey   `json:"needs,omitempty"`
 	Blocker  int32                  `json:"blocker,omitempty"`
+	Absent   bool                   `json:"absent,omitempty"` // of a held node: the target lacks it
 	Refusals []refusal              `json:"refusals,omitempty"`
 }
 

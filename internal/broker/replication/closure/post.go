@@ -17,11 +17,12 @@ type Copy struct {
 	Deleted bool
 }
 
-// Verdict is the link's word on a root.
+// Verdict is the link's word on an object.
 type Verdict struct {
 	Held       bool
 	Reason     string
 	InsertOnly bool
+	Absent     bool // it is held, and the target lacks it
 }
 
 // AddRoots takes roots, each with its verdict, and reports whether it kept any of the copies.
@@ -39,7 +40,7 @@ func (g *Graph) AddRoots(copies []Copy, verdicts []Verdict) (kept bool) {
 		g.setFlags(n, isRoot)
 		n.depth, n.remark = 0, nil
 		if verdict.Held {
-			g.hold(i, verdict.Reason)
+			g.hold(i, verdict)
 			continue
 		}
 		g.grown = append(g.grown, i)
@@ -60,10 +61,6 @@ func (g *Graph) NewRoot(copies []Copy) (protocol.ObjectKey, bool) {
 
 func (g *Graph) hasRoot(i int32, c *Copy) bool {
 	return g.nodes[i].has(isRoot) && g.nodes[i].digest == c.Digest
-}
-
-func (g *Graph) hold(i int32, reason string) {
-	g.move(i, held).explain(remark{Message: reason})
 }
 
 // Supply takes the source's answer, and reports whether it kept any of the copies.

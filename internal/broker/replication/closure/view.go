@@ -47,7 +47,7 @@ func (g *Graph) Status() protocol.PacketStatus {
 	return protocol.PacketDelivered
 }
 
-// Held lists the roots that were dropped.
+// Held lists the objects that were dropped.
 func (g *Graph) Held() []protocol.ObjectKey {
 	keys := make([]protocol.ObjectKey, 0, g.counts[held])
 	for i := range g.in(held, 0) {
@@ -134,7 +134,7 @@ func (g *Graph) Picture(packetID string) protocol.Graph {
 		node := protocol.GraphNode{
 			Entity: o.Entity, UID: o.UID, Depth: int(n.depth), State: o.State, Reason: o.Reason, Needs: o.Needs,
 			Deleted: n.deleted, Group: GroupName(packetID, n.knot, names[n.knot]),
-			Assumed: g.states[i] == present && g.isAssumed(i) && !n.has(confirmed),
+			Assumed: g.states[i] == present && (g.isAssumed(i) && !n.has(confirmed) || n.has(presumed)),
 		}
 		if o.Message != "" {
 			node.Message = new(o.Message)

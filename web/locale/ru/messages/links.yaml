@@ -4,19 +4,21 @@
 
 # Policies
 "%q is not a setting": "настройки {1} нет"
-"%q is neither conflict nor extra": "{1} — не conflict и не extra"
+"%q is not conflict, extra or missing": "{1} — не conflict, не extra и не missing"
+"missing must be %s or %s": "правило для недостающих должно быть {1} или {2}"
 "%s must be the name of a policy": "{1:message}: нужно название правила"
 "conflict must be %s, %s or %s": "правило для различий должно быть {1}, {2} или {3}"
 "extra must be %s, %s or %s": "правило для лишних должно быть {1}, {2} или {3}"
 "on_unavailable must be %s or %s": "правило для недоступных ссылок должно быть {1} или {2}"
 "max_auto_delete cannot be negative": "предел удалений не может быть отрицательным"
-"entities must map each entity to {\"conflict\", \"extra\"} or to null": "каждой сущности в entities нужно {\"conflict\", \"extra\"} или null"
+"entities must map each entity to {\"conflict\", \"extra\", \"missing\"} or to null": "каждой сущности в entities нужно {\"conflict\", \"extra\", \"missing\"} или null"
 "entities, %q: %v": "сущность {1}: {2:message}"
 a name in entities: сущность
 
 # Settings, as their fields are labelled
 conflict: Если копии различаются
 extra: Лишнее в приёмнике
+missing: Недостающее в приёмнике
 max_auto_delete: Предел автоудаления
 on_unavailable: Если объект по ссылке недоступен
 threshold: Порог
@@ -32,6 +34,7 @@ packet_timeout_seconds: Ожидание пакета, секунд
 "%s: %s → %s": "{1:message}: {2:message} → {3:message}"
 "conflict of %s: %s → %s": "Если копии различаются в {1}: {2:message} → {3:message}"
 "extra of %s: %s → %s": "Лишнее в {1}: {2:message} → {3:message}"
+"missing of %s: %s → %s": "Недостающее в {1}: {2:message} → {3:message}"
 "partitions: %d": "разделов: {1}"
 "prefix: %s": "путь начинается с {1}"
 "partition: %s": "раздел {1}"
@@ -39,6 +42,7 @@ packet_timeout_seconds: Ожидание пакета, секунд
 source_wins: прав источник
 target_wins: прав приёмник
 manual: спросить оператора
+insert: добавлять
 keep: оставлять
 delete: удалять
 block: задерживать зависимые
