@@ -9,6 +9,8 @@ import (
 
 	"sverka/internal/broker"
 	"sverka/internal/broker/auth"
+	"sverka/internal/broker/reconcile"
+	"sverka/internal/broker/replication"
 	"sverka/internal/protocol"
 )
 
@@ -49,12 +51,13 @@ func Mount(e *echo.Echo, services *broker.Services) {
 	private.GET("/decisions/confirm", onLink(h.confirmDecision), operator)
 	private.POST("/decisions/confirm", onLink(h.decide), operator)
 	private.GET("/packets", onLink(h.packets), linkReader)
-	private.GET("/packets/:id", h.onPacket(h.packet), linkReader)
-	private.POST("/packets/:id/cancel", h.onPacket(h.cancelPacket), operator)
+	private.GET("/packets/:id", h.onLinkOf(replication.PacketPrefix, h.packet), linkReader)
+	private.POST("/packets/:id/cancel", h.onLinkOf(replication.PacketPrefix, h.cancelPacket), operator)
 	private.GET("/policies", onLink(h.policies), linkReader)
 	private.POST("/policies", onLink(h.saveSettings), operator)
 	private.POST("/policies/entity", onLink(h.saveEntityPolicy), operator)
 	private.GET("/log", onLink(h.log), linkReader)
+	private.GET("/log/:id", h.onLinkOf(reconcile.DecisionPrefix, h.loggedDecision), linkReader)
 
 	datasetReader := needs(auth.DatasetReaders()...)
 	private.GET("/calendar", onDataset(h.calendar), datasetReader)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/labstack/echo/v4"
 
@@ -14,9 +15,8 @@ import (
 // queue is one tab of the decisions page: a filter with a name.
 type queue struct{ name, parameter string }
 
-var queues = []queue{{"decide", "action"}, {"repair", "action"}, {"delete", "action"}, {"accepted", "status"}}
+var queues = []queue{{"decide", "action"}, {"actualize", "action"}, {"repair", "action"}, {"delete", "action"}, {"accepted", "status"}}
 
-// decidableKinds has missing for the objects that have moved.
 var decidableKinds = []protocol.Kind{protocol.KindExtra, protocol.KindBodyMismatch, protocol.KindVersionMismatch, protocol.KindMissing}
 
 func (q queue) size(counts protocol.DiscrepancyCounts) int64 {
@@ -79,29 +79,48 @@ func (h console) firstOf(ctx context.Context, request protocol.DecisionRequest) 
 	return first, nil
 }
 
-// decide goes ahead only if the decision still does what the operator was shown.
+// decide goes ahead only on the very discrepancies that the operator was shown. A second click changes nothing more.
 func (h console) decide(c echo.Context, key protocol.LinkKey) error {
 	pending, err := h.preview(c, key)
 	if err != nil {
 		return err
 	}
-	var decided protocol.Decided
+	decided, err := h.decideAsShown(c, pending)
 	switch {
-	case c.FormValue("shown") != pending.fingerprint():
-		err = refuse(http.StatusConflict, "refused.moved_on")
-	case pending.preview.Deleted > 0 && c.FormValue("deleting") != digits(pending.preview.Deleted):
-		err = refuse(http.StatusUnprocessableEntity, "refused.type_count")
-	default:
-		pending.request.Comment = c.FormValue("comment")
-		if pending.request.Filter != nil {
-			pending.request.ExpectedCount = &pending.preview.Count
-		}
-		decided, err = h.Reconcile.Decide(contextOf(c), pending.request, who(c).Name)
-	}
-	if err != nil {
+	case err != nil:
 		return sendBack(c, err, here(contextOf(c)), func() error { return h.confirmDecision(c, key) })
+	case decided.TooLate.Count == 0:
+		return doneMany(c, pending.back, "done.decided", decided.Decided)
+	case decided.Decided == 0:
+		visitOf(contextOf(c)).refusal = &refusal{status: http.StatusConflict, message: "refused.too_late"}
 	}
-	return doneMany(c, pending.back, "done.decided", decided.Decided)
+	return render(c, tooLatePage(pending, decided))
+}
+
+func (h console) decideAsShown(c echo.Context, pending confirmation) (protocol.Decided, error) {
+	request := pending.request
+	request.Comment = c.FormValue("comment")
+	request.ExpectedVersion = cmp.Or(c.FormValue("shown"), "nothing")
+	request.SkipTooLate = true
+	asShown := request.ExpectedVersion == pending.preview.Version
+	if asShown {
+		if err := checkTypedCount(c, pending.preview.Writes); err != nil {
+			return protocol.Decided{}, err
+		}
+	}
+	decided, err := h.Reconcile.Decide(contextOf(c), request, who(c).Actor(), c.FormValue("once"))
+	if protocol.StatusOf(err) == http.StatusConflict && !asShown {
+		err = refuse(http.StatusConflict, "refused.moved_on")
+	}
+	return decided, err
+}
+
+// checkTypedCount wants the number of rows to be deleted typed into the form.
+func checkTypedCount(c echo.Context, writes protocol.Writes) error {
+	if writes.Deleted > 0 && c.FormValue("deleting") != digits(writes.Deleted) {
+		return refuse(http.StatusUnprocessableEntity, "refused.type_count")
+	}
+	return nil
 }
 
 func (h console) preview(c echo.Context, key protocol.LinkKey) (pending confirmation, err error) {
@@ -127,6 +146,43 @@ func (h console) preview(c echo.Context, key protocol.LinkKey) (pending confirma
 	return pending, err
 }
 
-func (p confirmation) fingerprint() string {
-	return digits(p.preview.Count) + "/" + digits(p.preview.Overwritten) + "/" + digits(p.preview.Deleted)
+// label names the decision by its effect.
+func (p confirmation) label(ctx context.Context) string {
+	if p.request.Decision == protocol.Approve {
+		return approvalLabel(ctx, p.preview.Writes)
+	}
+	return word(ctx, "decision", p.request.Decision)
+}
+
+// approvalLabel names what an approval would do, such as "Overwrite / Delete".
+func approvalLabel(ctx context.Context, writes protocol.Writes) string {
+	var verbs []string
+	if writes.Inserted > 0 {
+		verbs = append(verbs, t(ctx, "action.actualize"))
+	}
+	if writes.Overwritten > 0 {
+		verbs = append(verbs, t(ctx, "action.repair"))
+	}
+	if writes.Deleted > 0 {
+		verbs = append(verbs, t(ctx, "action.delete"))
+	}
+	return cmp.Or(strings.Join(verbs, " / "), t(ctx, "decision.approve"))
+}
+
+// approvedWrites counts what approving these discrepancies would do.
+func approvedWrites(discrepancies ...protocol.Discrepancy) protocol.Writes {
+	var writes protocol.Writes
+	for _, d := range discrepancies {
+		switch {
+		case d.Details.MovedFrom != "" || d.Details.MovedTo != "":
+			writes.Overwritten++
+		case d.Kind == protocol.KindMissing:
+			writes.Inserted++
+		case d.Kind == protocol.KindExtra:
+			writes.Deleted++
+		case decidable(d):
+			writes.Overwritten++
+		}
+	}
+	return writes
 }

@@ -68,7 +68,7 @@ func (h console) listDiscrepancies(c echo.Context, key protocol.LinkKey, query u
 	if chosen := query.Get("column"); chosen != "" && !slices.Contains(list.columns, chosen) {
 		list.columns = append(list.columns, chosen)
 	}
-	list.page, err = h.Reconcile.Discrepancies(ctx, protocol.DiscrepancyQuery{LinkKey: key, Paging: paging(c), DiscrepancyFilter: filterIn(query)})
+	list.page, err = h.Reconcile.Discrepancies(ctx, protocol.DiscrepancyQuery{LinkKey: key, Paging: paging(c), DiscrepancyFilter: filterIn(query), Include: "refused"})
 	return list, err
 }
 

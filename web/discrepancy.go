@@ -3,6 +3,7 @@ package web
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/labstack/echo/v4"
@@ -48,6 +49,5 @@ func fieldName(pointer string) string { return fromPointer.Replace(strings.TrimP
 
 // decidable says whether an operator's word could change what happens to d.
 func decidable(d protocol.Discrepancy) bool {
-	conflict := d.Kind == protocol.KindVersionMismatch || d.Kind == protocol.KindBodyMismatch || d.Details.MovedFrom != ""
-	return d.Status != protocol.DiscrepancyResolved && (conflict || d.Kind == protocol.KindExtra)
+	return d.Status != protocol.DiscrepancyResolved && slices.Contains(decidableKinds, d.Kind)
 }

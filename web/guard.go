@@ -14,7 +14,6 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"sverka/internal/broker/admission"
-	"sverka/internal/broker/replication"
 	"sverka/internal/protocol"
 )
 
@@ -177,9 +176,10 @@ func (h console) linksOfDiscrepancies(c echo.Context, ids ...string) ([]protocol
 	return keys, err
 }
 
-func (h console) onPacket(next linkHandler) echo.HandlerFunc {
+// onLinkOf gives the handler the link of the id in the path, which begins with prefix.
+func (h console) onLinkOf(prefix string, next linkHandler) echo.HandlerFunc {
 	return func(c echo.Context) error {
-		key, err := h.Links.KeyOf(contextOf(c), replication.PacketPrefix, c.Param("id"))
+		key, err := h.Links.KeyOf(contextOf(c), prefix, c.Param("id"))
 		if err != nil {
 			return err
 		}

@@ -6,18 +6,36 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/labstack/echo/v4"
+
 	"sverka/internal/broker/links"
 	"sverka/internal/protocol"
 	"sverka/web/locale"
 )
 
+func (h console) log(c echo.Context, key protocol.LinkKey) error {
+	page, err := h.Links.Log(contextOf(c), key, paging(c))
+	if err != nil {
+		return err
+	}
+	return render(c, logPage(key, page))
+}
+
+func (h console) loggedDecision(c echo.Context, key protocol.LinkKey) error {
+	page, err := h.Reconcile.DecidedBy(contextOf(c), c.Param("id"), paging(c))
+	if err != nil {
+		return err
+	}
+	return render(c, loggedDecisionPage(key, page))
+}
+
 // logDetail translates an entry's line, which is stored in English, piece by piece. Names and comments stay as they are.
 func logDetail(l *locale.Locale, entry protocol.LinkLogEntry) string {
 	switch {
-	case l.Code == "en":
-		return entry.Detail
 	case entry.Action == links.ActionDecision:
 		return decisionDetail(l, entry.Detail)
+	case l.Code == "en":
+		return entry.Detail
 	}
 	pieces := strings.Split(entry.Detail, "; ")
 	for i, piece := range pieces {

@@ -29,7 +29,7 @@ func (h console) packets(c echo.Context, key protocol.LinkKey) error {
 
 func (h console) cancelPacket(c echo.Context, key protocol.LinkKey) error {
 	page := packetAt(c.Param("id"))
-	if _, err := h.Replication.Cancel(contextOf(c), c.Param("id"), who(c).Name); err != nil {
+	if _, err := h.Replication.Cancel(contextOf(c), c.Param("id"), who(c).Actor()); err != nil {
 		return sendBack(c, err, page, func() error { return h.packet(c, key) })
 	}
 	return done(c, page, "done.cancelled")

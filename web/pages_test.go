@@ -113,7 +113,11 @@ func TestDecisionDoesOnlyWhatWasShown(t *testing.T) {
 	require.Equal(t, http.StatusConflict, overtaken.status)
 	require.Len(t, s.list("action=decide"), 6)
 
-	require.Equal(t, http.StatusSeeOther, admin.post(confirm, "shown", fieldIn(t, overtaken.body, "shown"), "deleting", "3").status)
+	for range 2 { // a double click
+		sent := admin.post(confirm, "shown", fieldIn(t, overtaken.body, "shown"), "once", fieldIn(t, overtaken.body, "once"), "deleting", "3")
+		require.Equal(t, http.StatusSeeOther, sent.status)
+		require.Contains(t, textOf(admin.page(sent.header.Get("Location"))), "The decision on 6 discrepancies is recorded.")
+	}
 	require.Empty(t, s.list("action=decide"))
 	require.Len(t, s.list("action=delete"), 3)
 }
@@ -155,13 +159,26 @@ func TestFormsChangeWhatTheyName(t *testing.T) {
 	refused := admin.post("/policies?"+link, "threshold", "7")
 	require.Equal(t, http.StatusUnprocessableEntity, refused.status)
 	require.Equal(t, "7", fieldIn(t, refused.body, "threshold"))
-	good("/policies?"+link, "threshold", "0.5", "extra", "keep")
-	require.Contains(t, admin.post("/policies?"+link, "extra", "delete").text(), "Tick the box to allow deleting")
-	good("/policies/entity?"+link, "entity", "orders", "entity_extra", "delete", "sure", "yes")
-	good("/policies/entity?entity=products&" + link)
+	good("/policies?"+link, "threshold", "0.5")
+	// confirmed returns the text of the confirmation.
+	confirmed := func(path string, fields ...string) string {
+		t.Helper()
+		asked := admin.post(path, fields...)
+		require.Equal(t, http.StatusOK, asked.status, asked.text())
+		good(path, append(fields, "shown", fieldIn(t, asked.body, "shown"))...)
+		return asked.text()
+	}
+	require.Contains(t, confirmed("/policies?"+link, "extra", "keep"), "overwrite or delete no row")
+	const override = "/policies/entity?" + link
+	require.Contains(t, confirmed(override, "entity", "customers", "entity_conflict", "source_wins"), "2 rows will be overwritten")
+	confirmed(override, "entity", "customers", "entity_conflict", "", "entity_missing", "manual")
+	require.Contains(t, confirmed(override, "entity", "products", "remove", "yes"), "conflict of products: source_wins → —")
+	require.Contains(t, admin.post(override, "entity", "Orders", "entity_extra", "keep").text(), `did you mean "orders"?`)
+	require.Contains(t, admin.post(override, "entity", "later", "entity_extra", "keep").text(), "protects nothing yet")
+	require.Regexp(t, `value="source_wins" selected`, strings.SplitN(admin.page("/policies?entity=customers&"+link), "entity_conflict", 2)[1])
 	settings := brokertest.Call[protocol.LinkInfo](t, s.Server, "GET", "/links/shop-erp/warehouse", nil)
 	require.Equal(t, []any{0.5, protocol.ExtraKeep, protocol.ConflictManual}, []any{settings.Threshold, settings.Extra, settings.Conflict})
-	require.Equal(t, map[string]protocol.EntityPolicy{"orders": {Extra: protocol.ExtraDelete}}, settings.Entities)
+	require.Equal(t, map[string]protocol.EntityPolicy{"customers": {Conflict: protocol.SourceWins, Missing: protocol.MissingManual}}, settings.Entities)
 
 	require.Contains(t, good("/partitions/audit?prefix=orders/store_002/&"+link), "report 40 partitions again")
 	good("/packets/" + s.large + "/cancel")

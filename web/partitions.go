@@ -60,7 +60,7 @@ func (h console) partitionTree(c echo.Context, key protocol.LinkKey) error {
 
 func (h console) auditAgain(c echo.Context, key protocol.LinkKey) error {
 	request := protocol.AuditRequest{Scope: scopeIn(c, key), PartitionID: c.QueryParam("partition_id"), Entity: c.QueryParam("entity")}
-	requested, err := h.Reconcile.RequestAudit(contextOf(c), request, who(c).Name)
+	requested, err := h.Reconcile.RequestAudit(contextOf(c), request, who(c).Actor())
 	if err != nil {
 		return err
 	}

@@ -1,8 +1,9 @@
 package web
 
 import (
-	"cmp"
 	"net/http"
+	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -33,6 +34,7 @@ func boundsOf(s protocol.Settings) []setting {
 var (
 	conflictPolicies = []protocol.ConflictPolicy{protocol.SourceWins, protocol.TargetWins, protocol.ConflictManual}
 	extraPolicies    = []protocol.ExtraPolicy{protocol.ExtraManual, protocol.ExtraKeep, protocol.ExtraDelete}
+	missingPolicies  = []protocol.MissingPolicy{protocol.MissingInsert, protocol.MissingManual}
 )
 
 func (h console) policies(c echo.Context, key protocol.LinkKey) error {
@@ -47,11 +49,18 @@ func (h console) policies(c echo.Context, key protocol.LinkKey) error {
 	return render(c, policiesPage(link, entities))
 }
 
-// saveSettings patches with the form's own fields, so that one form never undoes a change made through another.
+// Fields of the forms that are no setting. version is that of the settings as the form showed them, and shown that of
+// the preview on its confirmation.
+var policyFormFields = []string{formTokenField, backField, "version", "shown", "deleting"}
+
+// followLink is the choice that takes one policy of an entity away. A blank one leaves it as it is.
+const followLink = "link"
+
+// saveSettings patches with the form's own fields.
 func (h console) saveSettings(c echo.Context, key protocol.LinkKey) error {
 	patch := protocol.SettingsPatch{}
 	for name := range c.Request().PostForm {
-		if name != formTokenField && name != backField && name != "sure" {
+		if !slices.Contains(policyFormFields, name) {
 			patch[name] = settingJSON(c.Request().PostForm.Get(name))
 		}
 	}
@@ -59,28 +68,87 @@ func (h console) saveSettings(c echo.Context, key protocol.LinkKey) error {
 }
 
 func (h console) saveEntityPolicy(c echo.Context, key protocol.LinkKey) error {
-	entities, err := json.Marshal(map[string]protocol.SettingsPatch{c.FormValue("entity"): {
-		"conflict": settingJSON(c.FormValue("entity_conflict")),
-		"extra":    settingJSON(c.FormValue("entity_extra")),
-	}}, jsontext.AllowInvalidUTF8(true))
+	fields := protocol.SettingsPatch{}
+	for _, name := range []string{"conflict", "extra", "missing"} {
+		chosen := c.FormValue("entity_" + name)
+		if chosen == followLink || c.FormValue("remove") != "" {
+			fields[name] = jsontext.Value("null")
+		} else if chosen != "" {
+			fields[name] = settingJSON(chosen)
+		}
+	}
+	entities, err := json.Marshal(map[string]protocol.SettingsPatch{c.FormValue("entity"): fields}, jsontext.AllowInvalidUTF8(true))
 	if err != nil {
 		return err
 	}
 	return h.patchSettings(c, key, protocol.SettingsPatch{"entities": entities})
 }
 
+// policyChange is a form of the Policies page that waits for its confirmation.
+type policyChange struct {
+	key     protocol.LinkKey
+	preview protocol.SettingsPreview
+	action  address
+	form    url.Values
+}
+
+// patchSettings saves a change of bounds at once, and a change of policy once its preview has been confirmed.
 func (h console) patchSettings(c echo.Context, key protocol.LinkKey, patch protocol.SettingsPatch) error {
-	page := linkAt("/policies", key)
-	var err error
-	if deletes := cmp.Or(c.FormValue("extra"), c.FormValue("entity_extra")) == string(protocol.ExtraDelete); deletes && c.FormValue("sure") == "" {
-		err = refuse(http.StatusUnprocessableEntity, "refused.not_sure")
-	} else {
-		_, err = h.Links.Patch(contextOf(c), who(c).Name, key, patch)
-	}
+	ctx := contextOf(c)
+	expectVersion(patch, c.FormValue("version"))
+	preview, err := h.Links.Preview(ctx, key, patch)
 	if err != nil {
-		return sendBack(c, err, page, func() error { return h.policies(c, key) })
+		return h.refuseSettings(c, key, err)
+	}
+
+	page := linkAt("/policies", key)
+	if preview.Change != "" && !onlyBounds(patch) {
+		change := policyChange{key: key, preview: preview, action: here(ctx), form: c.Request().PostForm}
+		switch shown := c.FormValue("shown"); shown {
+		case "":
+			visitOf(ctx).url = page.url()
+			return render(c, policyChangePage(change))
+		case preview.Version:
+			err = checkTypedCount(c, preview.Writes)
+		default:
+			err = refuse(http.StatusConflict, "refused.moved_on")
+		}
+		if err != nil {
+			return sendBack(c, err, page, func() error { return render(c, policyChangePage(change)) })
+		}
+	}
+	expectVersion(patch, preview.Version)
+	if _, err := h.Links.Patch(ctx, who(c).Actor(), key, patch); err != nil {
+		return h.refuseSettings(c, key, err)
 	}
 	return done(c, page, "done.saved")
+}
+
+func expectVersion(patch protocol.SettingsPatch, version string) {
+	delete(patch, protocol.ExpectedVersionField)
+	if version != "" {
+		patch[protocol.ExpectedVersionField], _ = json.Marshal(version, jsontext.AllowInvalidUTF8(true)) // a string always encodes
+	}
+}
+
+func onlyBounds(patch protocol.SettingsPatch) bool {
+	policies := []string{"conflict", "extra", "missing", "entities", "max_auto_delete"}
+	return !slices.ContainsFunc(policies, func(name string) bool { return patch[name] != nil })
+}
+
+// refuseSettings shows an out-of-date form with the present values: with those that were sent, one more click would undo
+// a colleague's change.
+func (h console) refuseSettings(c echo.Context, key protocol.LinkKey, err error) error {
+	stale := protocol.StatusOf(err) == http.StatusConflict
+	if stale {
+		err = refuse(http.StatusConflict, "refused.stale_policies")
+	}
+	return sendBack(c, err, linkAt("/policies", key), func() error {
+		if stale {
+			visitOf(contextOf(c)).form = nil
+		}
+		return h.policies(c, key)
+	})
 }
 
 // settingJSON reads a field as a number if it is one, as null if it is blank, and else as a string.
@@ -94,12 +162,4 @@ func settingJSON(field string) jsontext.Value {
 	}
 	text, _ := json.Marshal(field, jsontext.AllowInvalidUTF8(true)) // a string always encodes
 	return text
-}
-
-func (h console) log(c echo.Context, key protocol.LinkKey) error {
-	page, err := h.Links.Log(contextOf(c), key, paging(c))
-	if err != nil {
-		return err
-	}
-	return render(c, logPage(key, page))
 }

@@ -38,7 +38,7 @@ func New(pool *pgxpool.Pool, adminToken string) *Services {
 	s.LimitMemory(admission.DefaultMemory)
 	s.Auth = auth.New(pool, adminToken)
 	s.Reconcile = reconcile.New(pool, s.signals)
-	s.Links = links.New(pool, s.Reconcile.ApplySettings)
+	s.Links = links.New(pool, s.Reconcile)
 	s.Replication = replication.New(pool, s.signals)
 	s.Completeness = completeness.New(pool)
 	s.Runs = runs.New(pool)

@@ -40,7 +40,7 @@ func (s *Services) Tables(ctx context.Context, key protocol.LinkKey, search stri
 }
 
 // ForgetTable drops a table from the link's lists and totals, and resolves its discrepancies. It comes back if a run compares it again.
-func (s *Services) ForgetTable(ctx context.Context, key protocol.LinkKey, entity, by string) (protocol.Forgotten, error) {
+func (s *Services) ForgetTable(ctx context.Context, key protocol.LinkKey, entity string, by protocol.Actor) (protocol.Forgotten, error) {
 	forgotten, err := s.Reconcile.ForgetEntity(ctx, key, entity, by)
 	if err != nil {
 		return forgotten, err

@@ -93,6 +93,8 @@ type Discrepancy struct {
 
 	Columns []string `json:"columns,omitempty" doc:"The columns in which the two copies differ, if the target said."`
 
+	Refused *LastDelivery `json:"refused,omitzero" doc:"The write is due, but its last delivery did not arrive. In lists, only with include=refused."`
+
 	// Diff is nil until both bodies have come, and in lists that do not ask for it.
 	Diff []FieldDiff `json:"diff,omitzero"`
 }
@@ -168,7 +170,7 @@ type DiscrepancyQuery struct {
 	LinkKey
 	Paging
 	DiscrepancyFilter
-	Include string `query:"include" enum:"diff"`
+	Include string `query:"include" enum:"diff,refused"`
 }
 
 // ChangeQuery asks for the discrepancies that changed after a cursor.
@@ -180,44 +182,4 @@ type ChangeQuery struct {
 // BodyRequest asks both sides for their copies of some discrepancies' objects.
 type BodyRequest struct {
 	IDs []string `json:"ids" maxItems:"10000"`
-}
-
-// DecisionValue is an operator's word on a discrepancy.
-type DecisionValue string
-
-// The decisions.
-const (
-	Approve DecisionValue = "approve"
-	Accept  DecisionValue = "accept"
-	Reset   DecisionValue = "reset"
-)
-
-// Decision is the operator's word that is in force.
-type Decision struct {
-	Value   DecisionValue `json:"value" enum:"approve,accept"`
-	By      string        `json:"by"`
-	At      time.Time     `json:"at"`
-	Comment *string       `json:"comment"`
-}
-
-// DecisionRequest names discrepancies by their ids, or by a link, a filter and the number that should match.
-type DecisionRequest struct {
-	IDs []string `json:"ids,omitzero" maxItems:"10000"`
-	LinkKey
-	Filter        *DiscrepancyFilter `json:"filter,omitzero"`
-	ExpectedCount *int64             `json:"expected_count,omitempty" minimum:"0"`
-	Decision      DecisionValue      `json:"decision" enum:"approve,accept,reset"`
-	Comment       string             `json:"comment,omitempty"`
-}
-
-// Decided counts the discrepancies that a decision named.
-type Decided struct {
-	Decided int64 `json:"decided"`
-}
-
-// DecisionPreview says what a decision would set in motion.
-type DecisionPreview struct {
-	Count       int64 `json:"count" doc:"The expected_count to send."`
-	Overwritten int64 `json:"overwritten"`
-	Deleted     int64 `json:"deleted"`
 }

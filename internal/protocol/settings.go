@@ -48,6 +48,18 @@ const (
 // SettingsPatch names the settings to change. A null setting is absent, as anywhere; within entities, null removes an override.
 type SettingsPatch map[string]jsontext.Value
 
+// ExpectedVersionField is the one name in a SettingsPatch that is no setting. See LinkInfo.Version.
+const ExpectedVersionField = "expected_version"
+
+// ExpectedVersion returns the version that the patch was made against, or "" if it names none.
+func (p SettingsPatch) ExpectedVersion() (string, error) {
+	var version string
+	if value := p[ExpectedVersionField]; !isJSONNull(value) && (json.Unmarshal(value, &version) != nil || version == "") {
+		return "", Invalid("expected_version must be the version of the settings, or of a preview")
+	}
+	return version, nil
+}
+
 // maxSeconds is a hundred years: far inside what a time.Duration and a PostgreSQL timestamp can hold.
 const maxSeconds = 100 * 365 * 24 * 3600
 
@@ -72,6 +84,7 @@ func (s Settings) Merge(patch SettingsPatch) (Settings, error) {
 	for _, name := range slices.Sorted(maps.Keys(patch)) {
 		var err error
 		switch value := patch[name]; name {
+		case ExpectedVersionField:
 		case "conflict":
 			err = mergeChoice(&s.Conflict, name, value)
 		case "extra":

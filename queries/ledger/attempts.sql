@@ -11,6 +11,7 @@ ORDER BY id DESC LIMIT 1;
 -- name: ListAttemptsSince :many
 SELECT id, packet_id, state, reason, message, uids, made_at FROM attempts
 WHERE link_id = @link_id AND entity = @entity AND id < @before AND made_at >= @since
+    AND (@states::text[] IS NULL OR state = ANY (@states::text[]))
 ORDER BY id DESC LIMIT @page_size;
 
 -- name: PruneAttempts :exec

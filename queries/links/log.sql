@@ -1,8 +1,9 @@
 -- name: InsertLogEntry :exec
-INSERT INTO link_log (link_id, actor, action, detail) VALUES (@link_id, @actor, @action, @detail);
+INSERT INTO link_log (link_id, actor, actor_kind, action, detail, decision_id)
+VALUES (@link_id, @actor, @actor_kind, @action, @detail, @decision_id);
 
 -- name: ListLog :many
-SELECT id, at, actor, action, detail FROM link_log
+SELECT id, at, actor, actor_kind, action, detail, decision_id FROM link_log
 WHERE link_id = @link_id AND id < @before
 ORDER BY id DESC
 LIMIT @page_size;

@@ -71,7 +71,7 @@ WHERE d.link_id = @link_id AND d.entity_id = g.entity_id AND d.standing = g.stan
 -- The arrays of the two other ways are empty. in_groups holds entity_id << 16 | standing.
 -- name: MatchDiscrepancies :many
 WITH matching AS NOT MATERIALIZED (
-    SELECT x.partition_id, x.id, x.entity_id, x.standing, x.uid, x.changed_columns FROM discrepancies x
+    SELECT x.partition_id, x.id, x.entity_id, x.standing, x.uid, x.changed_at, x.changed_columns FROM discrepancies x
     WHERE x.link_id = @link_id AND x.id > @after::bigint AND x.id <= @until::bigint AND @run_id::text IN ('', x.run_id)
         AND hashint8(x.id) <= @last_rank::integer
         AND (@any_column::text[] IS NULL OR string_to_array(x.changed_columns, ',') && @any_column::text[])
@@ -83,7 +83,7 @@ WITH matching AS NOT MATERIALIZED (
                 AND (@name_search::text = '' OR p.name ~ @name_search::text)
             FROM partitions p WHERE p.link_id = x.link_id AND p.id >= x.partition_id ORDER BY p.id LIMIT 1))
 )
-SELECT found.partition_id, found.id, found.entity_id, found.standing, found.uid, found.changed_columns,
+SELECT found.partition_id, found.id, found.entity_id, found.standing, found.uid, found.changed_at, found.changed_columns,
     hashint8(found.id)::integer AS rank
 FROM (
     SELECT a.* FROM (SELECT unnest(@by_groups::bigint[]) AS g) k, LATERAL (

@@ -186,3 +186,26 @@ func TestADryRunCountsWhatTheBrokerWouldLetThrough(t *testing.T) {
 	require.Len(t, p.Outcomes.List(), 2)
 	require.Equal(t, protocol.GuardMaxAutoDelete, p.Outcomes.List()[0].Message)
 }
+
+func TestAHeldParentHoldsItsDescendantsInADryRunToo(t *testing.T) {
+	t.Parallel()
+	source := enginetest.SQLite.New(t, shop+`INSERT INTO city VALUES (2, 'Riga'); INSERT INTO person VALUES (5, 2, NULL), (4, 1, 5), (3, 1, 4), (2, 1, 1)`)
+	p := planOf(t, source, enginetest.SQLite.New(t, shop), audit.Request{}, protocol.Policy{})
+	link := p.Audit.Source.Link
+	require.NoError(t, link.Configure(t.Context(), protocol.SettingsPatch{"entities": []byte(`{"city": {"missing": "manual"}}`)}))
+
+	counter := &plan.Counter{Link: link, Outcomes: p.Outcomes}
+	require.NoError(t, p.Walk(t.Context(), counter))
+	require.Len(t, counter.Tables, 1)
+	require.Equal(t, plan.Counts{Inserted: 1}, counter.Tables["person"].Counts)
+	require.Len(t, p.Outcomes.List(), 3)
+	require.Equal(t, protocol.HoldParent, p.Outcomes.List()[0].Message)
+}
+
+func TestATableWhoseInsertsWaitIsListedAndNotFilled(t *testing.T) {
+	t.Parallel()
+	empty := enginetest.SQLite.New(t, shop+`DELETE FROM person; DELETE FROM city`)
+	p := planOf(t, enginetest.SQLite.New(t, shop), empty, audit.Request{Fill: true}, protocol.Policy{Missing: protocol.MissingManual})
+	require.Empty(t, p.Audit.ToFill)
+	require.EqualValues(t, 1, p.Audit.Totals["city"].Open[protocol.KindMissing])
+}

@@ -2,11 +2,19 @@ package api
 
 import (
 	"sverka/internal/broker"
+	"sverka/internal/broker/reconcile"
 	"sverka/internal/protocol"
 )
 
 func discrepancyRoutes(s *broker.Services) []route {
 	const exampleDecision = `{"ids": ["disc-1-7-1042"], "decision": "approve", "comment": "Left over from a test"}`
+	type idempotent struct {
+		Key string `header:"Idempotency-Key" doc:"Makes a repeat of the call get the first answer, and change nothing."`
+	}
+	type decisionPage struct {
+		idParam
+		protocol.Paging
+	}
 	return []route{
 		newRoute("GET /reconcile/discrepancies", "List discrepancies, oldest first", linkReaders,
 			func(c call, q protocol.DiscrepancyQuery, _ none) (protocol.Page[protocol.Discrepancy], error) {
@@ -40,20 +48,32 @@ func discrepancyRoutes(s *broker.Services) []route {
 			}).withExample(`{"ids": ["disc-1-7-1042"]}`),
 
 		newRoute("POST /reconcile/decisions", "Approve, accept or reset discrepancies, all or none", operators,
-			func(c call, _ none, r protocol.DecisionRequest) (protocol.Decided, error) {
+			func(c call, p idempotent, r protocol.DecisionRequest) (protocol.Decided, error) {
 				if err := c.requireDiscrepancies(r.IDs...); err != nil {
 					return protocol.Decided{}, err
 				}
-				return s.Reconcile.Decide(c, r, c.Name)
+				return s.Reconcile.Decide(c, r, c.Actor(), p.Key)
 			}).withExample(exampleDecision),
 
-		newRoute("POST /reconcile/decisions/preview", "Say what a decision would overwrite and delete", linkReaders,
+		newRoute("POST /reconcile/decisions/preview", "Say what a decision would insert, overwrite and delete", linkReaders,
 			func(c call, _ none, r protocol.DecisionRequest) (protocol.DecisionPreview, error) {
 				if err := c.requireDiscrepancies(r.IDs...); err != nil {
 					return protocol.DecisionPreview{}, err
 				}
 				return s.Reconcile.Preview(c, r)
 			}).withExample(exampleDecision),
+
+		newRoute("GET /reconcile/decisions/{id}/discrepancies", "List the discrepancies of a decision in the link's log", linkReaders,
+			func(c call, p decisionPage, _ none) (protocol.Page[protocol.Discrepancy], error) {
+				key, err := s.Links.KeyOf(c, reconcile.DecisionPrefix, p.ID)
+				if err == nil {
+					err = c.RequireLink(key)
+				}
+				if err != nil {
+					return protocol.Page[protocol.Discrepancy]{}, err
+				}
+				return s.Reconcile.DecidedBy(c, p.ID, p.Paging)
+			}),
 	}
 }
 

@@ -34,7 +34,7 @@ func linkRoutes(s *broker.Services) []route {
 
 		newRoute("PATCH /links/{source_id}/{target_id}", "Merge into a link's settings", operators,
 			func(c call, key protocol.LinkKey, patch protocol.SettingsPatch) (protocol.LinkInfo, error) {
-				return s.Links.Patch(c, c.Name, key, patch)
+				return s.Links.Patch(c, c.Actor(), key, patch)
 			}).withExample(`{"conflict": "manual", "entities": {"Catalog_Address": {"extra": "keep"}}}`),
 
 		newRoute("DELETE /links/{source_id}/{target_id}", "Delete a link with all that the broker keeps of it", admins,
@@ -64,8 +64,13 @@ func linkRoutes(s *broker.Services) []route {
 
 		newRoute("DELETE /links/{source_id}/{target_id}/tables/{entity}", "Forget a table that was dropped or excluded", operators,
 			func(c call, p tablePath, _ none) (protocol.Forgotten, error) {
-				return s.ForgetTable(c, p.LinkKey, p.Entity, c.Name)
+				return s.ForgetTable(c, p.LinkKey, p.Entity, c.Actor())
 			}),
+
+		newRoute("POST /links/{source_id}/{target_id}/preview", "Say how many rows a change of settings would insert, overwrite and delete", linkReaders,
+			func(c call, key protocol.LinkKey, patch protocol.SettingsPatch) (protocol.SettingsPreview, error) {
+				return s.Links.Preview(c, key, patch)
+			}).withExample(`{"extra": "delete"}`),
 
 		newRoute("GET /links/{source_id}/{target_id}/log", "List who changed what on a link, newest first", linkReaders,
 			func(c call, q logQuery, _ none) (protocol.Page[protocol.LinkLogEntry], error) {

@@ -34,7 +34,7 @@ func reportRoutes(s *broker.Services) []route {
 
 		newRoute("DELETE /reconcile/partitions", "Forget the retired partitions under a prefix", operators,
 			func(c call, scope protocol.Scope, _ none) (protocol.Forgotten, error) {
-				return s.Reconcile.Forget(c, scope, c.Name)
+				return s.Reconcile.Forget(c, scope, c.Actor())
 			}),
 
 		newRoute("GET /reconcile/tree", "List the next level of partition ids, with their states", linkReaders,
@@ -114,7 +114,7 @@ func taskRoutes(s *broker.Services) []route {
 
 		newRoute("POST /reconcile/tasks", "Request a fresh audit", operators,
 			func(c call, _ none, r protocol.AuditRequest) (protocol.Requested, error) {
-				return s.Reconcile.RequestAudit(c, r, c.Name)
+				return s.Reconcile.RequestAudit(c, r, c.Actor())
 			}),
 
 		newRoute("POST /reconcile/tasks/{id}/items", "Give a list, or the next chunk of it", sides,

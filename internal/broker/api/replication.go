@@ -56,7 +56,7 @@ func packetRoutes(s *broker.Services) []route {
 				if err := c.requirePacket(p.ID); err != nil {
 					return protocol.Packet{}, err
 				}
-				return s.Replication.Cancel(c, p.ID, c.Name)
+				return s.Replication.Cancel(c, p.ID, c.Actor())
 			}),
 
 		newRoute("GET /packet/{id}/graph", "Draw a packet's closure", linkReaders,

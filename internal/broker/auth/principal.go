@@ -15,6 +15,14 @@ type Principal struct {
 	IsUser bool
 }
 
+// Actor returns p as a link's log names it.
+func (p Principal) Actor() protocol.Actor {
+	if p.IsUser {
+		return protocol.Actor{Name: p.Name, Kind: protocol.ActorUser}
+	}
+	return protocol.Actor{Name: p.Name, Kind: protocol.ActorToken}
+}
+
 // LinkReaders are the roles that may read links.
 func LinkReaders() []protocol.Role {
 	return []protocol.Role{protocol.RoleViewer, protocol.RoleSource, protocol.RoleTarget, protocol.RoleOperator}

@@ -66,7 +66,8 @@ func LastDelivery(ctx context.Context, tx pgx.Tx, linkID int64, key protocol.Obj
 }
 
 // LastDeliveries is LastDelivery for many objects of one entity. It reads back no further than since.
-func LastDeliveries(ctx context.Context, tx pgx.Tx, linkID int64, entity string, uids []protocol.Text, since time.Time) (map[protocol.Text]*protocol.LastDelivery, error) {
+// Given states, it sees only the attempts that ended in one of them.
+func LastDeliveries(ctx context.Context, tx pgx.Tx, linkID int64, entity string, uids []protocol.Text, since time.Time, states ...protocol.ObjectState) (map[protocol.Text]*protocol.LastDelivery, error) {
 	const pageSize = 50 // a row may hold a whole batch
 	wanted := make(map[string]bool, len(uids))
 	for _, uid := range uids {
@@ -74,6 +75,9 @@ func LastDeliveries(ctx context.Context, tx pgx.Tx, linkID int64, entity string,
 	}
 	found := map[protocol.Text]*protocol.LastDelivery{}
 	params := db.ListAttemptsSinceParams{LinkID: linkID, Entity: entity, Before: math.MaxInt64, Since: since, PageSize: pageSize}
+	for _, state := range states {
+		params.States = append(params.States, string(state))
+	}
 	for len(wanted) > 0 {
 		rows, err := db.New(tx).ListAttemptsSince(ctx, params)
 		if err != nil {

@@ -19,7 +19,9 @@ func everyCase(visit func(s Standing, rules holdRules)) {
 			for _, conflict := range []protocol.ConflictPolicy{protocol.SourceWins, protocol.TargetWins, protocol.ConflictManual} {
 				for _, extra := range []protocol.ExtraPolicy{protocol.ExtraManual, protocol.ExtraKeep, protocol.ExtraDelete} {
 					for _, overLimit := range []bool{false, true} {
-						visit(s, holdRules{settings: protocol.Settings{Conflict: conflict, Extra: extra}, overLimit: overLimit})
+						for _, missing := range []protocol.MissingPolicy{protocol.MissingInsert, protocol.MissingManual} {
+							visit(s, holdRules{settings: protocol.Settings{Conflict: conflict, Extra: extra, Missing: missing}, overLimit: overLimit})
+						}
 					}
 				}
 			}
@@ -49,6 +51,12 @@ func TestAHoldLetsThroughJustWhatTheActionAsksFor(t *testing.T) {
 		action := s.Rule(rules.policyFor(""), Guards{OverLimit: rules.overLimit}).Action
 		if s.Kind() == protocol.KindExtra && rules.judge(Root{Deleted: true}, s).Held == (action == protocol.ActionDelete) {
 			t.Fatalf("the delete of extra %b, whose action is %s", s, action)
+		}
+		if s.Kind() == protocol.KindMissing && !s.IsConflict() {
+			mayInsert := !s.Has(Accepted) && (s.Has(Approved) || rules.settings.Missing == protocol.MissingInsert && !s.Has(Lapsed))
+			if mayInsert != (action == protocol.ActionActualize) || rules.judge(Root{}, s).Held == mayInsert || rules.judge(Root{Dependency: true}, s).Absent == mayInsert {
+				t.Fatalf("the insert of missing %b, whose action is %s", s, action)
+			}
 		}
 		if s.IsConflict() && s.Kind() != protocol.KindExtra && rules.judge(Root{}, s).Held == (action == protocol.ActionRepair) {
 			t.Fatalf("the repair of %s %b, whose action is %s", s.Kind(), s, action)

@@ -99,14 +99,22 @@ func TestListPagesWithinScope(t *testing.T) {
 	require.Empty(t, list(protocol.Grant{Dataset: "sales"}))
 }
 
+type failingLayer struct{ err error }
+
+func (failingLayer) ForecastSettings(context.Context, pgx.Tx, links.Link) (protocol.Writes, error) {
+	return protocol.Writes{}, nil
+}
+
+func (f failingLayer) ApplySettings(context.Context, pgx.Tx, links.Link) error { return f.err }
+
 func TestFailingHookUndoesThePatch(t *testing.T) {
 	t.Parallel()
 	pool, key, broken := pgtest.Broker(t), protocol.LinkKey{SourceID: "shop"}, errors.New("broken")
-	service := links.New(pool, func(context.Context, pgx.Tx, links.Link) error { return broken })
+	service := links.New(pool, failingLayer{err: broken})
 	_, err := links.Ensure(t.Context(), pool, key)
 	require.NoError(t, err)
 
-	_, err = service.Patch(t.Context(), "operator", key, protocol.SettingsPatch{"extra": []byte(`"delete"`)})
+	_, err = service.Patch(t.Context(), protocol.Actor{Name: "operator"}, key, protocol.SettingsPatch{"extra": []byte(`"delete"`)})
 	require.ErrorIs(t, err, broken)
 	link, err := service.Get(t.Context(), key)
 	require.NoError(t, err)

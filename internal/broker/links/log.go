@@ -19,10 +19,20 @@ const (
 )
 
 // Log records who changed what, in the transaction that changes it. detail is one line for people to read.
-func Log(ctx context.Context, tx Querier, linkID int64, actor, action, detail string) error {
-	err := db.New(tx).InsertLogEntry(ctx, db.InsertLogEntryParams{LinkID: linkID, Actor: actor, Action: action, Detail: detail})
-	if err != nil {
-		return fmt.Errorf("log %s: %w", action, err)
+func Log(ctx context.Context, tx Querier, linkID int64, actor protocol.Actor, action, detail string) error {
+	return insertEntry(ctx, tx, actor, db.InsertLogEntryParams{LinkID: linkID, Action: action, Detail: detail})
+}
+
+// LogDecision is Log for a decision, whose id leads to its discrepancies.
+func LogDecision(ctx context.Context, tx Querier, linkID int64, actor protocol.Actor, decisionID, detail string) error {
+	return insertEntry(ctx, tx, actor, db.InsertLogEntryParams{LinkID: linkID, Action: ActionDecision, Detail: detail, DecisionID: decisionID})
+}
+
+func insertEntry(ctx context.Context, tx Querier, actor protocol.Actor, entry db.InsertLogEntryParams) error {
+	entry.Actor = actor.Name
+	entry.ActorKind = string(actor.Kind)
+	if err := db.New(tx).InsertLogEntry(ctx, entry); err != nil {
+		return fmt.Errorf("log %s: %w", entry.Action, err)
 	}
 	return nil
 }
@@ -43,7 +53,10 @@ func (s *Service) Log(ctx context.Context, key protocol.LinkKey, paging protocol
 		return none, fmt.Errorf("list the log of %s: %w", key, err)
 	}
 	return protocol.PageOf(paging, rows, func(row db.ListLogRow) (protocol.LinkLogEntry, int64) {
-		return protocol.LinkLogEntry{At: row.At.UTC(), Actor: row.Actor, Action: row.Action, Detail: row.Detail}, row.ID
+		return protocol.LinkLogEntry{
+			At: row.At.UTC(), Actor: row.Actor, ActorKind: protocol.ActorKind(row.ActorKind),
+			Action: row.Action, Detail: row.Detail, DecisionID: row.DecisionID,
+		}, row.ID
 	}), nil
 }
 

@@ -1,119 +1,153 @@
 package reconcile
 
 import (
-	"cmp"
 	"context"
+	"crypto/sha256"
 	"fmt"
-	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/go-json-experiment/json"
 	"github.com/jackc/pgx/v5"
 
+	"sverka/internal/broker/ledger"
 	"sverka/internal/broker/links"
 	"sverka/internal/broker/reconcile/discrepancy"
 	"sverka/internal/broker/reconcile/store"
 	"sverka/internal/protocol"
 )
 
-// maxCommentBytes bounds a text that is copied into each discrepancy that a decision names.
-const maxCommentBytes = 4096
+// DecisionPrefix begins the id of every decision.
+const DecisionPrefix = "decision"
 
-// Decide records an operator's decision on every discrepancy that the request names, or on none.
+// Decide records an operator's decision on every discrepancy that the request names, or on none. Once it has returned,
+// no batch is made that the decision forbids; where the target has the write already, it is refused as too late.
 // A decision on either half of a moved object is on both.
-func (s *Service) Decide(ctx context.Context, request protocol.DecisionRequest, by string) (protocol.Decided, error) {
-	byLink, err := checkDecision(request)
-	if err != nil {
+//
+// The same request by the same actor with the same non-empty idempotencyKey gets the first one's answer, and changes nothing.
+func (s *Service) Decide(ctx context.Context, request protocol.DecisionRequest, by protocol.Actor, idempotencyKey string) (protocol.Decided, error) {
+	selections, err := selectionsOf(request)
+	if err != nil || len(selections) == 0 {
 		return protocol.Decided{}, err
 	}
-	if request.Filter != nil {
-		return s.decideByFilter(ctx, request, by)
-	}
-	return inTurn(ctx, s, anyLink(byLink), func(dbTx pgx.Tx) (protocol.Decided, error) {
-		var decided protocol.Decided
-		err := eachLink(ctx, dbTx, byLink, func(tx *store.Tx, keys []store.DiscrepancyKey) error {
-			decided.Decided += int64(len(keys))
-			decision := &decider{tx: tx, request: request, by: by}
-			if err := decision.decide(ctx, keys); err != nil {
-				return err
-			}
-			if err := decision.log(ctx); err != nil {
-				return err
-			}
-			return save(ctx, tx)
-		})
-		return decided, err
-	})
-}
-
-func (s *Service) decideByFilter(ctx context.Context, request protocol.DecisionRequest, by string) (protocol.Decided, error) {
-	if request.ExpectedCount == nil || *request.ExpectedCount < 0 {
+	expectsNothing := request.ExpectedCount == nil && request.ExpectedVersion == ""
+	if request.Filter != nil && expectsNothing || request.ExpectedCount != nil && *request.ExpectedCount < 0 {
 		return protocol.Decided{}, protocol.Invalid("expected_count is required with a filter, and cannot be negative")
 	}
-	return write(ctx, s, byKey(request.LinkKey), func(tx *store.Tx) (protocol.Decided, error) {
-		search, err := newSearch(ctx, tx, *request.Filter)
-		if err != nil {
-			return protocol.Decided{}, err
+	call := decisionCall{request: request, by: by, pageSize: s.SliceItems}
+	if idempotencyKey != "" {
+		digest := sha256.New()
+		if err := json.MarshalWrite(digest, []any{[]byte(idempotencyKey), by, request}); err != nil {
+			return protocol.Decided{}, protocol.Invalid("the request holds text that is not UTF-8")
 		}
-		var count int64
-		err = search.Each(ctx, s.SliceItems, func(page []store.Match) error {
-			count += int64(len(page))
-			return nil
-		})
-		if err != nil {
-			return protocol.Decided{}, err
-		}
-		if count != *request.ExpectedCount {
-			return protocol.Decided{}, protocol.Conflict("expected_count is %d, but %d discrepancies match; nothing was decided", *request.ExpectedCount, count)
-		}
-		decision := &decider{tx: tx, request: request, by: by}
-		err = search.Each(ctx, s.decisionsAtOnce(request), func(page []store.Match) error { return decision.decide(ctx, store.Keys(page)) })
-		if err != nil {
-			return protocol.Decided{}, err
-		}
-		decision.count = count // a half that was decided through the other may have left the filter, or joined it
-		return protocol.Decided{Decided: count}, decision.log(ctx)
-	})
+		call.digest = digest.Sum(nil)
+	}
+	return inTurn(ctx, s, selections[0].link, func(dbTx pgx.Tx) (protocol.Decided, error) { return call.run(ctx, dbTx, selections) })
 }
 
-// decisionsAtOnce is smaller for a long comment, since each discrepancy carries it twice.
-func (s *Service) decisionsAtOnce(request protocol.DecisionRequest) int {
-	const recordBytes = 400
-	return max(1, s.SliceItems/2*recordBytes/(recordBytes+2*len(request.Comment)))
+// decisionCall is one call of Decide.
+type decisionCall struct {
+	request  protocol.DecisionRequest
+	by       protocol.Actor
+	digest   []byte
+	pageSize int
 }
 
-// checkDecision returns the request's ids by link.
-func checkDecision(request protocol.DecisionRequest) (map[int64][]store.DiscrepancyKey, error) {
-	values := []protocol.DecisionValue{protocol.Approve, protocol.Accept, protocol.Reset}
+// run previews the decision under its links' locks, and records it if that is what the caller expects.
+func (c decisionCall) run(ctx context.Context, dbTx pgx.Tx, selections []selection) (protocol.Decided, error) {
+	var none protocol.Decided
+	sum := previewSum{value: c.request.Decision, pageSize: c.pageSize}
+	deciders := make([]*decider, len(selections))
+	for i, selected := range selections {
+		tx, err := lock(ctx, dbTx, selected.link)
+		if err != nil {
+			return none, err
+		}
+		earlier, err := tx.FindAnswer(ctx, c.digest)
+		if err != nil {
+			return none, err
+		}
+		if earlier != nil {
+			return *earlier, nil
+		}
+		if err := ledger.LockBatches(ctx, dbTx, tx.Link.ID); err != nil {
+			return none, err
+		}
+		check, err := sum.add(ctx, tx, selected)
+		if err != nil {
+			return none, err
+		}
+		deciders[i] = &decider{call: c, tx: tx, check: check}
+	}
+
+	preview := sum.result()
+	if err := checkExpected(c.request, preview); err != nil {
+		return none, err
+	}
+	answer := protocol.Decided{Decided: preview.Count - preview.TooLate.Count, TooLate: preview.TooLate}
+	for i, d := range deciders {
+		if err := d.decideAll(ctx, selections[i], answer); err != nil {
+			return none, err
+		}
+	}
+	return answer, nil
+}
+
+func checkExpected(request protocol.DecisionRequest, preview protocol.DecisionPreview) error {
 	switch {
-	case request.Decision == "":
-		return nil, protocol.Invalid("decision is required: one of %v", values)
-	case (request.IDs == nil) == (request.Filter == nil):
-		return nil, protocol.Invalid("give either ids, or a filter with source_id and expected_count")
-	case request.IDs != nil && request.ExpectedCount != nil:
-		return nil, protocol.Invalid("expected_count goes with a filter, not with ids")
-	case len(request.Comment) > maxCommentBytes:
-		return nil, protocol.Invalid("comment is %d bytes long; the limit is %d", len(request.Comment), maxCommentBytes)
+	case request.ExpectedCount != nil && *request.ExpectedCount != preview.Count:
+		return protocol.Conflict("expected_count is %d, but %d discrepancies match; nothing was decided", *request.ExpectedCount, preview.Count)
+	case request.ExpectedVersion != "" && request.ExpectedVersion != preview.Version:
+		return protocol.Conflict("the discrepancies are not as expected_version had them; nothing was decided")
+	case preview.TooLate.Count > 0 && !request.SkipTooLate:
+		return tooLateProblem(preview.TooLate)
 	}
-	if err := cmp.Or(checkOneOf("decision", request.Decision, values), protocol.CheckText("comment", request.Comment)); err != nil {
-		return nil, err
-	}
-	return keysByLink(request.IDs)
+	return nil
 }
 
-// decider records one decision on one link, a page of discrepancies at a time.
+// decider records a decision on one link, a page of discrepancies at a time.
 type decider struct {
-	tx      *store.Tx
-	request protocol.DecisionRequest
-	by      string
+	call  decisionCall
+	tx    *store.Tx
+	check *lateCheck
 
-	// For the link's log.
-	count    int64
-	examples []string
+	record   *store.Decision // nil until something is decided
+	examples []string        // for the link's log
 }
 
 // loggedExamples is how many of a decision's discrepancies the link's log names.
 const loggedExamples = 3
+
+func (d *decider) decideAll(ctx context.Context, selected selection, answer protocol.Decided) error {
+	// A long comment makes for smaller pages, since each discrepancy carries it twice.
+	const recordBytes = 400
+	pageSize := max(1, d.call.pageSize/2*recordBytes/(recordBytes+2*len(d.call.request.Comment)))
+
+	err := selected.each(ctx, d.tx, pageSize, func(page []store.Match) (err error) {
+		keys := store.Keys(page)
+		if answer.TooLate.Count > 0 {
+			keys, _, err = d.check.split(ctx, page)
+		}
+		if err != nil || len(keys) == 0 {
+			return err
+		}
+		if d.record == nil {
+			d.record, err = d.tx.NewDecision(ctx, d.call.digest, answer)
+			if err != nil {
+				return err
+			}
+		}
+		return d.decide(ctx, keys)
+	})
+	if err != nil || d.record == nil {
+		return err
+	}
+	if err := d.log(ctx); err != nil {
+		return err
+	}
+	return save(ctx, d.tx)
+}
 
 func (d *decider) decide(ctx context.Context, keys []store.DiscrepancyKey) error {
 	tx := d.tx
@@ -127,9 +161,8 @@ func (d *decider) decide(ctx context.Context, keys []store.DiscrepancyKey) error
 	if err := tx.Discrepancies.LoadOtherHalves(ctx, partitionIDsOf(named)); err != nil {
 		return err
 	}
-	tx.Discrepancies.Set.Decide(named, d.request.Decision, d.by, d.request.Comment, tx.Clock.Now)
+	tx.Discrepancies.Set.Decide(named, d.call.request.Decision, d.call.by.Name, d.call.request.Comment, tx.Clock.Now)
 
-	d.count += int64(len(named))
 	for _, example := range named[:min(len(named), loggedExamples-len(d.examples))] {
 		p := tx.Partitions.Get(example.PartitionID)
 		name := example.Object.UID
@@ -138,86 +171,58 @@ func (d *decider) decide(ctx context.Context, keys []store.DiscrepancyKey) error
 		}
 		d.examples = append(d.examples, fmt.Sprintf("%s %s %s", example.Kind(), p.Entity, name))
 	}
+	if err := d.record.Add(ctx, keys); err != nil {
+		return err
+	}
 	return tx.Flush(ctx)
 }
 
 // log writes a line such as "approve: extra Order 17, extra Order 18 and 40 more. Test data".
 func (d *decider) log(ctx context.Context) error {
-	if d.count == 0 {
-		return nil
-	}
-	line := fmt.Sprintf("%s: %s", d.request.Decision, strings.Join(d.examples, ", "))
-	if more := d.count - int64(len(d.examples)); more > 0 {
+	request := d.call.request
+	line := fmt.Sprintf("%s: %s", request.Decision, strings.Join(d.examples, ", "))
+	if more := d.record.Count - int64(len(d.examples)); more > 0 {
 		line += fmt.Sprintf(" and %d more", more)
 	}
-	if d.request.Comment != "" {
-		line += ". " + d.request.Comment
+	if request.Comment != "" {
+		line += ". " + request.Comment
 	}
-	return links.Log(ctx, d.tx.DB, d.tx.Link.ID, d.by, links.ActionDecision, line)
+	linkID := d.tx.Link.ID
+	return links.LogDecision(ctx, d.tx.DB, linkID, d.call.by, links.FormatID(DecisionPrefix, linkID, d.record.ID), line)
 }
 
-// Preview says how many discrepancies a decision names, and how many of the target's objects would then be due to be
-// overwritten or deleted. It changes nothing, and needs no expected_count.
-func (s *Service) Preview(ctx context.Context, request protocol.DecisionRequest) (protocol.DecisionPreview, error) {
-	var sum protocol.DecisionPreview
-	byLink, err := checkDecision(request)
+// DecidedBy lists the discrepancies that a decision named, as they stand now.
+func (s *Service) DecidedBy(ctx context.Context, decisionID string, paging protocol.Paging) (discrepancyPage, error) {
+	var page discrepancyPage
+	noDecision := protocol.NotFound("nothing has the id %q", decisionID)
+	linkID, id, ok := links.ParseID(DecisionPrefix, decisionID)
+	if !ok {
+		return page, noDecision
+	}
+	first, err := paging.Position(0)
 	if err != nil {
-		return sum, err
+		return page, err
 	}
-	if request.Filter != nil {
-		return read(ctx, s, byKey(request.LinkKey), func(tx *store.Tx) (protocol.DecisionPreview, error) {
-			return s.previewByFilter(ctx, tx, request)
-		})
-	}
-	for _, id := range slices.Sorted(maps.Keys(byLink)) {
-		share, err := read(ctx, s, byID(id), func(tx *store.Tx) (protocol.DecisionPreview, error) {
-			return previewByKeys(ctx, tx, byLink[id], request.Decision)
-		})
+	return read(ctx, s, byID(linkID), func(tx *store.Tx) (discrepancyPage, error) {
+		keys, err := tx.DecidedKeys(ctx, id, first, int64(paging.Fetch()))
+		switch {
+		case err != nil:
+			return page, err
+		case len(keys) == 0 && first == 0:
+			return page, noDecision
+		case len(keys) > paging.Size():
+			keys = keys[:paging.Size()]
+			page.NextCursor = new(strconv.FormatInt(first+int64(len(keys)), 10))
+		}
+		found, err := tx.Discrepancies.Find(ctx, keys)
 		if err != nil {
-			return sum, err
+			return page, err
 		}
-		sum.Count += share.Count
-		sum.Overwritten += share.Overwritten
-		sum.Deleted += share.Deleted
-	}
-	return sum, nil
-}
-
-func (s *Service) previewByFilter(ctx context.Context, tx *store.Tx, request protocol.DecisionRequest) (protocol.DecisionPreview, error) {
-	search, err := newSearch(ctx, tx, *request.Filter)
-	if err != nil {
-		return protocol.DecisionPreview{}, err
-	}
-	preview := discrepancy.NewPreview(request.Decision)
-	err = search.Each(ctx, s.SliceItems, func(page []store.Match) error {
-		for _, match := range page {
-			preview.Add(match.Group, match.UID)
+		found = slices.DeleteFunc(found, func(d *discrepancy.Discrepancy) bool { return d == nil }) // retention has taken it
+		page.Items, err = discrepancyViews(ctx, tx, found)
+		if err != nil {
+			return page, err
 		}
-		return nil
+		return page, addRefusals(ctx, tx, found, page.Items)
 	})
-	if err != nil {
-		return protocol.DecisionPreview{}, err
-	}
-	return previewResult(ctx, tx, preview)
-}
-
-func previewByKeys(ctx context.Context, tx *store.Tx, keys []store.DiscrepancyKey, value protocol.DecisionValue) (protocol.DecisionPreview, error) {
-	found, err := findDiscrepancies(ctx, tx, keys)
-	if err != nil {
-		return protocol.DecisionPreview{}, err
-	}
-	preview := discrepancy.NewPreview(value)
-	for _, d := range found {
-		preview.Add(d.Group(), d.Object.UID)
-	}
-	return previewResult(ctx, tx, preview)
-}
-
-func previewResult(ctx context.Context, tx *store.Tx, preview *discrepancy.Preview) (protocol.DecisionPreview, error) {
-	totals, err := tx.Totals.All(ctx)
-	if err != nil {
-		return protocol.DecisionPreview{}, err
-	}
-	policy, err := tx.Totals.Policy(ctx)
-	return preview.Result(totals, policy), err
 }

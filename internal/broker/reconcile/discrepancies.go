@@ -19,7 +19,7 @@ type discrepancyPage = protocol.Page[protocol.Discrepancy]
 // Discrepancies lists a link's discrepancies, oldest first.
 func (s *Service) Discrepancies(ctx context.Context, query protocol.DiscrepancyQuery) (discrepancyPage, error) {
 	after, err := query.Position(0)
-	err = cmp.Or(err, checkOneOf("include", query.Include, []string{"diff"}))
+	err = cmp.Or(err, checkOneOf("include", query.Include, []string{"diff", "refused"}))
 	if err != nil {
 		return discrepancyPage{}, err
 	}
@@ -38,8 +38,11 @@ func (s *Service) Discrepancies(ctx context.Context, query protocol.DiscrepancyQ
 			return discrepancyPage{}, err
 		}
 		views, err := discrepancyViews(ctx, tx, found)
-		if err == nil && query.Include != "" {
+		if err == nil && query.Include == "diff" {
 			err = addDiffs(ctx, tx, found, views)
+		}
+		if err == nil && query.Include == "refused" {
+			err = addRefusals(ctx, tx, found, views)
 		}
 		return discrepancyPage{Items: views, NextCursor: keys.NextCursor}, err
 	})
@@ -61,6 +64,9 @@ func (s *Service) Discrepancy(ctx context.Context, id string) (protocol.Discrepa
 			return protocol.DiscrepancyDetail{}, err
 		}
 		if err := addDiffs(ctx, tx, found, views); err != nil {
+			return protocol.DiscrepancyDetail{}, err
+		}
+		if err := addRefusals(ctx, tx, found, views); err != nil {
 			return protocol.DiscrepancyDetail{}, err
 		}
 		d := found[0]

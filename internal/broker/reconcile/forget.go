@@ -13,7 +13,7 @@ import (
 
 // Forget drops retired partitions from every list and total. Their discrepancies end as resolved, so that
 // a client of the changes feed learns of it.
-func (s *Service) Forget(ctx context.Context, scope protocol.Scope, by string) (protocol.Forgotten, error) {
+func (s *Service) Forget(ctx context.Context, scope protocol.Scope, by protocol.Actor) (protocol.Forgotten, error) {
 	if err := cmp.Or(scope.LinkKey.Validate(), protocol.CheckName("prefix", scope.Prefix)); err != nil {
 		return protocol.Forgotten{}, err
 	}
@@ -21,14 +21,14 @@ func (s *Service) Forget(ctx context.Context, scope protocol.Scope, by string) (
 }
 
 // ForgetEntity is Forget for all the partitions of one entity.
-func (s *Service) ForgetEntity(ctx context.Context, key protocol.LinkKey, entity, by string) (protocol.Forgotten, error) {
+func (s *Service) ForgetEntity(ctx context.Context, key protocol.LinkKey, entity string, by protocol.Actor) (protocol.Forgotten, error) {
 	if err := cmp.Or(key.Validate(), protocol.CheckName("entity", entity)); err != nil {
 		return protocol.Forgotten{}, err
 	}
 	return s.forgetMatching(ctx, key, protocol.PartitionFilter{Entity: entity}, by)
 }
 
-func (s *Service) forgetMatching(ctx context.Context, key protocol.LinkKey, filter protocol.PartitionFilter, by string) (protocol.Forgotten, error) {
+func (s *Service) forgetMatching(ctx context.Context, key protocol.LinkKey, filter protocol.PartitionFilter, by protocol.Actor) (protocol.Forgotten, error) {
 	return write(ctx, s, byKey(key), func(tx *store.Tx) (protocol.Forgotten, error) {
 		partitions, err := tx.Partitions.LoadMatching(ctx, filter)
 		if err != nil || len(partitions) == 0 {

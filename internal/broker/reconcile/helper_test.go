@@ -271,3 +271,8 @@ func (l *link) stored(table string) (n int) {
 	require.NoError(l.t, l.server.Pool.QueryRow(l.t.Context(), query, l.id).Scan(&n))
 	return n
 }
+
+func (l *link) preview(request m) protocol.DecisionPreview {
+	l.t.Helper()
+	return post[protocol.DecisionPreview](l, "/reconcile/decisions/preview", request)
+}

@@ -108,7 +108,7 @@ func totalsOf(tx *store.Tx, partitions ...*store.Partition) discrepancy.Totals {
 
 // RequestAudit asks both sides for fresh reports. The partitions count as not covered until a round that began
 // after the request has ended.
-func (s *Service) RequestAudit(ctx context.Context, request protocol.AuditRequest, by string) (protocol.Requested, error) {
+func (s *Service) RequestAudit(ctx context.Context, request protocol.AuditRequest, by protocol.Actor) (protocol.Requested, error) {
 	if err := protocol.CheckOptionalName("entity", request.Entity); err != nil {
 		return protocol.Requested{}, err
 	}

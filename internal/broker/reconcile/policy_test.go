@@ -108,7 +108,8 @@ func TestDecisions(t *testing.T) {
 			l.set(m{"conflict": "manual"})
 			l.drift()
 			request := m{"source_id": l.id, "filter": m{"action": "decide"}, "decision": "approve"}
-			require.Equal(t, protocol.DecisionPreview{Count: 2, Overwritten: 1, Deleted: 1}, post[protocol.DecisionPreview](l, "/reconcile/decisions/preview", request))
+			require.Equal(t, protocol.Writes{Overwritten: 1, Deleted: 1}, l.preview(request).Writes)
+			require.EqualValues(t, 2, l.preview(request).Count)
 			require.Contains(t, l.refused(http.StatusConflict, "/reconcile/decisions", request.with(m{"expected_count": 3})), "but 2")
 			require.EqualValues(t, 2, post[protocol.Decided](l, "/reconcile/decisions", request.with(m{"expected_count": 2})).Decided)
 			l.mustStand("version_mismatch c repair", "missing m actualize", "extra x delete")
@@ -182,7 +183,8 @@ func TestMoves(t *testing.T) {
 			l.audit(rows{"k": "1"}, rows{"k": "1", "m": "5"}, in("monday"))
 			l.mustStand("missing m decide acceptance_lapsed", "extra m none")
 			request := m{"source_id": l.id, "filter": m{}, "decision": "approve"}
-			require.Equal(t, protocol.DecisionPreview{Count: 2, Overwritten: 1}, post[protocol.DecisionPreview](l, "/reconcile/decisions/preview", request))
+			require.Equal(t, protocol.Writes{Overwritten: 1}, l.preview(request).Writes)
+			require.EqualValues(t, 2, l.preview(request).Count)
 		},
 		"an approved repair never becomes an approved delete": func(t *testing.T, l *link) {
 			l.move()

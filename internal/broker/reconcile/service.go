@@ -36,7 +36,21 @@ func New(pool *pgxpool.Pool, signals *database.Signals) *Service {
 	return &Service{SliceItems: round.DefaultSliceItems, pool: pool, signals: signals}
 }
 
-// ApplySettings is the hook that makes a change of policy apply at once, in the transaction that stores it.
+// ForecastSettings counts the rows that the link's new settings would make due to be written, and that are not due now.
+func (s *Service) ForecastSettings(ctx context.Context, dbTx pgx.Tx, link links.Link) (protocol.Writes, error) {
+	tx, err := store.Read(ctx, dbTx, link)
+	if err != nil {
+		return protocol.Writes{}, err
+	}
+	totals, err := tx.Totals.All(ctx)
+	if err != nil {
+		return protocol.Writes{}, err
+	}
+	policy, err := tx.Totals.Policy(ctx)
+	return totals.NewWrites(totals.Ruled(policy, totals.ToDelete(policy))), err
+}
+
+// ApplySettings makes a change of policy apply at once, in the transaction that stores it.
 func (s *Service) ApplySettings(ctx context.Context, dbTx pgx.Tx, link links.Link) error {
 	tx, err := store.Lock(ctx, dbTx, link.ID)
 	if err != nil {

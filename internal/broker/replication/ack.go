@@ -61,6 +61,9 @@ func (p *packet) acknowledge(ctx context.Context, ack protocol.Ack) error {
 		l.PacketOut = 0
 		l.Pace = nextPace(l.Pace, l.link.Settings.TargetDrainSeconds, objects, l.now.Sub(l.HandedAt))
 	}
+	if err := ledger.EndBatch(ctx, l.tx, p.LinkID, packetID(p.Packet)); err != nil {
+		return err
+	}
 	if err := p.tellLedger(ctx, applied, ack.Failures); err != nil {
 		return err
 	}

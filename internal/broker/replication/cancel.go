@@ -11,7 +11,7 @@ import (
 
 // Cancel fails an unfinished packet and withdraws its batch, on record with who did it.
 // A packet that has failed already stays as it is; one that has gone out cannot be cancelled.
-func (s *Service) Cancel(ctx context.Context, id, by string) (protocol.Packet, error) {
+func (s *Service) Cancel(ctx context.Context, id string, by protocol.Actor) (protocol.Packet, error) {
 	link, n, err := s.findPacket(ctx, id)
 	if err != nil {
 		return protocol.Packet{}, err
@@ -25,7 +25,7 @@ func (s *Service) Cancel(ctx context.Context, id, by string) (protocol.Packet, e
 			return row, protocol.Conflict("%s has ended as %s, so there is nothing to cancel", id, status)
 		}
 		l.news = true
-		row.Status, row.Error, row.UpdatedAt = string(protocol.PacketFailed), new(protocol.Messagef("cancelled by %s", by)), l.now
+		row.Status, row.Error, row.UpdatedAt = string(protocol.PacketFailed), new(protocol.Messagef("cancelled by %s", by.Name)), l.now
 		if l.PacketOut == n {
 			if err := l.withdrawBatch(ctx, row); err != nil {
 				return row, err
@@ -48,6 +48,9 @@ func (l *lane) withdrawBatch(ctx context.Context, row db.Packet) error {
 	l.PacketOut = 0
 	p, err := l.take(ctx, row)
 	if err != nil {
+		return err
+	}
+	if err := ledger.WithdrawBatch(ctx, l.tx, l.LinkID, packetID(row), l.link.Settings.LeaseSeconds); err != nil {
 		return err
 	}
 	message := protocol.Messagef("%s before the target acknowledged it", *row.Error)

@@ -72,11 +72,14 @@ func (l *lane) sendAgain(ctx context.Context, consumer string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return p.render(ctx, p.graph.Out())
+	return p.handOut(ctx, p.graph.Out())
 }
 
 // sendNext passes over packets whose remaining roots all turn out to be held.
 func (l *lane) sendNext(ctx context.Context, query protocol.ExportQuery) ([]byte, error) {
+	if err := ledger.LockBatches(ctx, l.tx, l.LinkID); err != nil {
+		return nil, err
+	}
 	size := batchSize(l.Pace, l.link.Settings.TargetDrainSeconds, query.MaxObjects)
 	for {
 		id, err := oldestReady(ctx, l.q, l.link)
@@ -106,9 +109,24 @@ func (l *lane) sendNext(ctx context.Context, query protocol.ExportQuery) ([]byte
 			return nil, err
 		}
 		if len(objects) > 0 {
-			return p.render(ctx, objects)
+			return p.handOut(ctx, objects)
 		}
 	}
+}
+
+// handOut renders a batch, and tells the ledger that it is too late to stop its objects.
+func (p *packet) handOut(ctx context.Context, objects []closure.Outgoing) ([]byte, error) {
+	keys := func(yield func(protocol.ObjectKey) bool) {
+		for i := range objects {
+			if !yield(objects[i].Key) {
+				return
+			}
+		}
+	}
+	if err := ledger.BeginBatch(ctx, p.lane.tx, p.LinkID, packetID(p.Packet), keys); err != nil {
+		return nil, err
+	}
+	return p.render(ctx, objects)
 }
 
 const batchInfix = "-batch-"

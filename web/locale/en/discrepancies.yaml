@@ -33,7 +33,7 @@ kind_about.ref_broken: This object refers to one that is not there.
 kind_about.duplicate: One side lists this uid more than once.
 kind_about.partition_mismatch: The fingerprints differ, and no list has shown where yet.
 kind_about.report_error: The reports on this partition could not be compared.
-action.actualize: Send
+action.actualize: Insert
 action.repair: Overwrite
 action.delete: Delete
 action.decide: Decide
@@ -55,8 +55,8 @@ discrepancy.unread: "The latest audit's filter left this object out. It stays un
 guard.partly_compared: "Held: a partition of this entity is only partly compared. Deleting waits until its audit ends."
 guard.unread: "Held: the latest audit's filter left this object out."
 guard.acceptance_lapsed: It was accepted, and has changed since.
-decided_by.approve: approved by {name}
-decided_by.accept: accepted by {name}
+decided_by.approve: decided by {name}
+decided_by.accept: kept as it is by {name}
 discrepancy.resolved: This no longer stands. Below is what differed.
 discrepancy.id: Id
 discrepancy.moved: "The object has moved: the target keeps it in {from}, the source in {to}."
@@ -73,8 +73,8 @@ event.opened: Found
 event.changed: Changed
 event.resolved: Resolved
 event.reopened: Found again
-event.approve: Approved
-event.accept: Accepted
+event.approve: To match the source
+event.accept: Kept as it is
 event.reset: Returned to the policy
 event.lapsed: The decision lapsed
 event.cause: "Under rules that were new: {rules}"

@@ -27,9 +27,10 @@ refused.stale_form: This form is out of date, so nothing was decided or changed.
 refused.sign_in: The name or the password is wrong.
 refused.too_many: Too many failed attempts. Wait five minutes and try again.
 refused.token_password: You signed in with a token, which has no password.
-refused.moved_on: "The discrepancies changed while you were reading. Nothing was decided: check the new numbers and confirm again."
-refused.type_count: Type the number of rows that will be deleted. Nothing was decided.
-refused.not_sure: Tick the box to allow deleting. Nothing was changed.
+refused.moved_on: "The discrepancies changed while you were reading, so this confirmation did nothing. Check them as they are now, and confirm again."
+refused.type_count: Type the number of rows that will be deleted. Nothing was changed.
 refused.signed_out: Your sign-in had ended, so nothing was decided or changed. Sign in to return to the form, with what you typed.
 refused.resumed: Nothing has been decided or changed yet. What you typed is back in its form; check it and send it again.
 refused.go_back: Back to the form, with what you typed
+refused.too_late: The decision came too late, and was not recorded.
+refused.stale_policies: The policies or their effect changed while your page was open, so nothing was saved. These are the present values; the log says who set them.

@@ -5,8 +5,6 @@ policies.entities: For one entity
 policies.no_entities: Every entity follows the link.
 policies.as_link: As the link
 policies.set: Set
-policies.remove_question: Let {entity} follow the link's policies again?
-policies.sure: I understand that repairs will delete extras from the target without asking, those waiting now too.
 policies.bounds: Limits and timing
 conflict.source_wins: The source wins
 conflict.target_wins: The target wins
@@ -48,3 +46,17 @@ log_action.decision: Decided
 log_action.audit: Asked for an audit
 log_action.forget: Forgot partitions
 log_action.cancel: Cancelled a packet
+policies.unchanged: Leave as it is
+policies.change: Change
+policies.unknown: Never audited
+policies.unknown_about: No audit has reported an entity named {entity}, so this protects nothing yet. The name must be exact, with its schema.
+policies.confirm: Change the policies?
+policies.confirm_about: The numbers are for the discrepancies known now. The policies also apply, without asking, to all that later audits find.
+missing.insert: Insert them
+missing.manual: Ask an operator
+setting.missing: Missing from the target
+setting_about.missing: Objects that only the source has. One that waits also holds back those that refer to it.
+log.rows: Rows of this decision
+log.rows_about: Each as it stands now. Its own page has its history.
+actor.user: user
+actor.token: token

@@ -35,7 +35,7 @@ kind_about.ref_broken: Объект ссылается на то, чего не�
 kind_about.duplicate: У одной из сторон этот идентификатор встречается несколько раз.
 kind_about.partition_mismatch: Отпечатки различаются, а списки пока не показали, в чём.
 kind_about.report_error: Отчёты по этому разделу не удалось сравнить.
-action.actualize: Отправить
+action.actualize: Добавить
 action.repair: Перезаписать
 action.delete: Удалить
 action.decide: Решить
@@ -57,8 +57,8 @@ discrepancy.unread: "Объект не попал под фильтр после
 guard.partly_compared: "Задержано: один из разделов этой сущности сверен лишь частично. Удаление ждёт конца его сверки."
 guard.unread: "Задержано: объект не попал под фильтр последней сверки."
 guard.acceptance_lapsed: Расхождение было принято, но с тех пор изменилось.
-decided_by.approve: "одобрено: {name}"
-decided_by.accept: "принято: {name}"
+decided_by.approve: "решение: {name}"
+decided_by.accept: "оставлено как есть: {name}"
 discrepancy.resolved: Расхождения больше нет. Ниже показано, что различалось.
 discrepancy.id: Номер
 discrepancy.moved: "Объект перемещён: в приёмнике он в разделе {from}, в источнике — в {to}."
@@ -75,8 +75,8 @@ event.opened: Найдено
 event.changed: Изменилось
 event.resolved: Устранено
 event.reopened: Найдено снова
-event.approve: Одобрено
-event.accept: Принято
+event.approve: Привести к источнику
+event.accept: Оставлено как есть
 event.reset: Возвращено к правилу
 event.lapsed: Решение утратило силу
 event.cause: "При новых правилах: {rules}"

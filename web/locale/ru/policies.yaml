@@ -5,8 +5,6 @@ policies.entities: Для отдельной сущности
 policies.no_entities: Все сущности следуют правилам связи.
 policies.as_link: Как у связи
 policies.set: Задать
-policies.remove_question: Вернуть {entity} к правилам связи?
-policies.sure: Я понимаю, что исправления будут без вопросов удалять лишнее из приёмника, включая то, что ждёт решения сейчас.
 policies.bounds: Пределы и сроки
 conflict.source_wins: Прав источник
 conflict.target_wins: Прав приёмник
@@ -48,3 +46,17 @@ log_action.decision: Решение
 log_action.audit: Запрос сверки
 log_action.forget: Удаление разделов из учёта
 log_action.cancel: Отмена пакета
+policies.unchanged: Не менять
+policies.change: Изменить
+policies.unknown: Не сверялась
+policies.unknown_about: Ни одна сверка не сообщала о сущности {entity}, поэтому правило пока ничего не защищает. Имя должно быть точным, со схемой.
+policies.confirm: Изменить правила?
+policies.confirm_about: Числа относятся к уже известным расхождениям. Правила будут без вопросов действовать и на всё, что найдут следующие сверки.
+missing.insert: Добавлять
+missing.manual: Спросить оператора
+setting.missing: Недостающее в приёмнике
+setting_about.missing: Объекты, которые есть только в источнике. Ждущий объект задерживает и те, что на него ссылаются.
+log.rows: Строки этого решения
+log.rows_about: Каждая в нынешнем состоянии. История — на её странице.
+actor.user: пользователь
+actor.token: токен

@@ -60,7 +60,7 @@ func (d *Discrepancy) lapse(now time.Time) {
 // Preview works out what a decision would set in motion, from the discrepancies that it names.
 type Preview struct {
 	value   protocol.DecisionValue
-	count   int64
+	named   map[Group]int64 // negative: how many leave each group
 	added   map[Group]int64
 	decided map[Group]int64
 	moved   map[Object]bool
@@ -68,12 +68,12 @@ type Preview struct {
 
 // NewPreview returns the preview of a decision that names nothing yet.
 func NewPreview(value protocol.DecisionValue) *Preview {
-	return &Preview{value: value, added: map[Group]int64{}, decided: map[Group]int64{}, moved: map[Object]bool{}}
+	return &Preview{value: value, named: map[Group]int64{}, added: map[Group]int64{}, decided: map[Group]int64{}, moved: map[Object]bool{}}
 }
 
 // Add names one more discrepancy, by its group and its uid.
 func (p *Preview) Add(before Group, uid string) {
-	p.count++
+	p.named[before]--
 	after := Group{EntityID: before.EntityID, Standing: afterDecision(before.Standing, p.value)}
 	if before.Standing.Has(ledger.Moved) {
 		// Either half stands for the one object, whose missing carries the action.
@@ -89,18 +89,27 @@ func (p *Preview) Add(before Group, uid string) {
 	p.decided[after]++
 }
 
-// Result takes all of the link's totals.
-func (p *Preview) Result(totals Totals, policy Policy) protocol.DecisionPreview {
+// Writes takes all of the link's totals. It counts the named discrepancies that are then due to be written, and the others
+// that the decision releases: with fewer extras left, the rest may be within max_auto_delete.
+func (p *Preview) Writes(totals Totals, policy Policy) protocol.Writes {
 	after := totals.Plus(p.added)
 	after = after.Ruled(policy, after.ToDelete(policy))
-	result := protocol.DecisionPreview{Count: p.count}
+	writes := totals.Plus(p.named).NewWrites(after)
 	for group, n := range p.decided {
-		switch after[group].Ruling.Action {
-		case protocol.ActionRepair:
-			result.Overwritten += n
-		case protocol.ActionDelete:
-			result.Deleted += n
-		}
+		writes.Add(after[group].Ruling.Action, n)
 	}
-	return result
+	return writes
+}
+
+// MayStopWrite reports whether a decision on a discrepancy of this group is meant to keep its object from being written.
+// A reset is not, where the policy would write the object whatever the guards on the link say.
+func MayStopWrite(value protocol.DecisionValue, group Group, policy Policy) bool {
+	if group.Standing.Has(ledger.Resolved) || !isOfCopies(group.Standing.Kind()) {
+		return false
+	}
+	after := afterDecision(group.Standing, value)
+	if after.Has(ledger.Moved) {
+		after = after.As(protocol.KindMissing)
+	}
+	return !after.Rule(policy.of(group), ledger.Guards{OverLimit: true, Partial: true}).Action.Writes()
 }

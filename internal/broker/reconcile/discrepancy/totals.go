@@ -74,6 +74,17 @@ func (t Totals) Ruled(policy Policy, toDelete int64) Totals {
 	return ruled
 }
 
+// NewWrites counts those of t's discrepancies that call for a write under the rulings of after, and do not under their own.
+func (t Totals) NewWrites(after Totals) protocol.Writes {
+	var writes protocol.Writes
+	for group, total := range t {
+		if !total.Ruling.Action.Writes() {
+			writes.Add(after[group].Ruling.Action, total.Count)
+		}
+	}
+	return writes
+}
+
 // Open counts the discrepancies whose status is open.
 func (t Totals) Open() int64 {
 	var n int64

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"strings"
+	"time"
 	"unicode"
 
 	"sverka/internal/broker/ledger"
@@ -27,10 +28,11 @@ type Search struct {
 
 // Match is a discrepancy that a search found.
 type Match struct {
-	Key     DiscrepancyKey
-	Group   discrepancy.Group
-	UID     string
-	Columns protocol.ColumnSet
+	Key       DiscrepancyKey
+	Group     discrepancy.Group
+	UID       string
+	ChangedAt time.Time
+	Columns   protocol.ColumnSet
 	// Rank is a hash of the id, and so a random order.
 	Rank int32
 }
@@ -202,11 +204,12 @@ func (s *Search) between(ctx context.Context, after, until int64, limit int) ([]
 	matches := make([]Match, len(rows))
 	for i, row := range rows {
 		matches[i] = Match{
-			Key:     DiscrepancyKey{PartitionID: row.PartitionID, ID: row.ID},
-			Group:   discrepancy.Group{EntityID: row.EntityID, Standing: ledger.Standing(row.Standing)},
-			UID:     row.Uid,
-			Columns: protocol.ColumnSet(row.ChangedColumns),
-			Rank:    row.Rank,
+			Key:       DiscrepancyKey{PartitionID: row.PartitionID, ID: row.ID},
+			Group:     discrepancy.Group{EntityID: row.EntityID, Standing: ledger.Standing(row.Standing)},
+			UID:       row.Uid,
+			ChangedAt: row.ChangedAt,
+			Columns:   protocol.ColumnSet(row.ChangedColumns),
+			Rank:      row.Rank,
 		}
 	}
 	return matches, nil

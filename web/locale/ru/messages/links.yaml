@@ -13,6 +13,10 @@
 "max_auto_delete cannot be negative": "предел удалений не может быть отрицательным"
 "entities must map each entity to {\"conflict\", \"extra\", \"missing\"} or to null": "каждой сущности в entities нужно {\"conflict\", \"extra\", \"missing\"} или null"
 "entities, %q: %v": "сущность {1}: {2:message}"
+"entities: the link has no entity %q, so that would protect nothing; did you mean %q?": "в связи нет сущности {1}, и такое правило ничего не защитит; может быть, {2}?"
+"expected_version must be the version of the settings, or of a preview": "expected_version должно быть версией настроек или предпросмотра"
+"the settings have changed since they were read; nothing was changed": "настройки изменились после того, как их прочитали; ничего не изменено"
+"the change would now write other numbers of rows than its preview said; nothing was changed": "изменение теперь затронет другое число строк; ничего не изменено"
 a name in entities: сущность
 
 # Settings, as their fields are labelled

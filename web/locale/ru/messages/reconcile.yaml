@@ -23,3 +23,6 @@ path_search: путь
 "partition %q has been forgotten": "раздел {1} забыт"
 "there is no discrepancy %.100q": "расхождения {1} нет"
 "there is no task %.100q": "задания {1} нет"
+"the discrepancies are not as expected_version had them; nothing was decided": "расхождения изменились; решение не принято"
+"the request holds text that is not UTF-8": "в запросе есть текст не в UTF-8"
+"it is too late for %d of these: the target has written them, or is writing them now. They include %s. Nothing was decided; skip_too_late decides the others": "слишком поздно для части строк ({1}): приёмник уже записал их или записывает сейчас. Среди них {2}. Решение не принято"

@@ -46,7 +46,8 @@ func (q *Queries) FindLastAttempt(ctx context.Context, arg FindLastAttemptParams
 const listAttemptsSince = `-- name: ListAttemptsSince :many
 SELECT id, packet_id, state, reason, message, uids, made_at FROM attempts
 WHERE link_id = $1 AND entity = $2 AND id < $3 AND made_at >= $4
-ORDER BY id DESC LIMIT $5
+    AND ($5::text[] IS NULL OR state = ANY ($5::text[]))
+ORDER BY id DESC LIMIT $6
 `
 
 type ListAttemptsSinceParams struct {
@@ -54,6 +55,7 @@ type ListAttemptsSinceParams struct {
 	Entity   string
 	Before   int64
 	Since    time.Time
+	States   []string
 	PageSize int32
 }
 
@@ -73,6 +75,7 @@ func (q *Queries) ListAttemptsSince(ctx context.Context, arg ListAttemptsSincePa
 		arg.Entity,
 		arg.Before,
 		arg.Since,
+		arg.States,
 		arg.PageSize,
 	)
 	if err != nil {

@@ -11,28 +11,33 @@ import (
 )
 
 const insertLogEntry = `-- name: InsertLogEntry :exec
-INSERT INTO link_log (link_id, actor, action, detail) VALUES ($1, $2, $3, $4)
+INSERT INTO link_log (link_id, actor, actor_kind, action, detail, decision_id)
+VALUES ($1, $2, $3, $4, $5, $6)
 `
 
 type InsertLogEntryParams struct {
-	LinkID int64
-	Actor  string
-	Action string
-	Detail string
+	LinkID     int64
+	Actor      string
+	ActorKind  string
+	Action     string
+	Detail     string
+	DecisionID string
 }
 
 func (q *Queries) InsertLogEntry(ctx context.Context, arg InsertLogEntryParams) error {
 	_, err := q.db.Exec(ctx, insertLogEntry,
 		arg.LinkID,
 		arg.Actor,
+		arg.ActorKind,
 		arg.Action,
 		arg.Detail,
+		arg.DecisionID,
 	)
 	return err
 }
 
 const listLog = `-- name: ListLog :many
-SELECT id, at, actor, action, detail FROM link_log
+SELECT id, at, actor, actor_kind, action, detail, decision_id FROM link_log
 WHERE link_id = $1 AND id < $2
 ORDER BY id DESC
 LIMIT $3
@@ -45,11 +50,13 @@ type ListLogParams struct {
 }
 
 type ListLogRow struct {
-	ID     int64
-	At     time.Time
-	Actor  string
-	Action string
-	Detail string
+	ID         int64
+	At         time.Time
+	Actor      string
+	ActorKind  string
+	Action     string
+	Detail     string
+	DecisionID string
 }
 
 func (q *Queries) ListLog(ctx context.Context, arg ListLogParams) ([]ListLogRow, error) {
@@ -65,8 +72,10 @@ func (q *Queries) ListLog(ctx context.Context, arg ListLogParams) ([]ListLogRow,
 			&i.ID,
 			&i.At,
 			&i.Actor,
+			&i.ActorKind,
 			&i.Action,
 			&i.Detail,
+			&i.DecisionID,
 		); err != nil {
 			return nil, err
 		}

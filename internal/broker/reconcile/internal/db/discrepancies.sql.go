@@ -413,7 +413,7 @@ func (q *Queries) ListUnresolvedUIDs(ctx context.Context, arg ListUnresolvedUIDs
 
 const matchDiscrepancies = `-- name: MatchDiscrepancies :many
 WITH matching AS NOT MATERIALIZED (
-    SELECT x.partition_id, x.id, x.entity_id, x.standing, x.uid, x.changed_columns FROM discrepancies x
+    SELECT x.partition_id, x.id, x.entity_id, x.standing, x.uid, x.changed_at, x.changed_columns FROM discrepancies x
     WHERE x.link_id = $7 AND x.id > $8::bigint AND x.id <= $9::bigint AND $10::text IN ('', x.run_id)
         AND hashint8(x.id) <= $11::integer
         AND ($12::text[] IS NULL OR string_to_array(x.changed_columns, ',') && $12::text[])
@@ -425,22 +425,22 @@ WITH matching AS NOT MATERIALIZED (
                 AND ($19::text = '' OR p.name ~ $19::text)
             FROM partitions p WHERE p.link_id = x.link_id AND p.id >= x.partition_id ORDER BY p.id LIMIT 1))
 )
-SELECT found.partition_id, found.id, found.entity_id, found.standing, found.uid, found.changed_columns,
+SELECT found.partition_id, found.id, found.entity_id, found.standing, found.uid, found.changed_at, found.changed_columns,
     hashint8(found.id)::integer AS rank
 FROM (
-    SELECT a.partition_id, a.id, a.entity_id, a.standing, a.uid, a.changed_columns FROM (SELECT unnest($1::bigint[]) AS g) k, LATERAL (
-        SELECT partition_id, id, entity_id, standing, uid, changed_columns FROM matching m WHERE m.entity_id = (k.g >> 16)::integer AND m.standing = (k.g & 65535)::smallint
+    SELECT a.partition_id, a.id, a.entity_id, a.standing, a.uid, a.changed_at, a.changed_columns FROM (SELECT unnest($1::bigint[]) AS g) k, LATERAL (
+        SELECT partition_id, id, entity_id, standing, uid, changed_at, changed_columns FROM matching m WHERE m.entity_id = (k.g >> 16)::integer AND m.standing = (k.g & 65535)::smallint
         ORDER BY m.id LIMIT $2::bigint
     ) a
     UNION ALL
-    SELECT b.partition_id, b.id, b.entity_id, b.standing, b.uid, b.changed_columns FROM (SELECT unnest($3::integer[]) AS partition_id) k, LATERAL (
-        SELECT partition_id, id, entity_id, standing, uid, changed_columns FROM matching m
+    SELECT b.partition_id, b.id, b.entity_id, b.standing, b.uid, b.changed_at, b.changed_columns FROM (SELECT unnest($3::integer[]) AS partition_id) k, LATERAL (
+        SELECT partition_id, id, entity_id, standing, uid, changed_at, changed_columns FROM matching m
         WHERE m.partition_id = k.partition_id AND m.entity_id::bigint << 16 | m.standing = ANY ($4::bigint[])
         ORDER BY m.id LIMIT $2::bigint
     ) b
     UNION ALL
-    SELECT c.partition_id, c.id, c.entity_id, c.standing, c.uid, c.changed_columns FROM (SELECT unnest($5::integer[]) AS entity_id) k, LATERAL (
-        SELECT partition_id, id, entity_id, standing, uid, changed_columns FROM matching m
+    SELECT c.partition_id, c.id, c.entity_id, c.standing, c.uid, c.changed_at, c.changed_columns FROM (SELECT unnest($5::integer[]) AS entity_id) k, LATERAL (
+        SELECT partition_id, id, entity_id, standing, uid, changed_at, changed_columns FROM matching m
         WHERE m.entity_id = k.entity_id AND m.uid BETWEEN $6::text AND $6::text
             AND m.entity_id::bigint << 16 | m.standing = ANY ($4::bigint[])
         ORDER BY m.uid
@@ -477,6 +477,7 @@ type MatchDiscrepanciesRow struct {
 	EntityID       int32
 	Standing       int16
 	Uid            string
+	ChangedAt      time.Time
 	ChangedColumns string
 	Rank           int32
 }
@@ -518,6 +519,7 @@ func (q *Queries) MatchDiscrepancies(ctx context.Context, arg MatchDiscrepancies
 			&i.EntityID,
 			&i.Standing,
 			&i.Uid,
+			&i.ChangedAt,
 			&i.ChangedColumns,
 			&i.Rank,
 		); err != nil {
