@@ -36,7 +36,7 @@ func TestPatchMergesAndNullRemovesOnlyOverrides(t *testing.T) {
 	want.Entities["A"] = protocol.EntityPolicy{Conflict: protocol.ConflictManual, Extra: protocol.ExtraManual}
 	require.Equal(t, want, got)
 	require.Equal(t, want, brokertest.Call[protocol.LinkInfo](t, s, "GET", shop, nil).Settings)
-	require.Equal(t, protocol.EntityPolicy{Conflict: protocol.SourceWins, Extra: protocol.ExtraKeep}, got.PolicyFor("B"))
+	require.Equal(t, protocol.EntityPolicy{Conflict: protocol.SourceWins, Extra: protocol.ExtraKeep, Missing: protocol.MissingInsert}, got.PolicyFor("B"))
 
 	patch(`{"extra": "keep"}`)
 	require.Equal(t, want, patch(`{"extra": null, "threshold": null, "entities": null}`), "null is absent")

@@ -209,7 +209,7 @@ func TestHolds(t *testing.T) {
 			l.drift()
 			require.Equal(t, reasons{"x": "undecided"}, l.held(nil, "c", "m", "-x", "-unknown"))
 			l.decide(protocol.Accept)
-			require.Equal(t, reasons{"c": "accepted", "x": "accepted"}, l.held(nil, "c", "m", "-x"))
+			require.Equal(t, reasons{"c": "accepted", "m": "accepted", "x": "accepted"}, l.held(nil, "c", "m", "-x"))
 			l.decide(protocol.Approve)
 			require.Empty(t, l.held(nil, "c", "m", "-x"))
 		},
