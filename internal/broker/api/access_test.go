@@ -49,6 +49,7 @@ var rights = map[string]string{
 	"POST /export/ack":        "target",
 
 	"PATCH /links/{source_id}/{target_id}":                   "operator",
+	"POST /links/{source_id}/{target_id}/preview":            readLinks,
 	"PUT /links/{source_id}/{target_id}/notes/{side}/{name}": "source",
 
 	"PUT /runs/{id}": "source target",
@@ -101,6 +102,8 @@ func furnish(t *testing.T, s *brokertest.Server) func(as *brokertest.Server, o o
 	packet := brokertest.Call[protocol.Packet](t, s, "POST", "/packet", `{"source_id": "src-1c-prod", "phase": "repair", "objects": [{"entity": "E", "uid": 1, "body": {}}]}`)
 	const run = `{"source_id": "src-1c-prod", "command": "audit", "outcome": "running", "started_at": "2026-09-15T10:00:00Z"}`
 	brokertest.Call[any](t, s, "PUT", "/runs/x", run)
+	brokertest.Call[any](t, s, "POST", "/reconcile/decisions", protocol.DecisionRequest{IDs: []string{discrepancy.ID}, Decision: protocol.Reset})
+	decision := brokertest.Call[protocol.Page[protocol.LinkLogEntry]](t, s, "GET", "/links/src-1c-prod/default/log", nil).Items[0].DecisionID
 	brokertest.Call[any](t, s, "PUT", "/datasets/sales", "{}")
 	brokertest.Call[any](t, s, "PUT", "/datasets/sales/roster", `{"members": [{"key": "a"}]}`)
 
@@ -113,6 +116,9 @@ func furnish(t *testing.T, s *brokertest.Server) func(as *brokertest.Server, o o
 		}
 		if o.String() == "DELETE /links/{source_id}/{target_id}" { // a run under way keeps the link for the other routes
 			brokertest.Call[any](t, s, "PUT", "/runs/under-way", run)
+		}
+		if strings.HasPrefix(o.path, "/reconcile/decisions/") {
+			values["id"] = decision
 		}
 		return as.Do(t, o.method, o.address(values), o.example())
 	}
