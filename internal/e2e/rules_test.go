@@ -48,15 +48,21 @@ func TestAgentsFollowRulesInPartitionsVersionsAndKeys(t *testing.T) {
 	require.Equal(t, "(LATE,00:00:00,1) (wrong,10:00:01,2) (far,10:00:00,5)", value(t, p.target, "select (code, at::time, v) from t order by v"))
 }
 
-func TestATimeMarksDeletedRowsOnEachEngine(t *testing.T) {
+func TestATimeMarksDeletedRowsOnEachEngineAndUndoRestoresIt(t *testing.T) {
 	enginetest.Each(t, func(t *testing.T, engine enginetest.Engine) {
 		source := enginetest.SQLite.New(t, "create table t (id int primary key, v int); insert into t values (1, 1), (2, 2), (3, 3)")
 		target := engine.New(t, `create table t (id int primary key, v int, deleted_at {clock} null);
 			insert into t values (1, 1, null), (2, 0, '2026-01-01 10:00:00'), (8, 8, null), (9, 9, '2026-01-01 10:00:00')`)
+		before := target.Query(t, "select * from t order by id")
 		p := pairOf(t, source.URL, target.URL)
-		done := p.run(0, "sync", "--extra", "delete", "--config", configFile(t, "tables: {t: {target: {deleted: deleted_at}}}"))
+		folder := t.TempDir()
+		done := p.run(0, "sync", "--extra", "delete", "--data-dir", folder, "--config", configFile(t, "tables: {t: {target: {deleted: deleted_at}}}"))
 		require.Equal(t, protocol.Written{Inserted: 2, Deleted: 1}, done.Tables[0].Written)
 		require.Equal(t, []string{"1|1|0", "2|2|0", "3|3|0", "8|8|1", "9|9|1"}, target.Query(t, "select id, v, count(deleted_at) from t group by id, v order by id"))
+
+		undo := start(t, []string{"SVERKA_TOKEN=" + p.broker.Token}, "undo", done.RunID, "--target", p.target, "--data-dir", folder, "--broker", p.broker.URL)
+		require.Zero(t, undo.wait())
+		require.Equal(t, before, target.Query(t, "select * from t order by id"))
 	})
 }
 

@@ -46,9 +46,15 @@ func (c *Case) Verdicts(source, target Contents) map[string]Verdict {
 // must be as it was, to the letter and in every column. Each other row must mean what the source's does.
 func (c *Case) RequireSynced(tb testing.TB, source, before, after Contents) {
 	tb.Helper()
-	for _, t := range c.tables {
+	referrers := map[*table][]record{}
+	for _, t := range slices.Backward(c.tables) {
 		name := t.names[Source]
-		kept, written := t.afterSync(source[name], before[name])
+		kept, written := t.afterSync(source[name], before[name], referrers[t])
+		for _, r := range slices.Concat(kept, written) {
+			if t.holdsItsParent(r) {
+				referrers[t.parent] = append(referrers[t.parent], r)
+			}
+		}
 		rest := slices.Clone(after[name])
 		for _, r := range kept {
 			at := slices.IndexFunc(rest, func(now record) bool { return maps.Equal(now, r) })
@@ -137,8 +143,29 @@ func (t *table) difference(m copies) string {
 	return ""
 }
 
-// afterSync returns the target's rows that must stay as they are, and those that must be written.
-func (t *table) afterSync(source, target []record) (kept, written []record) {
+// holdsItsParent reports whether a target's row keeps the row that it refers to from being deleted.
+func (t *table) holdsItsParent(r record) bool {
+	if r["parent_id"] == "" {
+		return false
+	}
+	if t.foreignKey[Target] {
+		return !t.parent.hasShop() || r["shop"] == ownShop
+	}
+	// With no foreign key of the target's, another's row may refer to another's parent, if there can be any.
+	parent := t.parent
+	isShared := parent.hasShop() || !parent.uniqueOnTarget() && (parent.filtered || parent.hasGone() && parent.sharing != marking)
+	return t.foreignKey[Source] && (!isShared || !t.isAnothers(r))
+}
+
+// isReferredTo reports whether one of some children's rows refers to a row of the table.
+func (t *table) isReferredTo(r record, referrers []record) bool {
+	normal := t.column("id").meaning.normal
+	return slices.ContainsFunc(referrers, func(child record) bool { return normal(child["parent_id"]) == normal(r["id"]) })
+}
+
+// afterSync returns the target's rows that must stay as they are, and those that must be written. The referrers are
+// the children's rows that will be there afterwards.
+func (t *table) afterSync(source, target, referrers []record) (kept, written []record) {
 	for _, r := range target {
 		if t.isAnothers(r) {
 			kept = append(kept, r)
@@ -165,6 +192,8 @@ func (t *table) afterSync(source, target []record) (kept, written []record) {
 				marked := maps.Clone(m.target)
 				marked["gone"] = "1"
 				written = append(written, marked)
+			} else if t.isReferredTo(m.target, referrers) {
+				kept = append(kept, m.target)
 			}
 		case "body_mismatch":
 			updated := t.overwritten(m.target, m.source)
