@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -46,6 +47,41 @@ func TestViewsAndQueriesAreReadAndNeverWritten(t *testing.T) {
 		require.Contains(t, p.run(2, "audit", "--config", config, "--table", "revenue").Tables[0].Error, "line 3: the query cannot be read")
 		require.Len(t, detailed.Query(t, "SELECT id FROM sale"), 3)
 	})
+}
+
+func TestAQueryGivesEachTypeAsItsTableDoes(t *testing.T) {
+	tables := map[string]string{
+		"postgres": `CREATE TYPE mood AS ENUM ('ok'); CREATE DOMAIN code AS char(3);
+			CREATE TABLE t (id int PRIMARY KEY, a numeric(9, 2), b real, c timestamptz, d bytea, e jsonb, f mood, g code, h int[], i money, j bit(1));
+			INSERT INTO t VALUES (1, 1.5, 0.1, '2026-09-15 10:00:00.25Z', '\x00ff', '{"a": 1}', 'ok', 'a', '{1}', 2, '1')`,
+		"sqlite": `CREATE TABLE t (id integer PRIMARY KEY, a decimal(9, 2), b real, c datetime, d blob, e json, f boolean, g);
+			INSERT INTO t VALUES (1, 1.5, 0.1, '2026-09-15T10:00:00.25', x'00ff', '{"a": 1}', 1, '1')`,
+	}
+	const onMySQL = `CREATE TABLE t (id bigint unsigned PRIMARY KEY, a decimal(9, 2), b float, c datetime(3), d blob, e json, f enum('ok'),
+			g char(3), h set('x', 'y'), i time(2), j bit(3), k year, l varchar(9) CHARACTER SET cp1251, m timestamp NULL, n tinyint(1));
+		INSERT INTO t VALUES (1, 1.5, 0.1, '2026-09-15 10:00:00.25', x'00ff', '{"a": 1}', 'ok', 'a', 'x,y', '100:00:00.5', b'001', 2026, 'я', '2026-09-15', 2)`
+	enginetest.Each(t, func(t *testing.T, engine enginetest.Engine) {
+		script := cmp.Or(tables[engine.Name], onMySQL)
+		source := engine.New(t, script)
+		target := engine.New(t, script+"; DELETE FROM t")
+		p := pairOf(t, source.URL, target.URL)
+		require.EqualValues(t, 1, p.run(0, "sync", "--config", configFile(t, "tables: {t: {query: 'SELECT * FROM t;', key: [id]}}")).Applied)
+		p.run(0, "audit")
+	})
+}
+
+func TestAgentsCompareAFileWithAView(t *testing.T) {
+	t.Parallel()
+	file := filepath.Join(t.TempDir(), "v.csv")
+	require.NoError(t, os.WriteFile(file, []byte("id,name\n1,caf\xe9\n2,b\n"), 0o600))
+	p := newPair(t, "", "", "create view v as select 1 as id, 'café' as name")
+	p.source = "file:" + file + "?encoding=windows-1252"
+	config := configFile(t, "tables: {v: {key: [id]}}")
+	source := p.agent(protocol.Source, "--repair", "--config", config)
+	p.agent(protocol.Target, "--repair", "--config", config)
+	awaitSessions(source, 1)
+	require.Equal(t, []string{"missing v 2"}, p.open())
+	require.Contains(t, source.stderr.String(), "never written")
 }
 
 func TestAQueryCannotWriteThroughAFunction(t *testing.T) {
@@ -146,6 +182,16 @@ func TestSchemaChecksSequencesAgainstTheRows(t *testing.T) {
 	text := p.text(1, "audit", "--schema")
 	require.Contains(t, text, "public.up_id_seq gives 5 next, and id has reached 5")
 	require.Contains(t, text, "public.down_id_seq gives -5 next, and id has reached -5")
+}
+
+func TestAgentsCheckAMariaDBSequence(t *testing.T) {
+	t.Parallel()
+	const table = "CREATE SEQUENCE s NOCACHE; CREATE TABLE t (id int PRIMARY KEY DEFAULT nextval(s)); INSERT INTO t VALUES (5)"
+	p := pairOf(t, enginetest.MySQL.New(t, table).URL, enginetest.MySQL.New(t, table).URL)
+	source := p.agent(protocol.Source, "--schema")
+	p.agent(protocol.Target)
+	awaitSessions(source, 1)
+	require.Contains(t, source.stderr.String(), "gives 1 next, and id has reached 5")
 }
 
 func TestAFolderOfFilesFillsADatabaseAndThenEqualsIt(t *testing.T) {

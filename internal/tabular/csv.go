@@ -96,6 +96,11 @@ func (s shape) fit(fields []string, query Query) error {
 	case len(fields) > 1 && slices.Equal(fields, s.header):
 		return errors.New("repeats the header, as if two files had been joined")
 	}
+	for i, name := range s.header[:min(len(s.header), len(fields))] {
+		if query.Exact && name == "" && fields[i] != "" {
+			return fmt.Errorf("has a value in column %d, which has no name", i+1)
+		}
+	}
 	return nil
 }
 

@@ -98,12 +98,12 @@ func TestAnExactReadOfJSONKeepsNamesApart(t *testing.T) {
 
 func TestParquetListsAreJSON(t *testing.T) {
 	type tagged struct {
-		Name *string  `parquet:"name,optional"`
-		Tags []string `parquet:"tags,list"`
-		Nums []int32  `parquet:"nums"`
+		Name *string   `parquet:"name,optional"`
+		Tags []string  `parquet:"tags,list"`
+		Nums [][]int32 `parquet:"nums,list"`
 	}
-	requireRows(t, "t.parquet", asParquet(t, tagged{Name: new(" a"), Tags: []string{`"`, ""}, Nums: []int32{1, 2}}, tagged{}),
-		[]string{"name", "tags", "nums"}, []string{" a", `["\"",""]`, "[1,2]"}, []string{"∅", "[]", "[]"})
+	requireRows(t, "t.parquet", asParquet(t, tagged{Name: new(" a"), Tags: []string{`"`, ""}, Nums: [][]int32{{1, 2}, {}, {3}}}, tagged{}),
+		[]string{"name", "tags", "nums"}, []string{" a", `["\"",""]`, "[[1,2],[],[3]]"}, []string{"∅", "[]", "[]"})
 }
 
 func TestFloat16(t *testing.T) {
@@ -188,6 +188,14 @@ func TestAWorkbookThatCannotBeTrustedIsRefused(t *testing.T) {
 		_, err := readExactly("t.xlsx", asWorkbook(t, sheets...))
 		require.ErrorContains(t, err, message)
 	}
+}
+
+func TestMarginsAndNotesAreNoPartOfTheTable(t *testing.T) {
+	const indented = `<row><c r="B2" t="s"><v>0</v></c><c t="str"><v>v</v></c></row><row><c r="B3"><v>1</v></c></row>`
+	requireRows(t, "t.xlsx", asWorkbook(t, `<row><c t="str"><v>Read me</v></c></row>`, indented), []string{"id", "v"}, []string{"1", "∅"})
+
+	_, err := readExactly("t.csv", ",id,v\n"+strings.Repeat(",1,2\n", sampleRecords)+"x,1,2\n")
+	require.ErrorContains(t, err, "line 52 has a value in column 1, which has no name")
 }
 
 func TestTheSheetThatHasTheColumnsIsRead(t *testing.T) {

@@ -79,14 +79,8 @@ func (r *parquetRows) choose(names []string) (err error) {
 	r.values = make([][]parquet.Value, len(r.columns))
 	r.places, err = r.query.locate(names)
 	for _, place := range r.places {
-		if place < 0 {
-			continue
-		}
-		switch column := r.columns[place]; {
-		case column.depth > 0 && !r.query.Exact:
-			return fmt.Errorf("the column %q holds lists, not one value a row", column.name)
-		case column.depth > 1:
-			return fmt.Errorf("the column %q holds lists within lists, which are not read; ignore it in --config", column.name)
+		if place >= 0 && len(r.columns[place].lists) > 0 && !r.query.Exact {
+			return fmt.Errorf("the column %q holds lists, not one value a row", names[place])
 		}
 	}
 	return err

@@ -18,10 +18,9 @@ type parquetColumn struct {
 	kind    row.Kind
 	convert func(parquet.Value) Cell
 
-	// depth counts the lists that the leaf lies in. The rest is set if there are any.
-	depth     int
-	element   row.Kind
-	listLevel int // the definition level at which the list has an element
+	// lists has, for each list that the leaf lies in, outermost first, the definition level at which it has an element.
+	lists   []int
+	element row.Kind // of the innermost
 }
 
 // parquetColumns describes each leaf. A nested one is named by its path, with dots, but a list of plain values by the
@@ -35,12 +34,11 @@ func parquetColumns(schema *parquet.Schema) []parquetColumn {
 			name:    strings.Join(path, "."),
 			kind:    kindOf(leaf.Node.Type()),
 			convert: converter(leaf.Node.Type()),
-			depth:   leaf.MaxRepetitionLevel,
+			lists:   listLevels(schema, path),
 		}
-		if column.depth > 0 {
+		if len(column.lists) > 0 {
 			column.element = column.kind
 			column.kind = row.Text
-			column.listLevel = listLevel(schema, path)
 			hasSibling := i > 0 && paths[i-1][0] == path[0] || i+1 < len(paths) && paths[i+1][0] == path[0]
 			if !hasSibling {
 				column.name = path[0]
@@ -51,8 +49,9 @@ func parquetColumns(schema *parquet.Schema) []parquetColumn {
 	return columns
 }
 
-// listLevel returns the definition level of the first repeated node on a path.
-func listLevel(node parquet.Node, path []string) int {
+// listLevels returns the definition level of each repeated node on a path.
+func listLevels(node parquet.Node, path []string) []int {
+	var levels []int
 	level := 0
 	for _, name := range path {
 		fields := node.Fields()
@@ -61,30 +60,41 @@ func listLevel(node parquet.Node, path []string) int {
 			level++
 		}
 		if node.Repeated() {
-			break
+			levels = append(levels, level)
 		}
 	}
-	return level
+	return levels
 }
 
 // cell makes one cell of the leaf's values in a row. A list is spelt as a JSON array.
 func (c *parquetColumn) cell(values []parquet.Value) Cell {
 	first := values[0]
 	switch {
-	case c.depth == 0 && first.IsNull():
+	case len(c.lists) == 0 && first.IsNull():
 		return null
-	case c.depth == 0:
+	case len(c.lists) == 0:
 		return c.convert(first)
-	case first.DefinitionLevel() < c.listLevel-1:
+	case first.DefinitionLevel() < c.lists[0]-1:
 		return null
-	case first.DefinitionLevel() < c.listLevel:
-		return Cell{Text: "[]"}
 	}
-	elements := make([]string, len(values))
+	var text strings.Builder
+	open := 0
 	for i, value := range values {
-		elements[i] = c.inJSON(value)
+		if i > 0 { // the repetition level is the depth of the list that the value continues
+			text.WriteString(strings.Repeat("]", open-value.RepetitionLevel()) + ",")
+			open = value.RepetitionLevel()
+		}
+		for open < len(c.lists) && value.DefinitionLevel() >= c.lists[open] {
+			text.WriteByte('[')
+			open++
+		}
+		if open < len(c.lists) && value.DefinitionLevel() == c.lists[open]-1 {
+			text.WriteString("[]")
+		} else {
+			text.WriteString(c.inJSON(value))
+		}
 	}
-	return Cell{Text: "[" + strings.Join(elements, ",") + "]"}
+	return Cell{Text: text.String() + strings.Repeat("]", open)}
 }
 
 func (c *parquetColumn) inJSON(value parquet.Value) string {

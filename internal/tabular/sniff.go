@@ -31,6 +31,11 @@ type shape struct {
 // leads reports whether the file begins with several names, as an export does.
 func (s shape) leads() bool { return s.headerLine == 1 && len(s.header) > 1 }
 
+// columns returns the header's names. Those of an Exact query leave out the margins.
+func (s shape) columns(query Query) []string {
+	return slices.DeleteFunc(slices.Clone(s.header), func(name string) bool { return name == "" && query.Exact })
+}
+
 type record struct {
 	line   int64
 	fields []string
@@ -91,7 +96,7 @@ func shapeOf(sampled []record, separator byte, query Query) (shape, bool) {
 	}
 	s := shape{separator: separator, headerLine: sampled[at].line, header: sampled[at].fields}
 	if query.Exact {
-		s.header = allNamed(s.header)
+		s.header = allNamed(s.header, sampled[at+1:])
 	}
 	_, s.lacking = query.locate(s.header)
 	if separator != 0 && (s.lacking != nil || len(query.Columns) == 0 || query.Exact) {
@@ -130,11 +135,11 @@ func beginsWithHeader(sampled []record) bool {
 	return !slices.Contains(names, "") && !slices.ContainsFunc(sampled, isWider) && !spelling.IsValue(names[0])
 }
 
-// allNamed drops a header's empty fields at the end, and names the other empty ones by their place.
-func allNamed(header []string) []string {
+// allNamed drops a header's empty fields at the end. It names the others by their place, unless they are only a margin.
+func allNamed(header []string, rows []record) []string {
 	names := slices.Clone(header[:width(header)])
 	for i, name := range names {
-		if name == "" {
+		if name == "" && slices.ContainsFunc(rows, func(r record) bool { return i < len(r.fields) && r.fields[i] != "" }) {
 			names[i] = "column" + strconv.Itoa(i+1)
 		}
 	}

@@ -185,7 +185,7 @@ func readText(stream io.Reader, named format, query Query, yield func(Row) error
 	if err != nil {
 		return Layout{}, err
 	}
-	layout := Layout{Unit: "line", Separator: shape.separator, Columns: shape.header, AllQuoted: isAllQuoted(sample, shape)}
+	layout := Layout{Unit: "line", Separator: shape.separator, Columns: shape.columns(query), AllQuoted: isAllQuoted(sample, shape)}
 	return layout, readCSV(text, shape, query, yield)
 }
 

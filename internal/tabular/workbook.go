@@ -2,6 +2,7 @@ package tabular
 
 import (
 	"archive/zip"
+	"cmp"
 	"encoding/xml"
 	"errors"
 	"fmt"
@@ -59,7 +60,7 @@ func readWorkbook(file *io.SectionReader, query Query, yield func(Row) error) (L
 	if err != nil {
 		return Layout{}, err
 	}
-	layout := Layout{Unit: "row", Columns: s.header}
+	layout := Layout{Unit: "row", Columns: s.columns(query)}
 	body, err := newBody(s, query, layout.Unit, yield)
 	if err != nil {
 		return layout, err
@@ -196,11 +197,11 @@ func (w *workbook) loadStrings(part string) error {
 	})
 }
 
-// chooseSheet returns the one sheet that can answer the query. It never chooses between two that could.
+// chooseSheet returns the one sheet that can answer the query. Beside a table of several columns, a sheet of one is
+// taken for notes. It never chooses between two tables.
 func (w *workbook) chooseSheet(query Query) (sheet, shape, error) {
-	var chosen sheet
-	var chosenShape shape
-	var all, fitting []string
+	var all, fitting, wide []string
+	shapes := map[string]shape{}
 	unfit := errNoHeader
 	for _, candidate := range w.sheets {
 		all = append(all, candidate.name)
@@ -212,14 +213,18 @@ func (w *workbook) chooseSheet(query Query) (sheet, shape, error) {
 			return sheet{}, shape{}, err
 		}
 		s, found := shapeOf(sampled, 0, query)
-		switch {
-		case found && s.lacking == nil:
-			chosen = candidate
-			chosenShape = s
-			fitting = append(fitting, candidate.name)
-		case found:
-			unfit = s.lacking
+		if !found || s.lacking != nil {
+			unfit = cmp.Or(s.lacking, unfit)
+			continue
 		}
+		shapes[candidate.name] = s
+		fitting = append(fitting, candidate.name)
+		if len(s.columns(query)) > 1 {
+			wide = append(wide, candidate.name)
+		}
+	}
+	if len(wide) > 0 {
+		fitting = wide
 	}
 	switch {
 	case query.Sheet != "" && !slices.Contains(all, query.Sheet):
@@ -229,7 +234,7 @@ func (w *workbook) chooseSheet(query Query) (sheet, shape, error) {
 	case len(fitting) == 0:
 		return sheet{}, shape{}, unfit
 	}
-	return chosen, chosenShape, nil
+	return w.sheets[slices.Index(all, fitting[0])], shapes[fitting[0]], nil
 }
 
 // ErrSeveralSheets says that a query must name its Sheet.
