@@ -109,6 +109,8 @@ func connect(ctx context.Context, name protocol.Side, open Opener, link *client.
 		Settle: options.Settle,
 		Offer:  pairing.Offer{Selection: options.Selection, Repairs: options.Repair, AllowReverse: options.AllowReverse},
 	}
+	half.Offer.Plans = options.Review != nil
+	half.Journals = options.Journal.IsKept()
 	if half.Config == nil {
 		half.Config = &config.Config{}
 	}

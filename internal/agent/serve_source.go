@@ -82,6 +82,7 @@ func (s *standingSource) inSession(ctx context.Context, kind sessionKind, work f
 		result = &Result{}
 	}
 	result.Applied = source.applied
+	result.Undo = source.applied > 0 && source.session.TargetJournals()
 	if err == nil && kind == partialAudit {
 		status, failure := s.half.Side.Link.Status(ctx)
 		recording.Run.Partial = failure != nil || status.DiscrepanciesOpen > 0

@@ -15,7 +15,7 @@ func checkDirection(source, target Offer) (warning string, err error) {
 		return "", nil
 	}
 	finding := "the target appears to feed the source, which " + evidence
-	if !source.Repairs || !target.Repairs {
+	if !source.Plans && (!source.Repairs || !target.Repairs) {
 		return finding + "; the two URLs may be swapped", nil
 	}
 	return "", fmt.Errorf("%s. A repair would overwrite newer rows with the replica's older ones. "+

@@ -41,6 +41,9 @@ func TestARepairOfAPrimaryFromItsReplicaIsRefused(t *testing.T) {
 	primary := database("a")
 	primary.Repairs = false
 	require.Contains(t, pair(t, replica, primary, "").Warnings[0], "the source, which follows it")
+	replica.Plans = true
+	_, err := tryPair(t, replica, primary, "")
+	require.ErrorContains(t, err, "--allow-reverse")
 	primary.Repairs = true
 	primary.AllowReverse = true
 	require.Empty(t, pair(t, replica, primary, "").Warnings)

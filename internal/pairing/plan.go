@@ -21,6 +21,9 @@ type Offer struct {
 	// Repairs says that this side will send or write rows, and AllowReverse that it was given --allow-reverse.
 	Repairs      bool `json:"repairs,omitempty"`
 	AllowReverse bool `json:"allow_reverse,omitempty"`
+
+	// Plans says that the run saves a repair, to be written later by something that does not see the source.
+	Plans bool `json:"plans,omitempty"`
 }
 
 // Plan is the pairing of two databases.

@@ -31,6 +31,9 @@ type Options struct {
 	Target string
 }
 
+// IsKept reports whether runs are to keep a journal.
+func (o Options) IsKept() bool { return o.Mode == On || o.Mode == Required }
+
 // Journal is a writer's connector.Journal. It keeps a file for each run that writes something.
 // It is not safe for concurrent use.
 type Journal struct {
@@ -55,12 +58,12 @@ func New(options Options, owner connector.Owner, warn func(string)) *Journal {
 // For returns what to give a database as its WriteOptions.Journal, which is nil if none is to be kept.
 // It fails if a journal is required and there plainly can be none.
 func (j *Journal) For(db connector.Database) (connector.Journal, error) {
-	switch mode := j.options.Mode; {
-	case mode != On && mode != Required:
+	switch {
+	case !j.options.IsKept():
 		return nil, nil //nolint:nilnil // no journal is no error
 	case !db.Capabilities().Journaling:
 		return nil, j.Omit(errors.New("this kind of database keeps none"))
-	case mode == Required:
+	case j.options.Mode == Required:
 		if err := j.options.Folder.prepare(); err != nil {
 			return nil, j.Omit(err)
 		}

@@ -57,12 +57,14 @@ func (r *replay) writeAll(ctx context.Context, found *findings) error {
 // writePostponed gives the postponed changes to the target together, so that it can order them and find their cycles.
 func (r *replay) writePostponed(ctx context.Context) error {
 	for len(r.postponed) > 0 {
-		before := r.postponed
+		count := len(r.postponed)
+		due, later := firstOfEachRow(r.postponed)
 		r.postponed = nil
-		if err := r.write(ctx, before); err != nil {
+		if err := r.write(ctx, due); err != nil {
 			return err
 		}
-		if len(r.postponed) == len(before) {
+		r.postponed = append(r.postponed, later...)
+		if len(r.postponed) == count {
 			for _, p := range r.postponed {
 				r.result.Refused = append(r.result.Refused, troubleOf(p.change, p.refusal))
 			}
@@ -70,6 +72,21 @@ func (r *replay) writePostponed(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// firstOfEachRow sets aside the later changes to a row, since a batch heeds only one.
+func firstOfEachRow(all []pending) (first, later []pending) {
+	seen := make(map[rowID]bool, len(all))
+	for _, p := range all {
+		id := rowID{view: p.change.View, name: p.change.UID}
+		if seen[id] {
+			later = append(later, p)
+		} else {
+			first = append(first, p)
+		}
+		seen[id] = true
+	}
+	return first, later
 }
 
 // write applies changes in one transaction, or in several if their rows are too wide for that.

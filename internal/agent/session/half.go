@@ -20,6 +20,9 @@ type Half struct {
 	// OneOff says that both halves run in one process, for one session.
 	OneOff bool
 
+	// Journals says that a target keeps an undo journal of what it writes.
+	Journals bool
+
 	Config *config.Config
 	Settle time.Duration
 

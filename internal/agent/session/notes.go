@@ -66,6 +66,9 @@ type Reply struct {
 	// Applies says that the target may be written.
 	Applies bool `json:"applies"`
 
+	// Journals says that it keeps an undo journal then.
+	Journals bool `json:"journals,omitzero"`
+
 	// Abandons says that an earlier instance began this session, and that this one will not go on with it.
 	Abandons bool `json:"abandons,omitzero"`
 

@@ -80,6 +80,9 @@ func (s *Source) Side() *side.Side { return s.paired }
 // TargetApplies reports whether the target may be written. It is false before the first order.
 func (s *Source) TargetApplies() bool { return s.reply != nil && s.reply.Applies }
 
+// TargetJournals reports whether the target's half is set to keep an undo journal.
+func (s *Source) TargetJournals() bool { return s.reply != nil && s.reply.Journals }
+
 // OrderAudit has the target begin the session's next audit. With AwaitReports, it makes Source an audit.Target.
 func (s *Source) OrderAudit(ctx context.Context, request audit.Request) (*side.Side, audit.Request, error) {
 	s.audits++

@@ -70,7 +70,7 @@ func newTarget(half *Half, worker Worker) *Target {
 		half:   half,
 		worker: worker,
 		state:  targetState{applies: half.Offer.Repairs},
-		reply:  Reply{Instance: rand.Text(), Applies: half.Offer.Repairs},
+		reply:  Reply{Instance: rand.Text(), Applies: half.Offer.Repairs, Journals: half.Journals},
 	}
 }
 
