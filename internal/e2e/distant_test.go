@@ -162,3 +162,18 @@ func TestTwoAgentsHashInTheirDatabasesUnlessOneRefuses(t *testing.T) {
 	require.Contains(t, source.stderr.String(), "because the target has --hash-in agent")
 	p.requireEqual()
 }
+
+func TestAFillBringsEachRowOverTheLineOnce(t *testing.T) {
+	t.Parallel()
+	p := newPair(t, "create table t (id int primary key, note text)", "insert into t select n, repeat('x', 1000) from generate_series(1, 1000) n", "")
+	l := &line{}
+	p.source = l.to(t, p.source)
+	require.EqualValues(t, 1000, p.run(1, "audit", "--hash-in", "database").DiscrepanciesOpen)
+
+	l.bytes.Store(0)
+	done := p.run(0, "sync", "--hash-in", "database")
+	require.EqualValues(t, 1000, done.Applied)
+	require.Zero(t, done.DiscrepanciesOpen)
+	require.Less(t, l.bytes.Load(), int64(1.5e6), "the table is 1 MB")
+	p.requireEqual()
+}

@@ -27,15 +27,25 @@ type sideScan struct {
 
 	// remainders has, by entity, the tables that need not be read whole.
 	remainders map[string]*digest.Remainder
+
+	// settings are the link's, and are read only by a target that may fill its empty tables.
+	settings protocol.Settings
 }
 
 // scanSide reads every table of the audit from one snapshot. A table that cannot be read keeps its error and stops nothing.
 func scanSide(ctx context.Context, from *side.Side, request Request) (*sideScan, error) {
-	file, err := spool.Create()
+	s := &sideScan{side: from, request: request, tables: map[string]*tableScan{}}
+	var err error
+	if request.Fill && from.Name == protocol.Target {
+		s.settings, err = from.Link.Settings(ctx)
+		if err != nil {
+			return nil, err
+		}
+	}
+	s.file, err = spool.Create()
 	if err != nil {
 		return nil, err
 	}
-	s := &sideScan{side: from, request: request, file: file, tables: map[string]*tableScan{}}
 	for _, table := range request.Subset.Tables(from.Pairing) {
 		s.tables[table.Entity] = newTableScan(table, request.Subset[table.Entity])
 	}
@@ -125,7 +135,7 @@ func (s *sideScan) hashInDatabase(ctx context.Context, snapshot connector.Snapsh
 		}
 	}
 	if s.side.Name == protocol.Target {
-		s.remainders, err = chunk.Follow(ctx, part)
+		s.remainders, err = chunk.Follow(ctx, part, s.fillsIfEmpty)
 		return err
 	}
 	result, err := chunk.Lead(ctx, part)
@@ -176,15 +186,26 @@ func (s *sideScan) errors() map[string]string {
 	return failed
 }
 
-// emptyTables lists those that were read whole and have no row.
+// emptyTables lists those that have no row, and are to be filled.
 func (s *sideScan) emptyTables() []string {
 	var entities []string
 	for entity, table := range s.tables {
-		if table.err == nil && table.only == nil && table.count() == 0 && table.mayBeFilled() {
+		if table.err == nil && table.count() == 0 && s.fillsIfEmpty(entity) {
 			entities = append(entities, entity)
 		}
 	}
 	return entities
+}
+
+// fillsIfEmpty reports, on the target, whether a table that has no row is to be filled.
+// An empty table that something feeds may only be late, and inserts that wait for an operator need their discrepancies.
+func (s *sideScan) fillsIfEmpty(entity string) bool {
+	if !s.request.Fill || s.side.MayLag() {
+		return false
+	}
+	table := s.tables[entity]
+	policy := s.settings.PolicyUnder(protocol.Policy{Missing: s.request.Missing}, entity)
+	return table.only == nil && table.mayBeFilled() && policy.Missing != protocol.MissingManual
 }
 
 // sums returns the hash of all that was read of each table.

@@ -2,7 +2,6 @@ package audit
 
 import (
 	"context"
-	"slices"
 
 	"sverka/internal/agent/side"
 	"sverka/internal/protocol"
@@ -31,12 +30,7 @@ func Follow(ctx context.Context, target *side.Side, request Request, tellSource 
 
 	sequences := scan.checkSequences(ctx)
 	reported := Reported{RunID: request.RunID, Errors: scan.errors(), Sequences: sequences, Rows: scan.rowsRead()}
-	if request.Fill && !target.MayLag() { // an empty table that something feeds may only be late
-		reported.Empty, err = scan.tablesToFill(ctx)
-		if err != nil {
-			return err
-		}
-	}
+	reported.Empty = scan.emptyTables()
 	reported.Reports, err = scan.report(ctx, reported.Empty)
 	if err != nil {
 		return err
@@ -45,19 +39,4 @@ func Follow(ctx context.Context, target *side.Side, request Request, tellSource 
 		return err
 	}
 	return scan.answerTasks(ctx)
-}
-
-// tablesToFill lists the empty tables whose inserts wait for nobody.
-func (s *sideScan) tablesToFill(ctx context.Context) ([]string, error) {
-	empty := s.emptyTables()
-	if len(empty) == 0 {
-		return nil, nil
-	}
-	settings, err := s.side.Link.Settings(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return slices.DeleteFunc(empty, func(entity string) bool {
-		return settings.PolicyUnder(protocol.Policy{Missing: s.request.Missing}, entity).Missing == protocol.MissingManual
-	}), nil
 }

@@ -55,6 +55,9 @@ type answer struct {
 	Described map[string]connector.Hashing
 	Hashes    map[string][]byte // packed
 	Failed    map[string]string // why a table is in neither
+
+	// ToFill has the tables that the target has found empty, and that a repair will stream with no list of their rows.
+	ToFill map[string]bool
 }
 
 // exchange numbers the questions of one audit, and carries them and their answers.
@@ -89,10 +92,11 @@ func (e *exchange) await(ctx context.Context, message any) error {
 
 const (
 	// A line is slow if it cannot bring probeBytes within probeTime, which is 50 MB a second. At about that rate a
-	// server hashes rows itself. The best of a few probes counts, since a busy processor may delay one.
-	probeBytes = 256 << 10
-	probeTime  = 5 * time.Millisecond
-	probes     = 3
+	// server hashes rows itself. A busy processor may delay a probe, so they go on for probingTime, and the best counts.
+	probeBytes  = 256 << 10
+	probeTime   = 5 * time.Millisecond
+	probingTime = 50 * time.Millisecond
+	minProbes   = 2
 )
 
 // isSlow measures the line to this side's database. One that fails is not slow: the scan will say what is wrong.
@@ -101,7 +105,8 @@ func (a Audit) isSlow(ctx context.Context) bool {
 	if hasher == nil {
 		return false
 	}
-	for range probes {
+	end := time.Now().Add(probingTime)
+	for probes := 0; probes < minProbes || time.Now().Before(end); probes++ {
 		began := time.Now()
 		if hasher.Probe(ctx, probeBytes) != nil || time.Since(began) <= probeTime {
 			return false
@@ -112,7 +117,7 @@ func (a Audit) isSlow(ctx context.Context) bool {
 
 // answer has this side's database answer a question. What fails is left to the agent.
 func (a Audit) answer(ctx context.Context, q question) answer {
-	found := answer{Described: map[string]connector.Hashing{}, Hashes: map[string][]byte{}, Failed: map[string]string{}}
+	found := answer{Described: map[string]connector.Hashing{}, Hashes: map[string][]byte{}, Failed: map[string]string{}, ToFill: map[string]bool{}}
 	if q.Measure {
 		found.Slow = a.Side.HashIn == side.HashInDatabase || a.Side.HashIn != side.HashInAgent && a.isSlow(ctx)
 	}

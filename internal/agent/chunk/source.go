@@ -200,7 +200,7 @@ func (l *leader) hashNext(ctx context.Context) error {
 			l.result.obstacles[entity] = reason
 			continue
 		}
-		if err := l.narrow(entity, ours.Hashes[entity], theirs.Hashes[entity]); err != nil {
+		if err := l.narrow(entity, ours.Hashes[entity], theirs.Hashes[entity], theirs.ToFill[entity]); err != nil {
 			return err
 		}
 	}
@@ -219,7 +219,7 @@ func countChosen(chunks *connector.Chunks) int {
 }
 
 // narrow compares a table's hashes, and either has its differing chunks wait for another round or settles what is read.
-func (l *leader) narrow(entity string, ours, theirs []byte) error {
+func (l *leader) narrow(entity string, ours, theirs []byte, toFill bool) error {
 	source, err := connector.UnpackChunkHashes(ours)
 	if err != nil {
 		return err
@@ -233,6 +233,11 @@ func (l *leader) narrow(entity string, ours, theirs []byte) error {
 	found := compare(source, target)
 	progress := l.audit.Side.Progress
 
+	isUnknown := func(h connector.ChunkHash) bool { return !h.Known() }
+	if toFill && !slices.ContainsFunc(source, isUnknown) { // the audit needs only the count of the source's rows
+		l.result.Remainders[entity] = t.remainder(t.chunks.Split(nil, 0), progress)
+		return nil
+	}
 	if split := found.splitBits(t.chunks, t.passed.Count); split > 0 {
 		t.moveOn(t.chunks.Split(found.differing, split), progress)
 		l.waiting = append(l.waiting, entity)

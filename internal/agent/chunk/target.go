@@ -15,7 +15,7 @@ const maxSilence = time.Hour
 var errSilence = errors.New("the source's agent has not sent the next step of its audit for an hour")
 
 // Follow does the target's part. It returns, by entity, what is left of the tables that need not be read whole.
-func Follow(ctx context.Context, audit Audit) (map[string]*digest.Remainder, error) {
+func Follow(ctx context.Context, audit Audit, fillsIfEmpty func(entity string) bool) (map[string]*digest.Remainder, error) {
 	if len(candidates(audit.HashIn, audit.Tables)) == 0 {
 		return nil, nil
 	}
@@ -43,6 +43,7 @@ func Follow(ctx context.Context, audit Audit) (map[string]*digest.Remainder, err
 			if tallies[entity] == nil {
 				tallies[entity] = &tally{}
 			}
+			found.ToFill[entity] = chunks.Chosen == nil && len(found.Hashes[entity]) == 0 && fillsIfEmpty(entity)
 			tallies[entity].moveOn(chunks, progress)
 			tallies[entity].hashes, err = connector.UnpackChunkHashes(found.Hashes[entity])
 			if err != nil {

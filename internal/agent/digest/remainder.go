@@ -12,8 +12,8 @@ import (
 // goes on as if the sample were gone.
 const unreadSample = "#unread"
 
-// Remainder is what is left to read of a table whose other rows the two databases have hashed alike. Those count in
-// its fingerprint, and lie in no bucket. The table is one partition.
+// Remainder is what is left to read of a table whose other rows the two databases have hashed alike, or the target
+// is to be filled with. Those count in its fingerprint, and lie in no bucket. The table is one partition.
 type Remainder struct {
 	Chunks *connector.Chunks
 	Passed Fingerprint

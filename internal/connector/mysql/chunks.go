@@ -39,9 +39,9 @@ func (chunkSQL) KeyHash(key []*sqlbase.Column) string {
 	return "CRC32(CONCAT_WS(x'2c', " + strings.Join(parts, ", ") + "))"
 }
 
-func (chunkSQL) HasBit(parameter, number string) string {
-	// A parameter is taken for text, which the server would walk from its start for every row. The subquery runs once.
-	return fmt.Sprintf("ASCII(SUBSTRING((SELECT CAST(%[1]s AS BINARY) LIMIT 1), (%[2]s >> 3) + 1, 1)) >> (%[2]s & 7) & 1", parameter, number)
+// HasBit spells the bytes out. A parameter would be text, which the server converts anew for every row.
+func (chunkSQL) HasBit(bits []byte, number string) string {
+	return fmt.Sprintf("ASCII(SUBSTRING(x'%[1]x', (%[2]s >> 3) + 1, 1)) >> (%[2]s & 7) & 1", bits, number)
 }
 
 // Hashes works out each row's SHA-256 twice, for two sums of 64 bits. To do so once, the server would have to write
@@ -68,7 +68,9 @@ func hashedValue(column *sqlbase.Column) string {
 	t := column.Details.(*columnType)
 	var value sqlbase.Template
 	switch kind := t.kind(); {
-	case kind == row.Float32 || kind == row.Float64:
+	case kind == row.Float64:
+		value = "CONCAT($, x'3a', $ - CONCAT($))" // MySQL may cut a double's text to a width, so what that loses is added
+	case kind == row.Float32:
 		value = "CAST($ + 0e0 AS BINARY)" // a FLOAT's own text has only six digits
 	case kind == row.Number || kind == row.Time || kind.IsMoment():
 		value = asBytes
@@ -77,5 +79,8 @@ func hashedValue(column *sqlbase.Column) string {
 	default:
 		value = "CONCAT(LENGTH(" + asBytes + "), x'3a', " + asBytes + ")"
 	}
-	return ("IF($ <=> NULL, x'4e', " + value + ")").Of(dialect.Quote(column.Name))
+	if column.Nullable {
+		value = "IF($ <=> NULL, x'4e', " + value + ")"
+	}
+	return value.Of(dialect.Quote(column.Name))
 }

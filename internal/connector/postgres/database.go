@@ -83,6 +83,7 @@ func (db *Database) Close() { db.pool.Close() }
 func configure(config *pgxpool.Config) {
 	config.MaxConns = maxConnections
 	config.MaxConnIdleTime = time.Minute
+	config.ShouldPing = func(context.Context, pgxpool.ShouldPingParams) bool { return false } // see acquireWith
 
 	conn := config.ConnConfig
 	conn.RuntimeParams["client_encoding"] = "UTF8"

@@ -55,15 +55,12 @@ func (db *Database) queryColumns(ctx context.Context, query string) ([]*column, 
 
 // resultOf returns the fields of a statement's result, and the names of their types.
 func (db *Database) resultOf(ctx context.Context, sql string) ([]pgconn.FieldDescription, record, error) {
-	pooled, err := db.pool.Acquire(ctx)
+	pooled, _, err := db.acquireWith(ctx, db.beginReading())
 	if err != nil {
 		return nil, nil, err
 	}
 	defer pooled.Release() // the pool discards a connection that a failure has left in a transaction
 	conn := pooled.Conn().PgConn()
-	if _, err := execScript(ctx, conn, db.beginReading()); err != nil {
-		return nil, nil, err
-	}
 	statement, err := conn.Prepare(ctx, "", sql, nil)
 	if err != nil {
 		return nil, nil, err

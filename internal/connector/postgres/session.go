@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgxpool"
 )
 
 // settings make a value's text the same whatever the server, database, role or URL has set.
@@ -67,12 +68,33 @@ func execScript(ctx context.Context, conn *pgconn.PgConn, sql string) ([][]recor
 
 // runScript runs a script on a connection of the pool.
 func (db *Database) runScript(ctx context.Context, sql string) ([][]record, error) {
-	conn, err := db.pool.Acquire(ctx)
+	conn, results, err := db.acquireWith(ctx, sql)
 	if err != nil {
 		return nil, err
 	}
-	defer conn.Release()
-	return execScript(ctx, conn.Conn().PgConn(), sql)
+	conn.Release()
+	return results, nil
+}
+
+// acquireWith takes a connection from the pool and runs a script on it, which must be safe to run twice.
+// The pool sends no ping, which would cost a round trip, so the script is the first to notice a connection that has died.
+func (db *Database) acquireWith(ctx context.Context, sql string) (*pgxpool.Conn, [][]record, error) {
+	for retried := false; ; retried = true {
+		conn, err := db.pool.Acquire(ctx)
+		if err != nil {
+			return nil, nil, err
+		}
+		results, err := execScript(ctx, conn.Conn().PgConn(), sql)
+		if err == nil {
+			return conn, results, nil
+		}
+		lost := conn.Conn().IsClosed() && ctx.Err() == nil
+		conn.Release()
+		if !lost || retried {
+			return nil, nil, err
+		}
+		db.pool.Reset() // the other idle ones have probably died with it
+	}
 }
 
 func isTrue(field []byte) bool { return string(field) == "t" }

@@ -40,16 +40,7 @@ func (db *Database) Snapshot(ctx context.Context, _ ...*connector.Table) (connec
 }
 
 func (db *Database) beginSnapshot(ctx context.Context, first string) (*pgxpool.Conn, [][]record, error) {
-	conn, err := db.pool.Acquire(ctx)
-	if err != nil {
-		return nil, nil, err
-	}
-	results, err := execScript(ctx, conn.Conn().PgConn(), db.beginReading()+first+setSavepoint)
-	if err != nil {
-		conn.Release()
-		return nil, nil, err
-	}
-	return conn, results, nil
+	return db.acquireWith(ctx, db.beginReading()+first+setSavepoint)
 }
 
 // Close must follow the end of every read.

@@ -22,8 +22,8 @@ type ChunkSQL interface {
 	// KeyHash is an expression for a hash of these columns, which is an integer and never NULL.
 	KeyHash(key []*Column) string
 
-	// HasBit is the condition that the bytes of a parameter have the bit with this number, as in connector.Chunks.
-	HasBit(parameter, number string) string
+	// HasBit is the condition that these bytes have the bit with this number, as in connector.Chunks.
+	HasBit(bits []byte, number string) string
 
 	// Hashes returns what stands before and after the FROM and WHERE clauses in a SELECT of the chunks' hashes.
 	// Each of its rows has one value, for connector.UnpackChunkHashes.
@@ -100,7 +100,7 @@ func (h chunkHasher) isChosen(p *selection, chunks *connector.Chunks) clause {
 	if chunks.Chosen == nil {
 		return clause{}
 	}
-	return clause{sql: h.sql.HasBit(placeholder, h.chunkOf(p, chunks)), args: []driver.Value{chunks.Chosen}}
+	return plain(h.sql.HasBit(chunks.Chosen, h.chunkOf(p, chunks)))
 }
 
 func (fs fields) columns() []*Column {

@@ -25,6 +25,7 @@ var lookalikesOfAll = []lookalikes{
 	{"a int, b int", []string{"1, 23", "12, 3", "NULL, 0", "0, NULL", "0, 0"}},
 	{"a float4", []string{"1.0000001", "1.0000002", "1e-38", "1.1e-38", "0"}},
 	{"a double precision", []string{"0.1", "0.10000000000000002", "1e308", "1.0000000000000002e308", "-1.2345678901234567e-300", "-1.234567890123457e-300"}},
+	{"a double precision", []string{"-1.2345678901234567e-15", "-1.234567890123457e-15", "1.7976931348623157e308", "1.7976931348623155e308", "5e-324"}},
 	{"a decimal(40, 20)", []string{"1", "1.00000000000000000001", "-1"}},
 	{"a {clock}, b {instant}", []string{"'2025-01-01 00:00:00', NULL", "'2025-01-01 00:00:00.000001', NULL", "NULL, '2025-01-01 00:00:00'"}},
 	{"a {json}", []string{"NULL", "'null'", `'"null"'`, "'[1, 2]'", "'[2, 1]'"}},
@@ -40,6 +41,8 @@ var lookalikesOf = map[string][]lookalikes{
 	"mysql": {
 		{"a date NOT NULL, b datetime", []string{"'0000-00-00', NULL", "'0000-00-00', '0000-00-00'", "'2025-00-00', NULL"}},
 		{"a bit(16), b enum('', 'N'), c time(3), d year", []string{"0, '', 0, 0", "44, '', 0, 0", "0, 'N', 0, 0", "0, NULL, 0, 0", "0, '', 0.001, 0", "0, '', 0, 2000"}},
+		{"a double(30, 10), b float(10, 2)", []string{"0.1, 0", "0.1000000001, 0", "0, 1234567.75", "0, 1234567.875"}},
+		{"a varchar(3) CHARSET utf16, b binary(2), c set('a', 'b')", []string{"'a', 'a', ''", "'A', 'a', ''", "'a', 'a ', ''", "'a', 'a', 'a,b'"}},
 		{"a varchar(3) CHARSET cp1251, b point", []string{"x'98', NULL", "'?', NULL", "'?', POINT(0, 1)", "'?', POINT(1, 0)"}},
 	},
 }
@@ -152,4 +155,12 @@ func TestEachRowLiesInOneChunkAndAScanReadsTheChosenOnes(t *testing.T) {
 			try(side.Views["by_number"], &connector.Chunks{Bounds: bounds, RangeRows: 200, Bits: 4})
 		}
 	})
+}
+
+func TestMySQLHashesARowThatIsLongerThanItsPacketInAChunk(t *testing.T) {
+	t.Parallel()
+	db := enginetest.MySQL.New(t, `CREATE TABLE t (id int PRIMARY KEY, a longtext, b longtext);
+		INSERT INTO t VALUES (1, REPEAT('x', @@max_allowed_packet * 0.6), REPEAT('x', @@max_allowed_packet * 0.6))`)
+	side := enginetest.Alone(t, db.Open(t))
+	require.True(t, hashChunks(t, side.Begin(t), side.Views["t"], &connector.Chunks{})[0].Known())
 }

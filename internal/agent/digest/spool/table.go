@@ -2,6 +2,7 @@ package spool
 
 import (
 	"encoding/binary"
+	"slices"
 	"sync"
 
 	"sverka/internal/row"
@@ -12,6 +13,9 @@ const (
 	shardBits  = 8
 	shards     = 1 << shardBits
 	shardBytes = 16 << 10
+
+	// growAtOnce is the size at which a shard's buffer takes its full size in one step. A small table never reaches it.
+	growAtOnce = 1 << 10
 )
 
 // Record is what is kept of one row.
@@ -52,6 +56,9 @@ func (w *Writer) Add(r *Record) error {
 	data = binary.AppendUvarint(data, uint64(r.Partition))
 	data = binary.AppendUvarint(data, uint64(len(r.Key)))
 	data = append(data, r.Key...)
+	if len(data) > growAtOnce && cap(data) < shardBytes {
+		data = slices.Grow(data, shardBytes+growAtOnce-len(data))
+	}
 	if len(data) < shardBytes {
 		w.pending[shard] = data
 		return nil
