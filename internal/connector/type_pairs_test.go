@@ -336,7 +336,7 @@ func catalogOf(t *testing.T, db connector.Database) connector.Catalog {
 	return catalog
 }
 
-func pairTables(t *testing.T, source, target connector.Database) *pairing.Plan {
+func pairTables(t *testing.T, source, target connector.Database) *pairing.Pairing {
 	plan, err := pairing.Pair(pairing.Offer{Catalog: catalogOf(t, source)}, pairing.Offer{Catalog: catalogOf(t, target)}, &config.Config{})
 	require.NoError(t, err)
 	return plan

@@ -64,23 +64,23 @@ func (p *pairer) mergeHeirs(in *inheritance, view *connector.View, side string, 
 	}
 }
 
-// mergeAllHeirs merges heirs into their parents on both sides, and takes the merged ones off the plan's lists.
+// mergeAllHeirs merges heirs into their parents on both sides, and takes the merged ones off the pairing's lists.
 func (p *pairer) mergeAllHeirs(source, target Selection, counterparts map[*connector.Table]*connector.Table, taken map[*connector.Table]bool) {
 	ours := newInheritance(p.source.items, func(t *connector.Table) bool { return counterparts[t] != nil }, source.excludes)
 	theirs := newInheritance(p.target.items,
 		func(t *connector.Table) bool { return taken[t] },
 		func(t *connector.Table) bool { return source.excludes(t) || target.excludes(t) })
-	for _, t := range p.plan.Paired() {
+	for _, t := range p.pairing.Paired() {
 		p.mergeHeirs(ours, t.Source, "source", t.Selected)
 		p.mergeHeirs(theirs, t.Target, "target", t.Selected)
 	}
-	p.plan.Tables = filter(p.plan.Tables, func(t *Table) bool { return !ours.merged[p.source.exact[t.Entity]] })
+	p.pairing.Tables = filter(p.pairing.Tables, func(t *Table) bool { return !ours.merged[p.source.exact[t.Entity]] })
 	for heir, merged := range ours.merged {
 		if merged {
-			delete(p.plan.byEntity, heir.Entity())
+			delete(p.pairing.byEntity, heir.Entity())
 		}
 	}
-	p.plan.TargetOnly = filter(p.plan.TargetOnly, func(entity string) bool { return !theirs.merged[p.target.exact[entity]] })
+	p.pairing.TargetOnly = filter(p.pairing.TargetOnly, func(entity string) bool { return !theirs.merged[p.target.exact[entity]] })
 }
 
 func firstFew(names []string) string {

@@ -8,9 +8,9 @@ import (
 )
 
 // counterpartsOf spells each selected table's counterpart, or "" for none.
-func counterpartsOf(plan *Plan) map[string]string {
+func counterpartsOf(pairing *Pairing) map[string]string {
 	got := map[string]string{}
-	for _, table := range plan.Selected() {
+	for _, table := range pairing.Selected() {
 		got[table.Entity] = ""
 		if table.Err == nil {
 			got[table.Entity] = table.Target.Table.Entity()
@@ -47,9 +47,9 @@ func TestWhatChoosesAmongNamesakes(t *testing.T) {
 		"a full name over one path": {offer("a.t id"), two("b"), map[string]string{"a.t": "a.t"}, true},
 		"twins with one path":       {two("a"), two("a"), map[string]string{"a.t": "a.t", "b.t": "b.t"}, false},
 	} {
-		plan := pair(t, c.source, c.target, "")
-		require.Equal(t, c.want, counterpartsOf(plan), name)
-		require.Equal(t, c.warns, len(plan.Warnings) > 0, name)
+		pairing := pair(t, c.source, c.target, "")
+		require.Equal(t, c.want, counterpartsOf(pairing), name)
+		require.Equal(t, c.warns, len(pairing.Warnings) > 0, name)
 	}
 	require.Equal(t, "true", pair(t, two("b"), one, "tables: {t: {where: 'true'}}").Table("b.t").Source.Where)
 }

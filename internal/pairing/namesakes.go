@@ -60,5 +60,5 @@ func (p *pairer) warnOfOverruledPath(from, to *connector.Table, counterparts map
 }
 
 func (p *pairer) warn(format string, args ...any) {
-	p.plan.Warnings = append(p.plan.Warnings, fmt.Sprintf(format, args...))
+	p.pairing.Warnings = append(p.pairing.Warnings, fmt.Sprintf(format, args...))
 }

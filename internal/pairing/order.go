@@ -15,7 +15,7 @@ func (s Stage) Cyclic() bool {
 }
 
 // Stages orders the paired tables, parents first.
-func (p *Plan) Stages() []Stage {
+func (p *Pairing) Stages() []Stage {
 	tables := p.Paired()
 	nodeOf := make(map[*Table]int32, len(tables))
 	for i, t := range tables {

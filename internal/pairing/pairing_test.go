@@ -37,27 +37,27 @@ func offer(tables ...string) Offer {
 	return o
 }
 
-func tryPair(t *testing.T, source, target Offer, yaml string) (*Plan, error) {
+func tryPair(t *testing.T, source, target Offer, yaml string) (*Pairing, error) {
 	t.Helper()
 	cfg, err := config.Parse("c.yaml", []byte(yaml))
 	require.NoError(t, err)
 	return Pair(source, target, cfg)
 }
 
-func pair(t *testing.T, source, target Offer, yaml string) *Plan {
+func pair(t *testing.T, source, target Offer, yaml string) *Pairing {
 	t.Helper()
-	plan, err := tryPair(t, source, target, yaml)
+	pairing, err := tryPair(t, source, target, yaml)
 	require.NoError(t, err)
-	return plan
+	return pairing
 }
 
 func TestTablesPairByNameOrByTheOneLooseMatch(t *testing.T) {
 	t.Parallel()
-	plan := pair(t,
+	pairing := pair(t,
 		offer("a.same id", "b.same id", ".InvoiceLine Id UnitPrice", "a.twice id", "a.wide id more", "a.alone id"),
 		offer("a.same id", "c.Same id", "x.invoice_line id own unit_price", "x.twice id", "y.twice id", "a.wide id"), "")
 	got := map[string]string{}
-	for _, table := range plan.Tables {
+	for _, table := range pairing.Tables {
 		if got[table.Entity] = fmt.Sprint(table.Err); table.Err == nil {
 			got[table.Entity] = table.Target.Table.Entity() + " " + table.Target.Columns[len(table.Target.Columns)-1].Name
 		}
@@ -68,7 +68,7 @@ func TestTablesPairByNameOrByTheOneLooseMatch(t *testing.T) {
 	require.Contains(t, got["a.twice"], "x.twice is like it, but not the only match")
 	require.Contains(t, got["a.wide"], "has no column more")
 	require.Contains(t, got["a.alone"], "the target has no such table")
-	require.Equal(t, []string{"x.twice", "y.twice"}, plan.TargetOnly)
+	require.Equal(t, []string{"x.twice", "y.twice"}, pairing.TargetOnly)
 }
 
 func TestTwoSourceTablesNeverShareATarget(t *testing.T) {
@@ -87,9 +87,9 @@ func TestEachSideSelectsByItsOwnNames(t *testing.T) {
 	source, target := offer(".Orders id", ".Units id", ".Secrets id", ".Logs id"), offer("p.orders id", "p.units id", "p.secrets id", "p.logs id")
 	source.Selection = Selection{Include: []string{"Or*", "Secrets"}, Exclude: []string{"Logs"}}
 	target.Selection = Selection{Exclude: []string{"p.secrets"}}
-	plan := pair(t, source, target, "")
-	require.Equal(t, []*Table{plan.Table("Orders")}, plan.Selected())
-	require.Equal(t, []*Table{plan.Table("Orders"), plan.Table("Units")}, plan.Paired())
+	pairing := pair(t, source, target, "")
+	require.Equal(t, []*Table{pairing.Table("Orders")}, pairing.Selected())
+	require.Equal(t, []*Table{pairing.Table("Orders"), pairing.Table("Units")}, pairing.Paired())
 
 	warning, found := Selection{Exclude: []string{"Log"}}.IdleExclude(source.Catalog)
 	require.True(t, found)
@@ -115,8 +115,8 @@ func TestMistakesThatOnlyTheCatalogsShow(t *testing.T) {
 
 func TestReferencesComeFromBothSchemasAndTheConfig(t *testing.T) {
 	t.Parallel()
-	plan := pair(t, offer("s.p id", "s.c id a>s.p b>s.p c d"), offer("t.p id", "t.c id a>t.p b c>t.p d"), "tables: {c: {references: {d: p, a: p}}}")
-	child, parent := plan.Table("s.c"), plan.Table("s.p")
+	pairing := pair(t, offer("s.p id", "s.c id a>s.p b>s.p c d"), offer("t.p id", "t.c id a>t.p b c>t.p d"), "tables: {c: {references: {d: p, a: p}}}")
+	child, parent := pairing.Table("s.c"), pairing.Table("s.p")
 	got := map[string]Ref{}
 	for i, ref := range child.Refs {
 		require.Equal(t, child.Source.Refs[i].Columns, child.Target.Refs[i].Columns)
@@ -149,11 +149,11 @@ func TestStagesPutParentsFirstAndCyclesTogether(t *testing.T) {
 				}
 			}
 		}
-		plan := pair(t, offer(tables...), offer(tables...), "")
-		stages := plan.Stages()
+		pairing := pair(t, offer(tables...), offer(tables...), "")
+		stages := pairing.Stages()
 		require.Len(t, slices.Concat(stages...), size)
 		stageOf := func(i int) int {
-			return slices.IndexFunc(stages, func(s Stage) bool { return slices.Contains(s, plan.Tables[i]) })
+			return slices.IndexFunc(stages, func(s Stage) bool { return slices.Contains(s, pairing.Tables[i]) })
 		}
 		for from := range size {
 			require.Equal(t, reaches[from][from], stages[stageOf(from)].Cyclic(), "seed %d", seed)

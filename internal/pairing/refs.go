@@ -8,9 +8,9 @@ import (
 )
 
 // link gives each table the references of the target's schema, the source's and the config: rows must be ordered by
-// all three. One that leads to a table or a column outside the plan is left to the target's own foreign key.
+// all three. One that leads to a table or a column outside the pairing is left to the target's own foreign key.
 func (p *pairer) link(settings map[*connector.Table]config.Table) error {
-	paired := p.plan.Paired()
+	paired := p.pairing.Paired()
 	byTarget := make(map[string]*Table, len(paired))
 	for _, t := range paired {
 		byTarget[t.Target.Table.Entity()] = t
@@ -23,7 +23,7 @@ func (p *pairer) link(settings map[*connector.Table]config.Table) error {
 			}
 		}
 		for _, key := range t.Source.Table.ForeignKeys {
-			if parent := p.plan.byEntity[key.Parent]; parent != nil && parent.Err == nil {
+			if parent := p.pairing.byEntity[key.Parent]; parent != nil && parent.Err == nil {
 				t.refer(Ref{Parent: parent}, indexes(t.Source, key.Columns), indexes(parent.Source, key.ParentColumns))
 			}
 		}
@@ -46,7 +46,7 @@ func (p *pairer) referAsConfigured(t *Table, reference config.Reference) error {
 	for _, name := range reference.Columns {
 		columns = append(columns, named.index(t.Source, name))
 	}
-	parent := p.plan.byEntity[table.Entity()]
+	parent := p.pairing.byEntity[table.Entity()]
 	switch {
 	case named.err != nil || parent == nil || parent.Err != nil:
 		return named.err

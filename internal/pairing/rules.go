@@ -101,7 +101,7 @@ func (t *Table) describeMark() []string {
 
 // setMarks gives the target's views their target.deleted. It comes last, since it copies them.
 func (p *pairer) setMarks(settings map[*connector.Table]config.Table) error {
-	for _, t := range p.plan.Paired() {
+	for _, t := range p.pairing.Paired() {
 		name := settings[t.Source.Table].Target.Deleted
 		if name.Text == "" {
 			continue

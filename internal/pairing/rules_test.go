@@ -10,7 +10,7 @@ import (
 
 func TestEveryMatchingEntryApplies(t *testing.T) {
 	t.Parallel()
-	plan := pair(t,
+	pairing := pair(t,
 		offer("app.a id at v secret", "app.b id v", "app.new id", "log.c id v"),
 		offer("raw.stg_a id at v gone", "raw.own_b id v", "log.c id v"), `tables:
   b: {target: {table: raw.own_b}, columns: {v: {trim: false}}}
@@ -22,11 +22,11 @@ func TestEveryMatchingEntryApplies(t *testing.T) {
 	require.Equal(t, protocol.InForce{
 		Rules:   []string{"id: trim", "at: tolerance 2s", "v: trim", "gone: marks the target's deleted rows"},
 		Ignored: []string{"secret"},
-	}, plan.Table("app.a").InForce())
-	require.Equal(t, protocol.InForce{Rules: []string{"id: trim"}}, plan.Table("app.b").InForce())
-	require.Equal(t, "raw.own_b", plan.Table("app.b").Target.Table.Entity())
-	require.ErrorContains(t, plan.Table("app.new").Err, "the target has no table raw.stg_new")
-	require.Zero(t, plan.Table("log.c").InForce())
+	}, pairing.Table("app.a").InForce())
+	require.Equal(t, protocol.InForce{Rules: []string{"id: trim"}}, pairing.Table("app.b").InForce())
+	require.Equal(t, "raw.own_b", pairing.Table("app.b").Target.Table.Entity())
+	require.ErrorContains(t, pairing.Table("app.new").Err, "the target has no table raw.stg_new")
+	require.Zero(t, pairing.Table("log.c").InForce())
 }
 
 func TestRulesThatCannotApplyNameTheirLine(t *testing.T) {
@@ -48,7 +48,7 @@ func TestRulesThatCannotApplyNameTheirLine(t *testing.T) {
 	}
 
 	both.Catalog.Tables[0].Key = nil
-	plan := pair(t, both, both, `tables: {"*": {types: {timestamp: {tolerance: 1s}}}}`)
-	require.ErrorContains(t, plan.Table("p.orders").Err, "line 1: the tolerance of at needs a key")
-	require.Zero(t, plan.Table("p.ticks").InForce())
+	pairing := pair(t, both, both, `tables: {"*": {types: {timestamp: {tolerance: 1s}}}}`)
+	require.ErrorContains(t, pairing.Table("p.orders").Err, "line 1: the tolerance of at needs a key")
+	require.Zero(t, pairing.Table("p.ticks").InForce())
 }

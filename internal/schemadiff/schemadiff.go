@@ -13,7 +13,7 @@ import (
 
 // Compare lists how a table's schema differs on the target. It passes over what involves a column or a table that is
 // not compared, and what a view, a query or a file cannot declare.
-func Compare(plan *pairing.Plan, table *pairing.Table) []protocol.SchemaDifference {
+func Compare(plan *pairing.Pairing, table *pairing.Table) []protocol.SchemaDifference {
 	if table.Err != nil {
 		return nil
 	}
@@ -32,7 +32,7 @@ func Compare(plan *pairing.Plan, table *pairing.Table) []protocol.SchemaDifferen
 }
 
 type comparison struct {
-	plan  *pairing.Plan
+	plan  *pairing.Pairing
 	table *pairing.Table
 	found []protocol.SchemaDifference
 }

@@ -56,7 +56,7 @@ type Subset map[string][]string
 const MaxFilteredPartitions = 64
 
 // Tables lists the subset's tables, also those that cannot be paired.
-func (s Subset) Tables(tables *pairing.Plan) []*pairing.Table {
+func (s Subset) Tables(tables *pairing.Pairing) []*pairing.Table {
 	return slices.DeleteFunc(tables.Selected(), func(t *pairing.Table) bool { return !s.has(t.Entity) })
 }
 

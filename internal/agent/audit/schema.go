@@ -11,7 +11,7 @@ import (
 
 // Outdated returns the entities whose schemas, in a later pairing, are no longer as the audit read them.
 // A table that the audit did not know is one of them.
-func (a *Audit) Outdated(later *pairing.Plan) []string {
+func (a *Audit) Outdated(later *pairing.Pairing) []string {
 	before := schemasOf(a.Subset.Tables(a.Source.Pairing))
 	after := schemasOf(a.Subset.Tables(later))
 

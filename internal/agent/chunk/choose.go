@@ -44,7 +44,7 @@ func candidates(hashIn side.HashIn, tables []*pairing.Table) []*pairing.Table {
 }
 
 // obstacle says why rows that two servers hash alike could not simply be left out of a table's audit, or returns "".
-func obstacle(tables *pairing.Plan, table *pairing.Table) string {
+func obstacle(tables *pairing.Pairing, table *pairing.Table) string {
 	source := table.Source
 	target := table.Target
 	switch {

@@ -68,7 +68,7 @@ func Run(ctx context.Context, sender *send.Sender, options Options) (failed map[
 }
 
 // Tables lists the selected tables that a load has something to say about: those with a cursor, or an error.
-func Tables(tables *pairing.Plan) []*pairing.Table {
+func Tables(tables *pairing.Pairing) []*pairing.Table {
 	return slices.DeleteFunc(tables.Selected(), func(t *pairing.Table) bool { return t.Err == nil && (t.Cursor < 0 || !t.Target.Table.Writable()) })
 }
 

@@ -72,7 +72,7 @@ func (s *Sender) sendRows(ctx context.Context, packetID string, asked []protocol
 }
 
 // ParentEntities lists the entities that rows of the paired tables refer to, and that keep accepts.
-func ParentEntities(tables *pairing.Plan, keep func(parent *pairing.Table) bool) []string {
+func ParentEntities(tables *pairing.Pairing, keep func(parent *pairing.Table) bool) []string {
 	var entities []string
 	for _, table := range tables.Paired() {
 		for _, ref := range table.Refs {

@@ -28,7 +28,7 @@ type Side struct {
 	// Paired sets the rest, once the halves have exchanged catalogs.
 
 	// Pairing says which tables and columns stand for each other.
-	Pairing    *pairing.Plan
+	Pairing    *pairing.Pairing
 	Lag        *Lag
 	tablesRead []*connector.Table
 
@@ -38,7 +38,7 @@ type Side struct {
 }
 
 // Paired returns a copy of the side that has this pairing.
-func (s *Side) Paired(tables *pairing.Plan, lag Lag) *Side {
+func (s *Side) Paired(tables *pairing.Pairing, lag Lag) *Side {
 	paired := *s
 	paired.Pairing = tables
 	paired.Lag = &lag

@@ -1,5 +1,5 @@
 // Package pairing derives, from two catalogs and the config, which tables and columns stand for each other.
-// It is pure, so the two sides reach the same plan from the same notes.
+// It is pure, so the two sides reach the same pairing from the same notes.
 package pairing
 
 import (
@@ -26,8 +26,8 @@ type Offer struct {
 	Plans bool `json:"plans,omitempty"`
 }
 
-// Plan is the pairing of two databases.
-type Plan struct {
+// Pairing says which table and column of the source is which of the target.
+type Pairing struct {
 	// Tables are the source's that are not excluded, by name.
 	Tables []*Table
 
@@ -103,20 +103,20 @@ func (t *Table) View(side protocol.Side) *connector.View {
 }
 
 // Table finds an entity's table, or nil.
-func (p *Plan) Table(entity string) *Table { return p.byEntity[entity] }
+func (p *Pairing) Table(entity string) *Table { return p.byEntity[entity] }
 
 // Selected lists the tables of the run, those that cannot be paired too.
-func (p *Plan) Selected() []*Table {
+func (p *Pairing) Selected() []*Table {
 	return slices.DeleteFunc(slices.Clone(p.Tables), func(t *Table) bool { return !t.Selected })
 }
 
 // Paired lists the tables that rows can be written to.
-func (p *Plan) Paired() []*Table {
+func (p *Pairing) Paired() []*Table {
 	return slices.DeleteFunc(slices.Clone(p.Tables), func(t *Table) bool { return t.Err != nil })
 }
 
 // TablesRead lists a side's tables that a run may read: the selected ones, and all that those refer to.
-func (p *Plan) TablesRead(side protocol.Side) []*connector.Table {
+func (p *Pairing) TablesRead(side protocol.Side) []*connector.Table {
 	var tables []*connector.Table
 	seen := map[*Table]bool{}
 	queue := p.Selected()
@@ -137,14 +137,14 @@ func (p *Plan) TablesRead(side protocol.Side) []*connector.Table {
 
 // Pair fails for a mistake in the config or the selection, and for a repair in the wrong direction.
 // A table that merely cannot be paired carries its own Err.
-func Pair(source, target Offer, cfg *config.Config) (*Plan, error) {
+func Pair(source, target Offer, cfg *config.Config) (*Pairing, error) {
 	source, target = withViewsAndQueries(source, target, cfg)
 	if err := errors.Join(source.Selection.check(source.Catalog, protocol.Source), target.Selection.check(target.Catalog, protocol.Target)); err != nil {
 		return nil, err
 	}
-	p := &pairer{cfg: cfg, source: tableNames(source, source.Selection), target: tableNames(target, source.Selection), plan: &Plan{byEntity: map[string]*Table{}}}
-	p.plan.SourceEngine = source.Catalog.Engine
-	p.plan.TargetEngine = target.Catalog.Engine
+	p := &pairer{cfg: cfg, source: tableNames(source, source.Selection), target: tableNames(target, source.Selection), pairing: &Pairing{byEntity: map[string]*Table{}}}
+	p.pairing.SourceEngine = source.Catalog.Engine
+	p.pairing.TargetEngine = target.Catalog.Engine
 	p.targetViews = target.Catalog.Views
 	p.repairs = source.Repairs && target.Repairs
 	warning, err := checkDirection(source, target)
@@ -168,20 +168,20 @@ func Pair(source, target Offer, cfg *config.Config) (*Plan, error) {
 		return nil, err
 	}
 
-	p.plan.SourceInstance = source.Catalog.Instance
-	p.plan.TargetInstance = target.Catalog.Instance
-	p.plan.SameEngine = source.Catalog.Engine == target.Catalog.Engine
+	p.pairing.SourceInstance = source.Catalog.Instance
+	p.pairing.TargetInstance = target.Catalog.Instance
+	p.pairing.SameEngine = source.Catalog.Engine == target.Catalog.Engine
 	oneDatabase := source.Catalog.Instance != "" && source.Catalog.Instance == target.Catalog.Instance
 	for _, from := range p.source.items {
 		to := counterparts[from]
 		taken[to] = true
 		if source.Selection.excludes(from) || to != nil && target.Selection.excludes(to) {
-			p.plan.NotSelected = append(p.plan.NotSelected, from.Entity())
+			p.pairing.NotSelected = append(p.pairing.NotSelected, from.Entity())
 			continue
 		}
 		selected := source.Selection.includes(from) && (len(target.Selection.Include) == 0 || to != nil && target.Selection.includes(to))
 		if !selected {
-			p.plan.NotSelected = append(p.plan.NotSelected, from.Entity())
+			p.pairing.NotSelected = append(p.pairing.NotSelected, from.Entity())
 		}
 		if to == nil && p.isShadowed(from) {
 			if selected {
@@ -196,19 +196,19 @@ func Pair(source, target Offer, cfg *config.Config) (*Plan, error) {
 			return nil, err
 		}
 		if oneDatabase && selected && to != nil && to.Entity() == from.Entity() {
-			p.plan.ComparesWithItself = true
+			p.pairing.ComparesWithItself = true
 		}
 	}
 	for _, to := range p.target.items {
 		if !taken[to] && to.Kind != connector.KindView && source.Selection.selects(to) && target.Selection.selects(to) {
-			p.plan.TargetOnly = append(p.plan.TargetOnly, to.Entity())
+			p.pairing.TargetOnly = append(p.pairing.TargetOnly, to.Entity())
 		}
 	}
 	p.mergeAllHeirs(source.Selection, target.Selection, counterparts, taken)
 	if err := p.link(settings); err != nil {
 		return nil, err
 	}
-	return p.plan, p.setMarks(settings)
+	return p.pairing, p.setMarks(settings)
 }
 
 // pairer holds what the steps of Pair share.
@@ -217,16 +217,16 @@ type pairer struct {
 	source, target *names[*connector.Table]
 	targetViews    []connector.Table // those that nothing names too
 	repairs        bool
-	plan           *Plan
+	pairing        *Pairing
 }
 
 func (p *pairer) add(from, to *connector.Table, settings config.Table, selected bool) error {
 	t := &Table{Entity: from.Entity(), Selected: selected}
-	if twin := p.plan.byEntity[t.Entity]; twin != nil {
+	if twin := p.pairing.byEntity[t.Entity]; twin != nil {
 		*twin = Table{Entity: t.Entity, Selected: selected, Err: errors.New("two tables of the source have this name")}
 		return nil
 	}
-	p.plan.Tables, p.plan.byEntity[t.Entity] = append(p.plan.Tables, t), t
+	p.pairing.Tables, p.pairing.byEntity[t.Entity] = append(p.pairing.Tables, t), t
 	if from.Unreadable != "" {
 		t.Err = fmt.Errorf("on the source: %s", from.Unreadable)
 		return nil
