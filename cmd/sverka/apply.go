@@ -73,6 +73,7 @@ func addApplyFlags(cmd *cobra.Command) *applyFlags {
 	flags.BoolVar(&f.options.DryRun, "dry-run", false, "show each change, old against new, and write nothing; with --target, check the rows too")
 	flags.BoolVar(&f.options.Replay.SkipChanged, "skip-changed", false, "leave the rows that have changed since, and write the others")
 	flags.StringVar(&f.triggers, "triggers", "on", triggersUsage)
+	addPermitFlags(flags, &f.options.Permits)
 	flags.BoolVar(&f.json, "json", false, "print the result as one JSON object")
 	addNotifyFlag(flags, &f.options.Notify)
 	return f

@@ -59,7 +59,13 @@ func addNotifyFlag(flags *pflag.FlagSet, url *string) {
 func (f *sideFlags) addWriteFlags(flags *pflag.FlagSet) {
 	flags.BoolVar(&f.AllowReverse, "allow-reverse", false, "write even to a target that feeds the source by replication")
 	flags.StringVar(&f.triggers, "triggers", f.triggers, triggersUsage)
+	addPermitFlags(flags, &f.Permits)
 	f.journal = addJournalFlags(flags)
+}
+
+func addPermitFlags(flags *pflag.FlagSet, permits *connector.Permits) {
+	flags.BoolVar(&permits.NonAtomic, "write-1c", false, "write to a 1C target, which has no transactions; try it on a copy of the base first")
+	flags.BoolVar(&permits.Posting, "post", false, "with --write-1c: post and unpost documents, as their Posted says")
 }
 
 const triggersUsage = "`STATE` of the target's own triggers while writing: on, or off, which blocks other writers"

@@ -68,6 +68,7 @@ type Options struct {
 	Policy protocol.Policy
 
 	TriggersOff bool
+	Permits     connector.Permits
 
 	// AllowReverse lets a repair write to a target that feeds the source by replication.
 	AllowReverse bool

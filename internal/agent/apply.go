@@ -26,6 +26,7 @@ type ApplyOptions struct {
 	DryRun bool
 
 	TriggersOff bool
+	Permits     connector.Permits
 	Journal     journal.Options
 
 	// Broker, if set, gets the record of the run. Notify is then history.Options.Notify.
@@ -92,8 +93,14 @@ func (r *ApplyResult) apply(ctx context.Context, header planfile.Header, data io
 
 	warn := options.Replay.Progress.Warn
 	writer := &write.Writer{
-		DB:      db,
-		Options: connector.WriteOptions{Owner: header.Owner, TriggersOff: options.TriggersOff, Warn: warn},
+		DB: db,
+		Options: connector.WriteOptions{
+			Owner:       header.Owner,
+			TriggersOff: options.TriggersOff,
+			Permits:     options.Permits,
+			DataDir:     options.Journal.Folder.DataDir,
+			Warn:        warn,
+		},
 		Journal: journal.New(options.Journal, header.Owner, warn),
 	}
 	defer writer.Unlock()

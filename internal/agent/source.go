@@ -126,7 +126,8 @@ func (s *sourceHalf) dryRun(ctx context.Context, found *audit.Audit) (map[string
 
 // review walks the plan that repair would send, gives it to Options.Review, and counts it by entity.
 func (s *sourceHalf) review(ctx context.Context, found *audit.Audit, unpaired *side.Side) (map[string]*plan.Counted, error) {
-	if err := unpaired.DB.Capabilities().CheckRepair(); err != nil {
+	// A plan writes nothing. Whoever applies it must accept the risks.
+	if err := unpaired.DB.Capabilities().CheckRepair(connector.Permits{NonAtomic: true}); err != nil {
 		return nil, err
 	}
 	var views []*connector.View

@@ -22,7 +22,13 @@ type targetHalf struct {
 }
 
 func newTargetHalf(half *session.Half, options Options) *targetHalf {
-	writeOptions := connector.WriteOptions{Owner: half.Config.Owner(), TriggersOff: options.TriggersOff, Warn: options.Progress.Warn}
+	writeOptions := connector.WriteOptions{
+		Owner:       half.Config.Owner(),
+		TriggersOff: options.TriggersOff,
+		Permits:     options.Permits,
+		DataDir:     options.Journal.Folder.DataDir,
+		Warn:        options.Progress.Warn,
+	}
 	undo := journal.New(options.Journal, writeOptions.Owner, options.Progress.Warn)
 	return &targetHalf{options: options, oneOff: half.OneOff, writer: write.Writer{DB: half.Side.DB, Options: writeOptions, Journal: undo}}
 }

@@ -5,11 +5,14 @@ import "errors"
 // Capabilities say what a connector can do besides reading. A caller asks before it begins, so that a run which cannot
 // succeed is refused before it has read or queued anything.
 type Capabilities struct {
-	// Writing says that Database.Writer may be called. Without it, WhyReadOnly tells the user why not, and what to do.
-	Writing     bool
+	// Writing says that Database.Writer may be called.
+	Writing bool
+
+	// WhyReadOnly tells the user why CheckRepair refuses, and what to do.
 	WhyReadOnly string
 
 	// AtomicBatches says that Writer.Apply writes all that it reports or nothing, whenever it is stopped.
+	// Without it, writing takes Permits.NonAtomic.
 	AtomicBatches bool
 
 	// Journaling says that the writer keeps WriteOptions.Journal, and can read and write a View.Whole.
@@ -22,13 +25,19 @@ type Capabilities struct {
 	Positions bool
 }
 
+// Permits are the risks that a user has accepted by a flag.
+type Permits struct {
+	// NonAtomic allows writing to a database that cannot roll a batch back.
+	NonAtomic bool
+
+	// Posting allows documents to be posted and unposted. See Table.Posted.
+	Posting bool
+}
+
 // CheckRepair returns why the database cannot be the target of a repair, or nil.
-func (c Capabilities) CheckRepair() error {
-	switch {
-	case !c.Writing:
+func (c Capabilities) CheckRepair(permits Permits) error {
+	if !c.Writing || !c.AtomicBatches && !permits.NonAtomic {
 		return errors.New(c.WhyReadOnly)
-	case !c.AtomicBatches:
-		return errors.New("this kind of database cannot undo a batch that fails halfway, so it is not repaired")
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package connector
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -72,6 +73,22 @@ type Table struct {
 	// Inherits names the entities whose heir this table is.
 	Inherits []string `json:"inherits,omitempty"`
 
+	// Owner names, for a tabular section, the entity through which alone its rows are written. The section's key begins
+	// with the owner's.
+	Owner string `json:"owner,omitempty"`
+
+	// DeletionMark names the column that a delete sets, in a table whose rows are never removed. See Row.Marked.
+	DeletionMark string `json:"deletion_mark,omitempty"`
+
+	// Posted names the column which says that a document has made rows in other tables, from its own and its sections'.
+	Posted string `json:"posted,omitempty"`
+
+	// ReadOnly says what the table is, if that keeps it from being written: "register with a recorder", say.
+	ReadOnly string `json:"read_only,omitempty"`
+
+	// Omitted describes the fields that the rows have and Columns lack, since they cannot be read.
+	Omitted []string `json:"omitted,omitempty"`
+
 	// Rows is an estimate, for progress alone.
 	Rows int64 `json:"rows,omitempty"`
 }
@@ -85,7 +102,10 @@ func (t *Table) Entity() string {
 }
 
 // Writable reports whether a repair may write to the entity.
-func (t *Table) Writable() bool { return t.Kind == "" }
+func (t *Table) Writable() bool { return t.WhyReadOnly() == "" }
+
+// WhyReadOnly says what an entity that is never written is, such as "view". It is empty for any other.
+func (t *Table) WhyReadOnly() string { return cmp.Or(string(t.Kind), t.ReadOnly) }
 
 // Column is one column of a table.
 type Column struct {

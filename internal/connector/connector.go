@@ -101,4 +101,7 @@ type Row struct {
 
 	// Outside says that the row fails the view's filter. Only Lookup gives such a row, and only if the key is unique.
 	Outside bool
+
+	// Marked says that the row has its Table.DeletionMark set. It is still a row, but a delete has nothing left to do.
+	Marked bool
 }

@@ -18,6 +18,11 @@ type WriteOptions struct {
 	// TriggersOff disables user triggers inside each batch's transaction. Foreign keys stay on.
 	TriggersOff bool
 
+	Permits Permits
+
+	// DataDir returns the data folder. A database that has no locks of its own keeps its writer's there.
+	DataDir func() (string, error)
+
 	// Journal, if set, must be told of every write. It needs Capabilities.Journaling.
 	Journal Journal
 
@@ -45,6 +50,9 @@ type Writer interface {
 	// Views are all the paired tables, so that a row in the way can be named. An error means nothing was written;
 	// a *TooWideError asks for smaller batches.
 	// Applying a batch again changes nothing.
+	//
+	// Without Capabilities.AtomicBatches there is no transaction. Only the rows of one object stand or fall together,
+	// whatever their group, and a *PartialError says what was written before an error.
 	Apply(ctx context.Context, views []*View, changes []Change) ([]Outcome, error)
 
 	Close()
@@ -83,6 +91,21 @@ type Change struct {
 
 // ErrInDoubt marks a batch whose commit got no answer, so that the target has either all of it or none.
 var ErrInDoubt = errors.New("the commit got no answer")
+
+// PartialError stops a batch that is not atomic.
+type PartialError struct {
+	Err error
+
+	// Written has the indexes of the changes that went through.
+	Written []int
+
+	// InDoubt counts the further changes that may have.
+	InDoubt int
+}
+
+func (e *PartialError) Error() string { return e.Err.Error() }
+
+func (e *PartialError) Unwrap() error { return e.Err }
 
 // TooWideError refuses a batch whose stored rows are too large to hold in memory together. Nothing was written.
 // The caller applies it in parts, and cuts no group; a batch that is one change or one group is never refused so.

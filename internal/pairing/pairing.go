@@ -247,7 +247,7 @@ func (p *pairer) add(from, to *connector.Table, settings config.Table, selected 
 		settings = narrowed(settings, p.cfg)
 	}
 	if selected && p.repairs && !to.Writable() {
-		p.warn("the target's %s is a %s, so it is compared and never written", to.Entity(), to.Kind)
+		p.warn("the target's %s is a %s, so it is compared and never written", to.Entity(), to.WhyReadOnly())
 	}
 	if err := t.pairColumns(from, to, p.cfg, settings); err != nil {
 		return err

@@ -99,6 +99,12 @@ func (r *replay) write(ctx context.Context, due []pending) error {
 		}
 		return r.write(ctx, due[half:])
 	}
+	if partial, ok := errors.AsType[*connector.PartialError](err); ok {
+		for _, i := range partial.Written {
+			r.count(due[i])
+		}
+		r.result.InDoubt = int64(partial.InDoubt)
+	}
 	if errors.Is(err, connector.ErrInDoubt) {
 		r.result.InDoubt = int64(len(due))
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"sverka/internal/agent/body"
@@ -81,6 +82,17 @@ func (b *batchWriter) writeTransaction(ctx context.Context, objects []protocol.B
 	if tooWide, ok := errors.AsType[*connector.TooWideError](err); ok {
 		return b.writeInParts(ctx, objects, tooWide.Fit, ack)
 	}
+	count := func(i int) {
+		if !needless[objects[i].Key()] {
+			b.writer.count(objects[i].Entity, &changes[i])
+		}
+	}
+	if partial, ok := errors.AsType[*connector.PartialError](err); ok {
+		for _, change := range partial.Written {
+			count(sent[change])
+		}
+		b.writer.InDoubt = int64(partial.InDoubt)
+	}
 	if errors.Is(err, connector.ErrInDoubt) {
 		b.writer.InDoubt = int64(len(sent))
 	}
@@ -95,11 +107,9 @@ func (b *batchWriter) writeTransaction(ctx context.Context, objects []protocol.B
 			refused[i] = b.failure(outcome)
 		}
 	}
-	applied := refused.remaining(objects) // now less the connector's refusals too
+	applied := slices.DeleteFunc(sent, refused.has)
 	for _, i := range applied {
-		if !needless[objects[i].Key()] {
-			b.writer.count(objects[i].Entity, &changes[i])
-		}
+		count(i)
 	}
 	b.target.Progress.Add(int64(len(applied)))
 
@@ -151,7 +161,7 @@ func (b *batchWriter) change(object *protocol.BatchObject) (connector.Change, er
 		return connector.Change{}, fmt.Errorf("%s is not a table of this run", object.Entity)
 	}
 	if to := table.Target.Table; !to.Writable() {
-		return connector.Change{}, fmt.Errorf("the target's %s is a %s, which is never written", to.Entity(), to.Kind)
+		return connector.Change{}, fmt.Errorf("the target's %s is a %s, which is never written", to.Entity(), to.WhyReadOnly())
 	}
 	ifMatch, err := body.DecodeIfMatch(object.IfMatch)
 	if err != nil {
@@ -176,6 +186,11 @@ func (b *batchWriter) failure(outcome connector.Outcome) protocol.AckFailure {
 // refusals are one transaction's failures, by the index of their object.
 type refusals map[int]protocol.AckFailure
 
+func (r refusals) has(i int) bool {
+	_, refused := r[i]
+	return refused
+}
+
 // remaining returns the indexes of the objects that neither are refused nor share a group with one that is.
 func (r refusals) remaining(objects []protocol.BatchObject) []int {
 	refusedGroups := map[string]bool{}
@@ -186,7 +201,7 @@ func (r refusals) remaining(objects []protocol.BatchObject) []int {
 	}
 	remaining := make([]int, 0, len(objects))
 	for i := range objects {
-		if _, refused := r[i]; !refused && !refusedGroups[objects[i].Group] {
+		if !r.has(i) && !refusedGroups[objects[i].Group] {
 			remaining = append(remaining, i)
 		}
 	}

@@ -20,6 +20,9 @@ const (
 	consumer     = "sverka-agent"
 	batchObjects = 10_000
 
+	// stepwiseObjects is the batch of a database that has no transactions, where each object takes several calls.
+	stepwiseObjects = 100
+
 	// grace is how long a batch may still take once the run is stopped, so that what was written is known and acknowledged.
 	grace = 5 * time.Second
 )
@@ -44,7 +47,7 @@ func (w *Writer) Lock(ctx context.Context) error {
 	if w.locked != nil {
 		return nil
 	}
-	if err := w.DB.Capabilities().CheckRepair(); err != nil {
+	if err := w.DB.Capabilities().CheckRepair(w.Options.Permits); err != nil {
 		return fmt.Errorf("write to the target: %w", err)
 	}
 	options := w.Options
@@ -84,8 +87,12 @@ func (w *Writer) Apply(ctx context.Context, target *side.Side, session string) e
 		return err
 	}
 	batches := newBatchWriter(w, target, settings)
+	size := batchObjects
+	if !w.DB.Capabilities().AtomicBatches {
+		size = stepwiseObjects
+	}
 	for {
-		batch, err := target.Link.NextBatch(ctx, consumer, batchObjects, side.LongPoll)
+		batch, err := target.Link.NextBatch(ctx, consumer, size, side.LongPoll)
 		switch {
 		case protocol.StatusOf(err) == http.StatusConflict: // another consumer has the lease
 			target.Progress.Warn(err.Error())

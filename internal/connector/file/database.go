@@ -111,7 +111,7 @@ func (*Database) Await(context.Context, string) (bool, error) { return false, ni
 
 // Writer always refuses.
 func (db *Database) Writer(context.Context, connector.WriteOptions) (connector.Writer, error) {
-	return nil, db.Capabilities().CheckRepair()
+	return nil, db.Capabilities().CheckRepair(connector.Permits{})
 }
 
 // Close implements connector.Database. No file stays open after a read.

@@ -69,7 +69,7 @@ func (*Database) Capabilities() connector.Capabilities {
 
 // Writer always refuses.
 func (d *Database) Writer(context.Context, connector.WriteOptions) (connector.Writer, error) {
-	return nil, d.Capabilities().CheckRepair()
+	return nil, d.Capabilities().CheckRepair(connector.Permits{})
 }
 
 // Close drops the idle connections.
