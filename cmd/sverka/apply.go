@@ -75,6 +75,7 @@ func addApplyFlags(cmd *cobra.Command) *applyFlags {
 	flags.StringVar(&f.triggers, "triggers", "on", triggersUsage)
 	addPermitFlags(flags, &f.options.Permits)
 	flags.BoolVar(&f.json, "json", false, "print the result as one JSON object")
+	addLimitFlags(flags, &f.options.Limits, &f.options.MaxRunTime)
 	addNotifyFlag(flags, &f.options.Notify)
 	return f
 }
@@ -82,6 +83,9 @@ func addApplyFlags(cmd *cobra.Command) *applyFlags {
 // complete checks the flags against the file's header.
 func (f *applyFlags) complete(header planfile.Header) (err error) {
 	if err := cmp.Or(f.target.checkGivenOnce("--target"), checkTriggers(f.triggers), history.CheckNotifyURL(f.options.Notify)); err != nil {
+		return err
+	}
+	if err := checkLimits(f.options.Limits, f.options.MaxRunTime); err != nil {
 		return err
 	}
 	if f.target.url == "" {

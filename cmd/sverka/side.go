@@ -46,6 +46,7 @@ func addSideFlags(cmd *cobra.Command) *sideFlags {
 	flags.DurationVar(&f.Settle, "settle", 0, "how long to wait before reading a differing row again, on a target that lags")
 	flags.IntVar(&f.Jobs, "jobs", min(max(runtime.NumCPU()/2, 1), 4), "a side reads `N` tables, or ranges of a large one, at once")
 	flags.StringVar((*string)(&f.HashIn), "hash-in", string(side.HashInAuto), "`WHERE` rows are hashed: agent, database, or auto, which measures the line")
+	addLimitFlags(flags, &f.Limits, &f.MaxRunTime)
 	addNotifyFlag(flags, &f.Notify)
 	f.explain.add(flags, &f.Options)
 	return f
@@ -97,6 +98,9 @@ func (f *sideFlags) complete() (err error) {
 		return fmt.Errorf("--hash-in must be agent, database or auto, not %q", f.HashIn)
 	case f.Settle < 0:
 		return errors.New("--settle cannot be negative")
+	}
+	if err := checkLimits(f.Limits, f.MaxRunTime); err != nil {
+		return err
 	}
 	if err := history.CheckNotifyURL(f.Notify); err != nil {
 		return err

@@ -12,15 +12,18 @@
 //	review   puts them in a file instead, which replay writes later (Apply)
 //	load     sends what has changed lately, with no audit
 //	explain  says how the rows differ
+//	limit    paces each database, and says what a run waits for
 //	history  records the run, and notifies
 package agent
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
 
 	"sverka/internal/agent/journal"
+	"sverka/internal/agent/limit"
 	"sverka/internal/agent/load"
 	"sverka/internal/agent/review"
 	"sverka/internal/agent/session"
@@ -51,6 +54,15 @@ type Options struct {
 
 	// Settle is how long the target waits before it reads a differing row again, when it cannot tell what feeds it.
 	Settle time.Duration
+
+	// Limits hold for each database.
+	Limits limit.Options
+
+	// MaxRunTime, if positive, ends a run, or a session of the source's agent, with ErrOutOfTime.
+	MaxRunTime time.Duration
+
+	// Resume has an audit keep the results of the tables that a broken-off one had finished. A repair never does.
+	Resume bool
 
 	// Repair lets the source send rows and the target write them.
 	Repair bool
@@ -93,6 +105,9 @@ type Options struct {
 	Notify string
 
 	Progress side.Progress
+
+	// unrecorded, if set, is Progress without the run's record. It hears of waits, which say nothing about the result.
+	unrecorded side.Progress
 }
 
 // Opener connects to a side's database.
@@ -104,12 +119,14 @@ func connect(ctx context.Context, name protocol.Side, open Opener, link *client.
 	if err != nil {
 		return nil, fmt.Errorf("connect to the %s: %w", name, err)
 	}
+	db = limit.Wrap(db, name, options.Limits, cmp.Or(options.unrecorded, options.Progress).Warn)
 	half := &session.Half{
 		Side:   side.Side{Name: name, DB: db, Link: link, Progress: options.Progress, Jobs: max(options.Jobs, 1), HashIn: options.HashIn},
 		Config: options.Config,
 		Settle: options.Settle,
 		Offer:  pairing.Offer{Selection: options.Selection, Repairs: options.Repair, AllowReverse: options.AllowReverse},
 	}
+	half.Side.Paced = options.Limits.RowsPerSecond > 0
 	half.Offer.Plans = options.Review != nil
 	half.Journals = options.Journal.IsKept()
 	if half.Config == nil {

@@ -6,9 +6,11 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"time"
 
 	"sverka/internal/agent/history"
 	"sverka/internal/agent/journal"
+	"sverka/internal/agent/limit"
 	"sverka/internal/agent/planfile"
 	"sverka/internal/agent/replay"
 	"sverka/internal/agent/session"
@@ -28,6 +30,10 @@ type ApplyOptions struct {
 	TriggersOff bool
 	Permits     connector.Permits
 	Journal     journal.Options
+
+	// Limits and MaxRunTime are as in Options.
+	Limits     limit.Options
+	MaxRunTime time.Duration
 
 	// Broker, if set, gets the record of the run. Notify is then history.Options.Notify.
 	Broker *client.Client
@@ -62,8 +68,10 @@ func Apply(ctx context.Context, data io.ReaderAt, open Opener, options ApplyOpti
 	if err != nil {
 		return result, err
 	}
+	open = limited(open, options)
+	apply := func(ctx context.Context) error { return result.apply(ctx, header, data, open, options) }
 	if options.Broker == nil {
-		return result, result.apply(ctx, header, data, open, options)
+		return result, within(ctx, options.MaxRunTime, apply)
 	}
 	record := protocol.Run{ID: result.Run, Command: protocol.CommandApply, Target: protocol.Endpoint{Address: options.Journal.Target}}
 	if header.Kind == planfile.Journal {
@@ -71,7 +79,7 @@ func Apply(ctx context.Context, data io.ReaderAt, open Opener, options ApplyOpti
 	}
 	recording := history.Begin(ctx, options.Broker.Link(header.Link), record, history.Options{Notify: options.Notify, Progress: options.Replay.Progress})
 	options.Replay.Progress = recording
-	err = result.apply(ctx, header, data, open, options)
+	err = within(ctx, options.MaxRunTime, apply)
 	recording.Run.Applied = result.Applied
 	recording.Run.InDoubt = result.InDoubt
 	recording.Run.Refused = int64(len(result.Changed) + len(result.Refused))
@@ -82,6 +90,17 @@ func Apply(ctx context.Context, data io.ReaderAt, open Opener, options ApplyOpti
 	}
 	recording.End(ctx, err)
 	return result, err
+}
+
+// limited returns an opener of the target under the options' limits.
+func limited(open Opener, options ApplyOptions) Opener {
+	return func(ctx context.Context) (connector.Database, error) {
+		db, err := open(ctx)
+		if err != nil {
+			return nil, err
+		}
+		return limit.Wrap(db, protocol.Target, options.Limits, options.Replay.Progress.Warn), nil
+	}
 }
 
 func (r *ApplyResult) apply(ctx context.Context, header planfile.Header, data io.ReaderAt, open Opener, options ApplyOptions) error {

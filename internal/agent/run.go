@@ -28,16 +28,17 @@ func Run(ctx context.Context, link *client.Link, openSource, openTarget Opener, 
 	record := newRecord(session.NewID(), command, options)
 	record.Incremental = options.Incremental != nil
 	recording := history.Begin(ctx, link, record, options.history())
+	options.unrecorded = options.Progress
 	options.Progress = recording
 
 	r := &run{link: link, options: options, sessionID: record.ID, result: &Result{LinkKey: link.Key}}
-	result, err := r.play(ctx, openSource, openTarget)
+	err := within(ctx, options.MaxRunTime, func(ctx context.Context) error { return r.play(ctx, openSource, openTarget) })
 	noteSession(&recording.Run, r.leader)
-	endRecording(ctx, recording, result, err)
-	return result, err
+	endRecording(ctx, recording, r.result, err)
+	return r.result, err
 }
 
-func (r *run) play(ctx context.Context, openSource, openTarget Opener) (*Result, error) {
+func (r *run) play(ctx context.Context, openSource, openTarget Opener) error {
 	defer r.close()
 
 	var connecting sync.WaitGroup
@@ -46,7 +47,7 @@ func (r *run) play(ctx context.Context, openSource, openTarget Opener) (*Result,
 	connecting.Go(func() { targetErr = r.connectTarget(ctx, openTarget) })
 	connecting.Wait()
 	if err := errors.Join(sourceErr, targetErr); err != nil {
-		return r.result, err
+		return err
 	}
 
 	err := r.playBothHalves(ctx)
@@ -56,10 +57,10 @@ func (r *run) play(ctx context.Context, openSource, openTarget Opener) (*Result,
 	r.result.InDoubt = r.worker.writer.InDoubt
 	if err != nil {
 		r.cancelPackets(ctx, err)
-		return r.result, err
+		return err
 	}
 	r.result.Status, err = r.link.Status(ctx)
-	return r.result, err
+	return err
 }
 
 // run holds the two halves of one process. All that they are told of each other is the session's id.

@@ -30,7 +30,8 @@ func newTargetHalf(half *session.Half, options Options) *targetHalf {
 		Warn:        options.Progress.Warn,
 	}
 	undo := journal.New(options.Journal, writeOptions.Owner, options.Progress.Warn)
-	return &targetHalf{options: options, oneOff: half.OneOff, writer: write.Writer{DB: half.Side.DB, Options: writeOptions, Journal: undo}}
+	writer := write.Writer{DB: half.Side.DB, Options: writeOptions, Journal: undo, RowsPerSecond: options.Limits.RowsPerSecond}
+	return &targetHalf{options: options, oneOff: half.OneOff, writer: writer}
 }
 
 func (t *targetHalf) Audit(ctx context.Context, target *side.Side, request audit.Request, reported func(audit.Reported) error) error {

@@ -11,7 +11,7 @@ import (
 // checkSequences compares each table's sequences with its rows, if the request asks for that.
 // A check that fails is the table's error.
 func (s *sideScan) checkSequences(ctx context.Context) map[string][]protocol.SchemaDifference {
-	checker, hasSequences := s.side.DB.(connector.SequenceChecker)
+	checker, hasSequences := connector.As[connector.SequenceChecker](s.side.DB)
 	if !s.request.Sequences || !hasSequences {
 		return nil
 	}

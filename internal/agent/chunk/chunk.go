@@ -126,6 +126,8 @@ func (a Audit) answer(ctx context.Context, q question) answer {
 		switch {
 		case a.Side.HashIn == side.HashInAgent:
 			found.Failed[entity] = fmt.Sprintf("the %s has --hash-in agent", a.Side.Name)
+		case a.Side.Paced:
+			found.Failed[entity] = fmt.Sprintf("the %s has --max-rows-per-second, which could not slow a server that hashes rows itself", a.Side.Name)
 		case hasher == nil:
 			found.Failed[entity] = fmt.Sprintf("the %s is neither PostgreSQL nor MySQL", a.Side.Name)
 		default:

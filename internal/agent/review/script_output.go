@@ -24,7 +24,7 @@ type ScriptOutput struct {
 
 // Begin implements Output.
 func (o *ScriptOutput) Begin(_ context.Context, run string, target connector.Database, _ []*connector.View) error {
-	db, ok := target.(script.Database)
+	db, ok := connector.As[script.Database](target)
 	if !ok {
 		return errors.New("--sql needs a target that speaks SQL")
 	}

@@ -33,7 +33,7 @@ func describeQueries(ctx context.Context, db connector.Database, cfg *config.Con
 }
 
 func describe(ctx context.Context, db connector.Database, query string) ([]connector.Column, error) {
-	querier, speaksSQL := db.(connector.Querier)
+	querier, speaksSQL := connector.As[connector.Querier](db)
 	if !speaksSQL {
 		return nil, errors.New("this side does not speak SQL")
 	}

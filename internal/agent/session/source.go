@@ -152,6 +152,14 @@ func (s *Source) Ask(ctx context.Context, question []byte) ([]byte, error) {
 	return s.paired.Sealer.Open(s.reply.Answer.Text)
 }
 
+// CallOff stops the target's work on a session that will not be finished, and withdraws the rows that are still queued.
+func (s *Source) CallOff(ctx context.Context) error {
+	if err := s.order(ctx, StepIdle, audit.Request{}); err != nil || !s.half.Offer.Repairs {
+		return err
+	}
+	return s.half.Side.Link.CancelUnfinished(ctx)
+}
+
 // PairAgain has both halves read their catalogs afresh, and pairs the tables by those.
 func (s *Source) PairAgain(ctx context.Context) error {
 	s.exchange.number++

@@ -25,6 +25,9 @@ type Side struct {
 
 	HashIn HashIn
 
+	// Paced says that the user has limited the rows that are read in a second.
+	Paced bool
+
 	// Paired sets the rest, once the halves have exchanged catalogs.
 
 	// Pairing says which tables and columns stand for each other.

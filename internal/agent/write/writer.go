@@ -3,6 +3,7 @@
 package write
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
@@ -32,6 +33,9 @@ type Writer struct {
 	DB      connector.Database
 	Options connector.WriteOptions
 	Journal *journal.Journal
+
+	// RowsPerSecond, if positive, is the pace of DB. A batch is then no larger, so that it need not wait out its lease.
+	RowsPerSecond int
 
 	// Written counts the rows that were committed, by entity. It is right even when a run broke off before an acknowledgement.
 	Written map[string]plan.Counts
@@ -87,7 +91,7 @@ func (w *Writer) Apply(ctx context.Context, target *side.Side, session string) e
 		return err
 	}
 	batches := newBatchWriter(w, target, settings)
-	size := batchObjects
+	size := min(batchObjects, cmp.Or(w.RowsPerSecond, batchObjects))
 	if !w.DB.Capabilities().AtomicBatches {
 		size = stepwiseObjects
 	}
