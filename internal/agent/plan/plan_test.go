@@ -81,8 +81,11 @@ func planOf(t *testing.T, source, target *enginetest.DB, request audit.Request, 
 	to := target.Open(t)
 	tables, err := pairing.Pair(offerOf(from), offerOf(to), &config.Config{})
 	require.NoError(t, err)
+	var sourceSecret, targetSecret side.Secret
+	sealer, err := sourceSecret.SealerWith(targetSecret.PublicKey())
+	require.NoError(t, err)
 	sideOf := func(name protocol.Side, db connector.Database) *side.Side {
-		unpaired := side.Side{Name: name, DB: db, Link: link, Progress: noProgress{}, Jobs: 1}
+		unpaired := side.Side{Name: name, DB: db, Link: link, Progress: noProgress{}, Jobs: 1, Sealer: sealer}
 		return unpaired.Paired(tables, side.Lag{})
 	}
 
