@@ -31,7 +31,11 @@ sql:
   - engine: postgresql
     schema: migrations
     queries: queries/replication
-    gen: {go: {<<: *go, out: internal/broker/replication/internal/db}}
+    gen:
+      go:
+        <<: *go
+        out: internal/broker/replication/internal/db
+        rename: {lane: LinkState, clock: CallNumber, stamp: CallNumber, stamps: CallNumbers}
   - engine: postgresql
     schema: migrations
     queries: queries/completeness

@@ -1,7 +1,7 @@
 -- name: LockReconciler :exec
 SELECT FROM reconcile_links WHERE link_id = @link_id FOR UPDATE;
 
--- name: LockLane :exec
+-- name: LockLinkState :exec
 SELECT FROM lanes WHERE link_id = @link_id FOR UPDATE;
 
 -- name: DeleteLink :exec

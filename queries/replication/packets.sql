@@ -16,7 +16,7 @@ SELECT * FROM packets WHERE link_id = @link_id AND idempotency_key = @idempotenc
 -- name: OldestReadyPacket :one
 SELECT id FROM packets WHERE link_id = @link_id AND status = 'ready' ORDER BY id LIMIT 1;
 
--- The unfinished packets that could hold a copy posted before stamp, or that miss something.
+-- The unfinished packets that could hold a copy posted before the call of this number, or that miss something.
 -- name: ListConcernedPackets :many
 SELECT * FROM packets
 WHERE link_id = @link_id AND status IN ('open', 'ready') AND id <> @other_than
@@ -46,7 +46,7 @@ WHERE link_id = @link_id AND id = @id;
 -- name: FillSummary :exec
 UPDATE packets SET summary = @summary WHERE link_id = @link_id AND id = @id AND summary IS NULL;
 
--- Readers run this too, so that a time-out, once seen, stands. It locks the lane only if there is something to do.
+-- Readers run this too, so that a time-out, once seen, stands. It locks the link's state only if there is something to do.
 -- name: ExpirePackets :exec
 WITH lane AS (
     SELECT FROM lanes WHERE lanes.link_id = @link_id AND EXISTS (

@@ -14,7 +14,8 @@ import (
 
 // describeChange lists each setting that differs, as "extra: manual → delete". It is empty if none does.
 func describeChange(before, after protocol.Settings) string {
-	was, is := flatten(before), flatten(after)
+	was := flatten(before)
+	is := flatten(after)
 	names := maps.Clone(was)
 	maps.Copy(names, is)
 	var changes []string

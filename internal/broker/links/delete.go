@@ -39,7 +39,7 @@ func deleteLink(ctx context.Context, q *db.Queries, id int64) error {
 	if err := q.LockReconciler(ctx, id); err != nil {
 		return err
 	}
-	if err := q.LockLane(ctx, id); err != nil {
+	if err := q.LockLinkState(ctx, id); err != nil {
 		return err
 	}
 	return q.DeleteLink(ctx, id)

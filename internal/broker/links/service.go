@@ -71,7 +71,8 @@ func (s *Service) List(ctx context.Context, within protocol.LinkKey, paging prot
 	}
 	found := make([]Link, len(rows))
 	for i, row := range rows {
-		if found[i], err = decode(row, nil); err != nil {
+		found[i], err = decode(row, nil)
+		if err != nil {
 			return none, err
 		}
 	}

@@ -28,22 +28,8 @@ func (s *Service) Acknowledge(ctx context.Context, ack protocol.Ack) (protocol.P
 	if err != nil {
 		return protocol.Packet{}, err
 	}
-	row, err := inLane(ctx, s, link, func(l *lane) (db.Packet, error) {
-		row, err := l.row(ctx, id)
-		switch {
-		case err != nil:
-			return row, err
-		case sequence > row.LastBatch:
-			return row, errNoBatch
-		case sequence < row.LastBatch, l.PacketOut != id && row.Status != string(protocol.PacketFailed):
-			return row, nil
-		}
-		p, err := l.take(ctx, row)
-		if err != nil || p.graph.Unacknowledged() == 0 {
-			return row, err
-		}
-		err = p.acknowledge(ctx, ack)
-		return p.Packet, err
+	row, err := inLinkTx(ctx, s, link, func(l *linkTx) (db.Packet, error) {
+		return l.acknowledge(ctx, id, sequence, ack)
 	})
 	if err != nil {
 		return protocol.Packet{}, err
@@ -51,8 +37,37 @@ func (s *Service) Acknowledge(ctx context.Context, ack protocol.Ack) (protocol.P
 	return describePacket(link, row)
 }
 
+// acknowledge records the acknowledgement of one of a packet's batches, unless it is on record already.
+func (l *linkTx) acknowledge(ctx context.Context, id, sequence int64, ack protocol.Ack) (db.Packet, error) {
+	row, err := l.lockPacket(ctx, id)
+	if err != nil {
+		return row, err
+	}
+	if sequence > row.LastBatch {
+		return row, errNoBatch
+	}
+	if sequence < row.LastBatch {
+		return row, nil // the later batch was made only after this one was acknowledged
+	}
+	isOut := l.PacketOut == id
+	mayBeWithdrawn := row.Status == string(protocol.PacketFailed)
+	if !isOut && !mayBeWithdrawn {
+		return row, nil
+	}
+	p, err := l.loadPacket(ctx, row)
+	if err != nil {
+		return row, err
+	}
+	if p.graph.Unacknowledged() == 0 {
+		return row, nil
+	}
+	err = p.acknowledge(ctx, ack)
+	return p.Packet, err
+}
+
 func (p *packet) acknowledge(ctx context.Context, ack protocol.Ack) error {
-	l, objects := p.lane, p.graph.Unacknowledged()
+	l := p.linkTx
+	objects := p.graph.Unacknowledged()
 	applied, err := p.graph.Acknowledge(ack)
 	if err != nil {
 		return err
@@ -64,17 +79,11 @@ func (p *packet) acknowledge(ctx context.Context, ack protocol.Ack) error {
 	if err := ledger.EndBatch(ctx, l.tx, p.LinkID, packetID(p.Packet)); err != nil {
 		return err
 	}
-	if err := p.tellLedger(ctx, applied, ack.Failures); err != nil {
+	if err := p.recordPresence(ctx, applied, ack.Failures); err != nil {
 		return err
 	}
-	if p.status() == protocol.PacketReady && len(ack.Failures) > 0 {
-		p.graph.Block(l.link.Settings.OnUnavailable)
-		if p.graph.Reopen(ack.Failures) {
-			p.Status = string(protocol.PacketOpen)
-			if err := p.close(ctx); err != nil {
-				return err
-			}
-		}
+	if err := p.handleFailures(ctx, ack.Failures); err != nil {
+		return err
 	}
 	p.HeardAt = l.now
 	if err := p.save(ctx); err != nil {
@@ -83,12 +92,26 @@ func (p *packet) acknowledge(ctx context.Context, ack protocol.Ack) error {
 
 	var newest int64
 	for i := range applied {
-		newest = max(newest, applied[i].Stamp)
+		newest = max(newest, applied[i].CallNumber)
 	}
-	return l.updateOthers(ctx, p.ID, newest, func(graph *closure.Graph) bool { return graph.Overtake(applied) })
+	return l.updateOthers(ctx, p.ID, newest, func(graph *closure.Graph) bool { return graph.Supersede(applied) })
 }
 
-func (p *packet) tellLedger(ctx context.Context, applied []closure.Outgoing, failures []protocol.AckFailure) error {
+// handleFailures blocks what depends on a failure. If the target lacked references, the packet opens again to ask for them.
+func (p *packet) handleFailures(ctx context.Context, failures []protocol.AckFailure) error {
+	if len(failures) == 0 || p.status() != protocol.PacketReady {
+		return nil
+	}
+	p.graph.Block(p.linkTx.link.Settings.OnUnavailable)
+	if !p.graph.Reopen(failures) {
+		return nil
+	}
+	p.Status = string(protocol.PacketOpen)
+	return p.expand(ctx)
+}
+
+// recordPresence records what the acknowledgement shows the target to have, and to lack.
+func (p *packet) recordPresence(ctx context.Context, applied []closure.Outgoing, failures []protocol.AckFailure) error {
 	var present, absent []protocol.ObjectKey
 	for i := range applied {
 		switch o := &applied[i]; {
@@ -103,18 +126,18 @@ func (p *packet) tellLedger(ctx context.Context, applied []closure.Outgoing, fai
 			absent = append(absent, *f.Ref)
 		}
 	}
-	return ledger.SayPresence(ctx, p.lane.tx, p.LinkID, present, absent)
+	return ledger.SayPresence(ctx, p.linkTx.tx, p.LinkID, present, absent)
 }
 
-// updateOthers offers a change to each unfinished packet but one that misses something or began before stamp.
-// While packets go out in the order they came, there is none.
-func (l *lane) updateOthers(ctx context.Context, otherThan, stamp int64, change func(*closure.Graph) (changed bool)) error {
-	rows, err := l.q.ListConcernedPackets(ctx, db.ListConcernedPacketsParams{LinkID: l.LinkID, OtherThan: otherThan, Stamp: stamp})
+// updateOthers calls change on the unfinished packets, other than otherThan, that miss something or began before the call
+// of that number, and saves those that it changed. While packets go out in the order they came, there are none.
+func (l *linkTx) updateOthers(ctx context.Context, otherThan, callNumber int64, change func(*closure.Graph) (changed bool)) error {
+	rows, err := l.q.ListConcernedPackets(ctx, db.ListConcernedPacketsParams{LinkID: l.LinkID, OtherThan: otherThan, CallNumber: callNumber})
 	if err != nil {
 		return fmt.Errorf("list unfinished packets: %w", err)
 	}
 	for _, row := range rows {
-		p, err := l.take(ctx, row)
+		p, err := l.loadPacket(ctx, row)
 		if err != nil {
 			return err
 		}
@@ -123,7 +146,7 @@ func (l *lane) updateOthers(ctx context.Context, otherThan, stamp int64, change 
 		}
 		if p.status() == protocol.PacketReady {
 			p.graph.Block(l.link.Settings.OnUnavailable)
-		} else if err := p.close(ctx); err != nil {
+		} else if err := p.expand(ctx); err != nil {
 			return err
 		}
 		if err := p.save(ctx); err != nil {

@@ -28,7 +28,7 @@ type graphCache struct {
 	mu     sync.Mutex
 	graphs map[packetKey]cachedGraph
 	weight int
-	clock  int64
+	uses   int64
 }
 
 // packetKey includes the time, since a database that was restored from a backup gives its ids out again.
@@ -46,13 +46,14 @@ type cachedGraph struct {
 }
 
 // enter waits for this process's turn at the link's graphs. Waiting here takes no connection, and it keeps
-// the next writer from getting the lane before the last has put its graphs back.
+// the next writer from locking the link before the last has put its graphs back.
 func (c *graphCache) enter(ctx context.Context, linkID int64) (leave func(), err error) {
 	return c.turns.Write(ctx, linkID)
 }
 
-// take gives the packet's graph as of its row, reading only the part of the journal that this process has not seen.
-func (c *graphCache) take(ctx context.Context, q *db.Queries, row db.Packet) (*closure.Graph, error) {
+// checkOut takes the packet's graph out of the cache, and returns it as of the row.
+// It reads only the part of the journal that this process has not seen.
+func (c *graphCache) checkOut(ctx context.Context, q *db.Queries, row db.Packet) (*closure.Graph, error) {
 	cached := c.forget(row)
 	if cached.graph == nil || cached.revision > row.Revision {
 		cached = cachedGraph{graph: closure.New(protocol.Phase(row.Phase), row.AssumePresent)}
@@ -88,18 +89,20 @@ func (c *graphCache) put(row db.Packet, graph *closure.Graph) {
 	if c.graphs == nil {
 		c.graphs = map[packetKey]cachedGraph{}
 	}
-	c.clock++
-	cached := cachedGraph{graph: graph, revision: row.Revision, weight: graph.Len() + graphOverhead, usedAt: c.clock}
+	c.uses++
+	cached := cachedGraph{graph: graph, revision: row.Revision, weight: graph.Len() + graphOverhead, usedAt: c.uses}
 	c.graphs[keyOf(row)] = cached
 	c.weight += cached.weight
 
 	for c.weight > cachedNodes {
 		var oldest packetKey
-		largest, usedAt := 0, c.clock
+		largest := 0
+		usedAt := c.uses
 		for key, other := range c.graphs {
 			largest = max(largest, other.weight)
 			if other.usedAt <= usedAt {
-				oldest, usedAt = key, other.usedAt
+				oldest = key
+				usedAt = other.usedAt
 			}
 		}
 		if c.weight-largest <= cachedNodes {

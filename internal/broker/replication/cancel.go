@@ -16,16 +16,18 @@ func (s *Service) Cancel(ctx context.Context, id string, by protocol.Actor) (pro
 	if err != nil {
 		return protocol.Packet{}, err
 	}
-	row, err := inLane(ctx, s, link, func(l *lane) (db.Packet, error) {
-		row, err := l.row(ctx, n)
+	row, err := inLinkTx(ctx, s, link, func(l *linkTx) (db.Packet, error) {
+		row, err := l.lockPacket(ctx, n)
 		switch status := protocol.PacketStatus(row.Status); {
 		case err != nil, status == protocol.PacketFailed:
 			return row, err
 		case status.Ended():
 			return row, protocol.Conflict("%s has ended as %s, so there is nothing to cancel", id, status)
 		}
-		l.news = true
-		row.Status, row.Error, row.UpdatedAt = string(protocol.PacketFailed), new(protocol.Messagef("cancelled by %s", by.Name)), l.now
+		l.wakePolls = true
+		row.Status = string(protocol.PacketFailed)
+		row.Error = new(protocol.Messagef("cancelled by %s", by.Name))
+		row.UpdatedAt = l.now
 		if l.PacketOut == n {
 			if err := l.withdrawBatch(ctx, row); err != nil {
 				return row, err
@@ -44,9 +46,9 @@ func (s *Service) Cancel(ctx context.Context, id string, by protocol.Actor) (pro
 }
 
 // withdrawBatch frees the link, and records the attempt as failed until a late acknowledgement says otherwise.
-func (l *lane) withdrawBatch(ctx context.Context, row db.Packet) error {
+func (l *linkTx) withdrawBatch(ctx context.Context, row db.Packet) error {
 	l.PacketOut = 0
-	p, err := l.take(ctx, row)
+	p, err := l.loadPacket(ctx, row)
 	if err != nil {
 		return err
 	}

@@ -87,11 +87,11 @@ func (c *chunk) add(o *protocol.Object) closure.Copy {
 	return closure.Copy{Span: span, Key: o.Key(), Digest: digest, Group: string(o.Group), Refs: refs, Deleted: o.Deleted}
 }
 
-// stamp gives every copy the number of the call, which is known only under the lane's lock.
-func (c *chunk) stamp(clock int64) {
+// setCallNumber gives every copy the number of the call, which is known only under the link's lock.
+func (c *chunk) setCallNumber(number int64) {
 	for _, copies := range [][]closure.Copy{c.roots, c.supplied} {
 		for i := range copies {
-			copies[i].Stamp = clock
+			copies[i].CallNumber = number
 		}
 	}
 }

@@ -31,7 +31,7 @@ func (s *Service) Graph(ctx context.Context, id string) (protocol.Graph, error) 
 		row = committed
 		noRoom = admission.Answer(ctx).GrowTo(ctx, nodeWeight*int64(graph.Len()))
 		if noRoom == nil {
-			picture = graph.Picture(id)
+			picture = graph.Describe(id)
 		}
 	})
 	if err := cmp.Or(err, noRoom); err != nil {

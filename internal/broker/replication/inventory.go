@@ -12,7 +12,7 @@ import (
 	"sverka/internal/protocol"
 )
 
-// Inventory takes the target's word on what it has. Open packets stop asking for what is present.
+// Inventory records what the target says that it has and lacks. Open packets stop asking for what is present.
 func (s *Service) Inventory(ctx context.Context, inventory protocol.Inventory) error {
 	if err := checkInventory(inventory); err != nil {
 		return err
@@ -21,7 +21,7 @@ func (s *Service) Inventory(ctx context.Context, inventory protocol.Inventory) e
 	if err != nil {
 		return err
 	}
-	_, err = inLane(ctx, s, link, func(l *lane) (none struct{}, err error) {
+	_, err = inLinkTx(ctx, s, link, func(l *linkTx) (none struct{}, err error) {
 		if err := ledger.SayPresence(ctx, l.tx, link.ID, inventory.Present, inventory.Absent); err != nil {
 			return none, err
 		}

@@ -41,7 +41,7 @@ func (p *packet) saveLabels(ctx context.Context, labels []byte) error {
 	if labels == nil {
 		return nil
 	}
-	err := p.lane.q.InsertLabels(ctx, db.InsertLabelsParams{LinkID: p.LinkID, PacketID: p.ID, Stamp: p.lane.Clock, Labels: labels})
+	err := p.linkTx.q.InsertLabels(ctx, db.InsertLabelsParams{LinkID: p.LinkID, PacketID: p.ID, CallNumber: p.linkTx.CallNumber, Labels: labels})
 	if err != nil {
 		return fmt.Errorf("store the labels of %s: %w", packetID(p.Packet), err)
 	}

@@ -15,11 +15,11 @@ import (
 	"sverka/internal/protocol"
 )
 
-// packet is a packet's row and its graph, while a transaction holds its lane.
+// packet is a packet's row and its graph, while a transaction holds its link's lock.
 type packet struct {
 	db.Packet
 	graph       *closure.Graph
-	lane        *lane
+	linkTx      *linkTx
 	savedStatus string
 }
 
@@ -27,16 +27,17 @@ func packetID(row db.Packet) string { return links.FormatID(PacketPrefix, row.Li
 
 func (p *packet) status() protocol.PacketStatus { return protocol.PacketStatus(p.Status) }
 
-// close follows what has been added to an open packet, and makes it ready once it waits for nothing.
+// expand follows the references of what has been added to an open packet, and makes it ready once it waits for nothing.
 // Passing a limit fails the packet and is no error.
-func (p *packet) close(ctx context.Context) error {
-	l := p.lane
+func (p *packet) expand(ctx context.Context) error {
+	l := p.linkTx
 	limits := closure.Limits{MaxDepth: l.link.Settings.MaxDepth, MaxSize: l.link.Settings.MaxClosureSize}
-	err := p.graph.Close(limits, func(keys []protocol.ObjectKey) ([]bool, error) {
+	err := p.graph.Expand(limits, func(keys []protocol.ObjectKey) ([]bool, error) {
 		return ledger.Present(ctx, l.tx, l.LinkID, keys)
 	})
 	if limit, ok := errors.AsType[*closure.LimitError](err); ok {
-		p.Status, p.Error = string(protocol.PacketFailed), new(limit.Error())
+		p.Status = string(protocol.PacketFailed)
+		p.Error = new(limit.Error())
 		return nil
 	}
 	if err == nil && !p.More && p.graph.Complete() {
@@ -55,7 +56,7 @@ func (p *packet) judge(ctx context.Context, roots []ledger.Root) ([]closure.Verd
 	if err != nil {
 		return nil, err
 	}
-	found, err := ledger.Holds(ctx, p.lane.tx, p.lane.link, policy, roots)
+	found, err := ledger.Holds(ctx, p.linkTx.tx, p.linkTx.link, policy, roots)
 	if err != nil {
 		return nil, err
 	}
@@ -75,7 +76,8 @@ func policyOf(row db.Packet) (policy protocol.Policy, err error) {
 
 // save stores what has changed, ends a ready packet that has nothing left to send, and tells the ledger.
 func (p *packet) save(ctx context.Context) error {
-	l, changes := p.lane, p.graph.Flush()
+	l := p.linkTx
+	changes := p.graph.Flush()
 	if changes.Entry != nil {
 		p.Revision++
 		err := l.q.AppendJournal(ctx, db.AppendJournalParams{
@@ -88,8 +90,11 @@ func (p *packet) save(ctx context.Context) error {
 	if p.status() == protocol.PacketReady {
 		p.Status = string(p.graph.Status())
 	}
-	l.news = l.news || p.Status != p.savedStatus || !p.graph.Complete()
-	p.savedStatus, p.UpdatedAt = p.Status, l.now
+	if p.Status != p.savedStatus || !p.graph.Complete() {
+		l.wakePolls = true
+	}
+	p.savedStatus = p.Status
+	p.UpdatedAt = l.now
 	p.Warnings += int32(changes.Warnings)
 
 	var held []byte
@@ -132,7 +137,7 @@ func mustMarshal(value any) []byte {
 	return data
 }
 
-// describePacket gives a row as clients see it.
+// describePacket returns a row as clients see it.
 func describePacket(link links.Link, row db.Packet) (protocol.Packet, error) {
 	p := protocol.Packet{
 		PacketID: packetID(row), LinkKey: link.Key, Phase: protocol.Phase(row.Phase), Status: protocol.PacketStatus(row.Status),
@@ -147,7 +152,8 @@ func describePacket(link links.Link, row db.Packet) (protocol.Packet, error) {
 		}
 	}
 	if p.Status == protocol.PacketOpen {
-		p.More, p.Missing = row.More, p.Counts[protocol.ObjectMissing]
+		p.More = row.More
+		p.Missing = p.Counts[protocol.ObjectMissing]
 	}
 	return p, nil
 }

@@ -41,8 +41,8 @@ func (s *Service) Post(ctx context.Context, call protocol.PacketCall, idempotenc
 	}
 
 	post := posting{call: &call, chunk: newChunk(&call), labels: encodeLabels(&call)}
-	row, err := inLane(ctx, s, link, func(l *lane) (db.Packet, error) {
-		post.chunk.stamp(l.Clock)
+	row, err := inLinkTx(ctx, s, link, func(l *linkTx) (db.Packet, error) {
+		post.chunk.setCallNumber(l.CallNumber)
 		if call.PacketID == "" {
 			return post.start(ctx, l, idempotencyKey)
 		}
@@ -65,15 +65,17 @@ type posting struct {
 	overLimit bool
 }
 
-func (post *posting) start(ctx context.Context, l *lane, key string) (db.Packet, error) {
+func (post *posting) start(ctx context.Context, l *linkTx, key string) (db.Packet, error) {
 	call := post.call
 	params := db.InsertPacketParams{
-		LinkID: l.LinkID, ID: l.Clock, Phase: string(call.Phase), Policy: mustMarshal(call.Policy),
+		LinkID: l.LinkID, ID: l.CallNumber, Phase: string(call.Phase), Policy: mustMarshal(call.Policy),
 		AssumePresent: append([]string{}, call.AssumePresent...), More: call.More != nil && *call.More, Sender: call.Sender,
 	}
 	if key != "" {
-		params.IdempotencyKey, params.Digest = &key, post.digest(params)
-		switch row, err := l.q.FindPacketByKey(ctx, db.FindPacketByKeyParams{LinkID: l.LinkID, IdempotencyKey: key}); {
+		params.IdempotencyKey = &key
+		params.Digest = post.digest(params)
+		row, err := l.q.FindPacketByKey(ctx, db.FindPacketByKeyParams{LinkID: l.LinkID, IdempotencyKey: key})
+		switch {
 		case errors.Is(err, pgx.ErrNoRows):
 		case err != nil:
 			return row, fmt.Errorf("look up the Idempotency-Key: %w", err)
@@ -87,7 +89,7 @@ func (post *posting) start(ctx context.Context, l *lane, key string) (db.Packet,
 	if err != nil {
 		return row, fmt.Errorf("start a packet: %w", err)
 	}
-	p, err := l.take(ctx, row)
+	p, err := l.loadPacket(ctx, row)
 	if err != nil {
 		return row, err
 	}
@@ -107,8 +109,8 @@ func (post *posting) digest(params db.InsertPacketParams) int64 {
 	return int64(xxhash.Sum64(said))
 }
 
-func (post *posting) extend(ctx context.Context, l *lane, id int64) (db.Packet, error) {
-	row, err := l.row(ctx, id)
+func (post *posting) extend(ctx context.Context, l *linkTx, id int64) (db.Packet, error) {
+	row, err := l.lockPacket(ctx, id)
 	if err != nil {
 		return row, err
 	}
@@ -116,10 +118,13 @@ func (post *posting) extend(ctx context.Context, l *lane, id int64) (db.Packet, 
 		return row, err
 	}
 	status := protocol.PacketStatus(row.Status)
-	if status == protocol.PacketFailed || status != protocol.PacketOpen && len(post.chunk.roots) == 0 {
+	if status == protocol.PacketFailed {
 		return row, nil
 	}
-	p, err := l.take(ctx, row)
+	if status != protocol.PacketOpen && len(post.chunk.roots) == 0 {
+		return row, nil // a late answer to what the packet no longer misses
+	}
+	p, err := l.loadPacket(ctx, row)
 	if err != nil {
 		return row, err
 	}
@@ -134,7 +139,9 @@ func (post *posting) extend(ctx context.Context, l *lane, id int64) (db.Packet, 
 	if status != protocol.PacketOpen {
 		return row, nil
 	}
-	p.More = p.More && (post.call.More == nil || *post.call.More)
+	if post.call.More != nil && !*post.call.More {
+		p.More = false
+	}
 	return post.addTo(ctx, p)
 }
 
@@ -174,13 +181,14 @@ func (post *posting) addTo(ctx context.Context, p *packet) (db.Packet, error) {
 	}
 	keptRoots := p.graph.AddRoots(post.chunk.roots, verdicts)
 	keptOthers := p.graph.Supply(post.chunk.supplied, post.call.Unavailable)
-	if err := p.close(ctx); err != nil {
+	if err := p.expand(ctx); err != nil {
 		return p.Packet, err
 	}
 	post.overLimit = p.status() == protocol.PacketFailed
 
-	if l := p.lane; (keptRoots || keptOthers) && !post.overLimit {
-		err := l.q.InsertChunk(ctx, db.InsertChunkParams{LinkID: p.LinkID, PacketID: p.ID, Stamp: l.Clock, Blocks: post.chunk.blocks})
+	l := p.linkTx
+	if (keptRoots || keptOthers) && !post.overLimit {
+		err := l.q.InsertChunk(ctx, db.InsertChunkParams{LinkID: p.LinkID, PacketID: p.ID, CallNumber: l.CallNumber, Blocks: post.chunk.blocks})
 		if err != nil {
 			return p.Packet, fmt.Errorf("store the objects of %s: %w", packetID(p.Packet), err)
 		}
@@ -188,7 +196,8 @@ func (post *posting) addTo(ctx context.Context, p *packet) (db.Packet, error) {
 	if err := p.saveLabels(ctx, post.labels); err != nil {
 		return p.Packet, err
 	}
-	p.Position, p.HeardAt = cmp.Or(post.call.Position, p.Position), p.lane.now
+	p.Position = cmp.Or(post.call.Position, p.Position)
+	p.HeardAt = p.linkTx.now
 	err = p.save(ctx)
 	return p.Packet, err
 }

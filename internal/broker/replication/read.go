@@ -60,7 +60,8 @@ func (s *Service) Packets(ctx context.Context, query protocol.PacketsQuery) (pro
 	}
 	packets := make([]protocol.Packet, len(rows))
 	for i, row := range rows {
-		if packets[i], err = s.describeWithSummary(ctx, link, row); err != nil {
+		packets[i], err = s.describeWithSummary(ctx, link, row)
+		if err != nil {
 			return none, err
 		}
 	}
@@ -87,7 +88,8 @@ func statusesOf(filter protocol.PacketStatus) ([]string, error) {
 }
 
 func listPackets(ctx context.Context, q *db.Queries, link links.Link, statuses []string, query protocol.PacketsQuery) ([]db.Packet, error) {
-	newest, start := query.Order == "newest", int64(0)
+	newest := query.Order == "newest"
+	start := int64(0)
 	if newest {
 		start = math.MaxInt64
 	}
@@ -142,7 +144,7 @@ func (s *Service) inspect(ctx context.Context, link links.Link, id int64, visit 
 	if err != nil {
 		return err
 	}
-	graph, err := s.graphs.take(ctx, q, row)
+	graph, err := s.graphs.checkOut(ctx, q, row)
 	if err != nil {
 		return err
 	}

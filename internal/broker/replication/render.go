@@ -17,13 +17,13 @@ import (
 
 // piece is a stretch of one block that belongs at some place in a batch.
 type piece struct {
-	stamp           int64
+	callNumber      int64
 	block, from, to int32
 	out             int
 }
 
 func compareBlocks(a, b piece) int {
-	return cmp.Or(cmp.Compare(a.stamp, b.stamp), cmp.Compare(a.block, b.block))
+	return cmp.Or(cmp.Compare(a.callNumber, b.callNumber), cmp.Compare(a.block, b.block))
 }
 
 // render splices the packet's latest batch together from its chunks, without parsing them.
@@ -54,7 +54,7 @@ func (p *packet) render(ctx context.Context, objects []closure.Outgoing) ([]byte
 		pieces = appendPieces(pieces, o.Span, len(b))
 		b = slices.Grow(b, int(o.Length))[:len(b)+int(o.Length)]
 		b = append(append(b, `,"mode":"`...), o.Mode...)
-		b = append(appendText(append(b, `","group":`...), closure.GroupName(id, o.Knot, o.Group)), '}')
+		b = append(appendText(append(b, `","group":`...), closure.GroupName(id, o.Unit, o.Group)), '}')
 	}
 	b = append(b, "]}"...)
 
@@ -66,11 +66,13 @@ func (p *packet) render(ctx context.Context, objects []closure.Outgoing) ([]byte
 
 // appendPieces cuts a span at the ends of blocks. Its text belongs at out.
 func appendPieces(pieces []piece, span closure.Span, out int) []piece {
-	for at, end := span.Offset, span.Offset+span.Length; at < end; {
+	end := span.Offset + span.Length
+	for at := span.Offset; at < end; {
 		from := at % blockSize
 		length := min(end-at, blockSize-from)
-		pieces = append(pieces, piece{stamp: span.Stamp, block: at / blockSize, from: from, to: from + length, out: out})
-		at, out = at+length, out+int(length)
+		pieces = append(pieces, piece{callNumber: span.CallNumber, block: at / blockSize, from: from, to: from + length, out: out})
+		at += length
+		out += int(length)
 	}
 	return pieces
 }
@@ -83,18 +85,20 @@ func (p *packet) fill(ctx context.Context, batch []byte, pieces []piece) error {
 	params := db.ReadBlocksParams{LinkID: p.LinkID, PacketID: p.ID}
 	for i, piece := range pieces {
 		if startsBlock(i) {
-			params.Stamps, params.Blocks = append(params.Stamps, piece.stamp), append(params.Blocks, piece.block)
+			params.CallNumbers = append(params.CallNumbers, piece.callNumber)
+			params.Blocks = append(params.Blocks, piece.block)
 		}
 	}
-	blocks, err := p.lane.q.ReadBlocks(ctx, params)
+	blocks, err := p.linkTx.q.ReadBlocks(ctx, params)
 	if err != nil {
 		return err
 	}
 	var text []byte
 	for i, piece := range pieces {
 		if startsBlock(i) {
-			if text, err = s2.Decode(text[:cap(text)], blocks[0]); err != nil {
-				return fmt.Errorf("block %d of call %d is gone or damaged: %w", piece.block, piece.stamp, err)
+			text, err = s2.Decode(text[:cap(text)], blocks[0])
+			if err != nil {
+				return fmt.Errorf("block %d of call %d is gone or damaged: %w", piece.block, piece.callNumber, err)
 			}
 			blocks = blocks[1:]
 		}

@@ -61,7 +61,9 @@ func (s *Service) findPacket(ctx context.Context, id string) (links.Link, int64,
 
 // checkSameLink is for a call that names both a packet and, needlessly, its link.
 func checkSameLink(named protocol.LinkKey, link links.Link, packetID string) error {
-	if named.SourceID != "" && named.SourceID != link.Key.SourceID || named.TargetID != "" && named.TargetID != link.Key.TargetID {
+	otherSource := named.SourceID != "" && named.SourceID != link.Key.SourceID
+	otherTarget := named.TargetID != "" && named.TargetID != link.Key.TargetID
+	if otherSource || otherTarget {
 		return protocol.Invalid("source_id or target_id differs from what %s was started with", packetID)
 	}
 	return nil

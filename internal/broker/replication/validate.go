@@ -96,11 +96,13 @@ func checkCall(call *protocol.PacketCall) error {
 	}
 	for _, list := range objectLists(call) {
 		for i := range list.objects {
-			o, before := &list.objects[i], len(seen)
+			o := &list.objects[i]
+			before := len(seen)
 			if err := checkObject(o); err != nil {
 				return within(list.field, i, err)
 			}
-			if seen[o.Key()] = struct{}{}; len(seen) == before {
+			seen[o.Key()] = struct{}{}
+			if len(seen) == before {
 				return protocol.Invalid("%s[%d]: %s %q is in this call twice", list.field, i, o.Entity, o.UID)
 			}
 		}

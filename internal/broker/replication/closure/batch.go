@@ -13,13 +13,13 @@ type Outgoing struct {
 	Key  protocol.ObjectKey
 	Root bool
 	Mode protocol.Mode
-	// Knot is shared by the objects that the target applies as one, and is 0 for an object on its own.
-	Knot int32
-	// Group is the name that the source gave to the knot, if it gave one.
+	// Unit is shared by the objects that the target applies as one, and is 0 for an object on its own.
+	Unit int32
+	// Group is the name that the source gave to the unit, if it gave one.
 	Group string
 }
 
-// Size bounds a batch. Its first object or group goes out whatever its size.
+// Size bounds a batch. Its first object or unit goes out whatever its size.
 type Size struct {
 	Objects, Bytes int
 }
@@ -29,7 +29,7 @@ type Size struct {
 // The batch is empty only if nothing is left to send.
 func (g *Graph) Send(size Size, judge func(next []Outgoing) ([]Verdict, error)) ([]Outgoing, error) {
 	for g.counts[sent] == 0 && g.counts[queued] > 0 {
-		next := g.take(size)
+		next := g.dequeue(size)
 		verdicts, err := judge(g.outgoing(next))
 		if err != nil {
 			return nil, err
@@ -37,7 +37,7 @@ func (g *Graph) Send(size Size, judge func(next []Outgoing) ([]Verdict, error)) 
 		for _, i := range next {
 			g.move(i, sent)
 		}
-		g.obey(next, verdicts)
+		g.applyVerdicts(next, verdicts)
 		g.holdChildren()
 	}
 	return g.Out(), nil
@@ -57,29 +57,39 @@ func (g *Graph) ranked(s state) []int32 {
 
 func (g *Graph) compareRank(a, b int32) int { return cmp.Compare(g.nodes[a].rank, g.nodes[b].rank) }
 
-// take removes from the queue as many whole knots as fit.
-func (g *Graph) take(size Size) []int32 {
+// dequeue removes from the queue as many whole units as fit.
+func (g *Graph) dequeue(size Size) []int32 {
 	if g.queue == nil {
 		g.queue = g.ranked(queued)
 	}
 	var taken []int32
-	for bytes := 0; len(g.queue) > 0; {
-		end, before := 1, len(taken)
-		for knot := g.nodes[g.queue[0]].knot; knot != 0 && end < len(g.queue) && g.nodes[g.queue[end]].knot == knot; {
-			end++
-		}
-		for _, i := range g.queue[:end] {
+	bytes := 0
+	for len(g.queue) > 0 {
+		members := g.firstUnit()
+		before := len(taken)
+		for _, i := range members {
 			if g.states[i] == queued {
 				taken = append(taken, i)
 				bytes += int(g.nodes[i].Length)
 			}
 		}
-		if before > 0 && (len(taken) > size.Objects || bytes > size.Bytes) {
+		tooLarge := len(taken) > size.Objects || bytes > size.Bytes
+		if tooLarge && before > 0 {
 			return taken[:before]
 		}
-		g.queue = g.queue[end:]
+		g.queue = g.queue[len(members):]
 	}
 	return taken
+}
+
+// firstUnit returns the members of the unit at the head of the queue, or the one object that is there.
+func (g *Graph) firstUnit() []int32 {
+	unit := g.nodes[g.queue[0]].unit
+	end := 1
+	for unit != 0 && end < len(g.queue) && g.nodes[g.queue[end]].unit == unit {
+		end++
+	}
+	return g.queue[:end]
 }
 
 func (g *Graph) outgoing(nodes []int32) []Outgoing {
@@ -87,17 +97,17 @@ func (g *Graph) outgoing(nodes []int32) []Outgoing {
 	out := make([]Outgoing, len(nodes))
 	for o, i := range nodes {
 		n := &g.nodes[i]
-		out[o] = Outgoing{Span: n.Span, Key: g.key(i), Root: n.has(isRoot), Mode: n.mode(), Knot: n.knot, Group: names[n.knot]}
+		out[o] = Outgoing{Span: n.Span, Key: g.key(i), Root: n.has(isRoot), Mode: n.mode(), Unit: n.unit, Group: names[n.unit]}
 	}
 	return out
 }
 
-// groupNames gives each knot that holds a given group that group's name. A cycle may have tied several into one.
+// groupNames gives each unit that holds a given group that group's name. A cycle may have tied several into one.
 func (g *Graph) groupNames(nodes []int32) map[int32]string {
 	names := map[int32]string{}
 	for _, i := range nodes {
-		if n := &g.nodes[i]; n.knot != 0 && n.group != "" {
-			names[n.knot] = n.group
+		if n := &g.nodes[i]; n.unit != 0 && n.group != "" {
+			names[n.unit] = n.group
 		}
 	}
 	return names

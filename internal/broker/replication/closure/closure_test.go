@@ -20,7 +20,7 @@ func forEachSeed(t *testing.T, property func(t *testing.T, r *run)) {
 func TestTheClosureIsWhatTheRootsReachHoweverTheAnswersCome(t *testing.T) {
 	forEachSeed(t, func(t *testing.T, r *run) {
 		depths := map[int]int{}
-		for _, n := range r.g.Picture("p").Nodes {
+		for _, n := range r.g.Describe("p").Nodes {
 			i, want := numberOf(n.UID), protocol.ObjectQueued
 			switch {
 			case r.has[i]:
@@ -39,18 +39,18 @@ func TestTheClosureIsWhatTheRootsReachHoweverTheAnswersCome(t *testing.T) {
 
 func TestGroupsAreExactlyTheCyclesAndFollowWhatTheyReferTo(t *testing.T) {
 	forEachSeed(t, func(t *testing.T, r *run) {
-		type place struct{ batch, at, knot int }
+		type place struct{ batch, at, unit int }
 		places, queued := map[int]place{}, r.g.Counts()[protocol.ObjectQueued]
 		for batch := 0; r.g.Status() == protocol.PacketReady; batch++ {
 			size := Size{Objects: 1 + r.IntN(5), Bytes: 10 + r.IntN(50)}
 			objects := r.send(size)
-			if first, last := objects[0], objects[len(objects)-1]; len(objects) > 1 && (first.Knot == 0 || first.Knot != last.Knot) {
+			if first, last := objects[0], objects[len(objects)-1]; len(objects) > 1 && (first.Unit == 0 || first.Unit != last.Unit) {
 				require.LessOrEqual(t, len(objects), min(size.Objects, size.Bytes/10))
 			}
 			for _, o := range objects {
 				require.NotContains(t, places, numberOf(o.Key.UID), "it goes out twice")
 				require.Equal(t, slices.Contains(r.roots, numberOf(o.Key.UID)), o.Mode == protocol.ModeUpsert)
-				places[numberOf(o.Key.UID)] = place{batch, len(places), int(o.Knot)}
+				places[numberOf(o.Key.UID)] = place{batch, len(places), int(o.Unit)}
 			}
 			r.acknowledge()
 		}
@@ -61,8 +61,8 @@ func TestGroupsAreExactlyTheCyclesAndFollowWhatTheyReferTo(t *testing.T) {
 				leads := i != j && r.reaches(i, func(k int) bool { return k == j })
 				cycle := leads && r.reaches(j, func(k int) bool { return k == i })
 				switch {
-				case cycle != (i != j && p.knot != 0 && p.knot == q.knot):
-					t.Fatalf("%d and %d: on one cycle is %t, but their knots are %d and %d", i, j, cycle, p.knot, q.knot)
+				case cycle != (i != j && p.unit != 0 && p.unit == q.unit):
+					t.Fatalf("%d and %d: on one cycle is %t, but their units are %d and %d", i, j, cycle, p.unit, q.unit)
 				case cycle && p.batch != q.batch:
 					t.Fatalf("the cycle of %d and %d is split", i, j)
 				case leads && !cycle && p.at < q.at:
@@ -78,7 +78,7 @@ func (r *run) refuseAtRandom() {
 	for batches := 0; r.g.Status() == protocol.PacketReady; batches++ {
 		require.Less(r.t, batches, 5000, "the packet never ends")
 		states := map[protocol.Text]protocol.ObjectState{}
-		for _, n := range r.g.Picture("p").Nodes {
+		for _, n := range r.g.Describe("p").Nodes {
 			states[n.UID] = n.State
 		}
 		var failures []protocol.AckFailure
@@ -105,7 +105,7 @@ func (r *run) refuseAtRandom() {
 func TestAPacketEndsWhateverTheTargetRefusesAndAccountsForEveryObject(t *testing.T) {
 	forEachSeed(t, func(t *testing.T, r *run) {
 		r.refuseAtRandom()
-		nodes := r.g.Picture("p").Nodes
+		nodes := r.g.Describe("p").Nodes
 		for _, n := range nodes {
 			require.NotContains(t, []protocol.ObjectState{protocol.ObjectQueued, protocol.ObjectMissing}, n.State)
 			if n.State == protocol.ObjectBlocked {
@@ -134,6 +134,6 @@ func FuzzReplay(f *testing.F) {
 		for _, n := range g.Counts() {
 			total += n
 		}
-		require.Len(t, g.Picture("p").Nodes, total)
+		require.Len(t, g.Describe("p").Nodes, total)
 	})
 }

@@ -1,5 +1,8 @@
 // Package closure holds the rules of one packet: which objects its roots pull in, the order they go out in,
 // and what acknowledgements make of them. It has no clock, no database and no recursion, and it never sees a body.
+//
+// A packet's graph goes through AddRoots and Supply, Expand until nothing is missing, Seal, and then Send and Acknowledge
+// for each batch. A unit is what the target must apply whole: a cycle of references, or a group that the source has named.
 package closure
 
 import (
@@ -35,8 +38,8 @@ var publicStates = [stateCount]protocol.ObjectState{
 
 // Span says where a copy's bytes are kept.
 type Span struct {
-	// Stamp numbers the call that posted the copy. On one link, a later call has a greater stamp.
-	Stamp          int64
+	// CallNumber names the call that posted the copy, and is 0 if none has. On one link, a later call has a greater number.
+	CallNumber     int64
 	Offset, Length int32
 }
 
@@ -52,27 +55,27 @@ type content struct {
 type flags uint8
 
 const (
-	isRoot       flags = 1 << iota
-	insertOnly         // a root that goes out only if absent
-	spent              // its copy may no longer go out
-	gone               // the source said that it is unavailable before the closure reached it
-	behindRoot         // a newer copy was applied as a root while this one was out
-	behindInsert       // or as a dependency
-	confirmed          // of an assumed entity, but the target has said that it has it
-	presumed           // a dependency that may not be inserted, and is taken as present until the target says otherwise
+	isRoot           flags = 1 << iota
+	insertOnly             // a root that goes out only if absent
+	stale                  // its copy may no longer go out
+	absentOnSource         // the source said that it is unavailable before the closure reached it
+	outdatedByRoot         // a newer copy was applied as a root while this one was out
+	outdatedByInsert       // or as a dependency
+	confirmed              // of an assumed entity, but the target has said that it has it
+	presumed               // a dependency that may not be inserted, and is taken as present until the target says otherwise
 )
 
-// mark is the part of a node that changes as the packet moves.
-type mark struct {
+// status is the part of a node that changes as the packet moves.
+type status struct {
 	flags  flags
 	depth  int32
 	parent int32 // the referrer that pulled it in, if depth > 0
 	rank   int32 // its place in the load order, from 1
-	knot   int32 // the rank of its group's first member, or 0
+	unit   int32 // the rank of its unit's first member, or 0 for an object on its own
 	remark *remark
 }
 
-// remark is what few nodes have: an account of trouble.
+// remark says why a node was refused, held or blocked, or what it was warned of. Few nodes have one.
 type remark struct {
 	Reason   protocol.FailureReason `json:"reason,omitempty"`
 	Message  string                 `json:"message,omitempty"`
@@ -93,7 +96,7 @@ type node struct {
 	entity int32
 	dirty  bool
 	content
-	mark
+	status
 }
 
 func (n *node) has(f flags) bool { return n.flags&f != 0 }
@@ -105,8 +108,8 @@ func (n *node) refusals() []refusal {
 	return n.remark.Refusals
 }
 
-// explain replaces the node's account. Refusals are kept, since counting them is what ends a futile retry.
-func (n *node) explain(r remark) {
+// setRemark replaces the node's remark. Refusals are kept, since counting them is what ends a futile retry.
+func (n *node) setRemark(r remark) {
 	r.Refusals = n.refusals()
 	n.remark = nil
 	if r.Reason != "" || r.Message != "" || r.Refusals != nil {
@@ -135,7 +138,7 @@ type Graph struct {
 	confirmed int     // nodes with that flag
 	posted    []int32 // nodes in the order their copies came
 
-	grown    []int32 // queued since the last Close
+	grown    []int32 // queued since the last Expand
 	queue    []int32 // what is yet to be sent, in load order; nil if it must be worked out
 	unsaved  unsaved
 	lastUsed int32 // the entity of the previous lookup: objects come in runs
@@ -210,12 +213,12 @@ func (g *Graph) addNode(e int32, uid protocol.Text) int32 {
 	return i
 }
 
-// edit returns the node for a change of its mark, which the next Flush saves.
+// edit returns the node for a change of its status, which the next Flush saves.
 func (g *Graph) edit(i int32) *node {
 	n := &g.nodes[i]
 	if !n.dirty {
 		n.dirty = true
-		g.unsaved.marks = append(g.unsaved.marks, change{node: i, was: g.states[i]})
+		g.unsaved.statuses = append(g.unsaved.statuses, change{node: i, was: g.states[i]})
 	}
 	return n
 }
@@ -237,12 +240,20 @@ func (g *Graph) setState(i int32, to state) {
 }
 
 func (g *Graph) setFlags(n *node, to flags) {
-	g.roots += int(to&isRoot) - int(n.flags&isRoot)
-	g.confirmed += (int(to&confirmed) - int(n.flags&confirmed)) / int(confirmed)
+	g.roots += to.count(isRoot) - n.flags.count(isRoot)
+	g.confirmed += to.count(confirmed) - n.flags.count(confirmed)
 	n.flags = to
 }
 
-// confirm takes word that the target has a node that was missing.
+// count returns 1 if the flag is set, and 0 if not.
+func (f flags) count(flag flags) int {
+	if f&flag != 0 {
+		return 1
+	}
+	return 0
+}
+
+// confirm records that the target has a node that was missing.
 func (g *Graph) confirm(i int32) {
 	n := g.move(i, present)
 	if g.isAssumed(i) {

@@ -8,11 +8,11 @@ import (
 )
 
 func (g *Graph) hold(i int32, verdict Verdict) {
-	g.move(i, held).explain(remark{Message: verdict.Reason, Absent: verdict.Absent})
+	g.move(i, held).setRemark(remark{Message: verdict.Reason, Absent: verdict.Absent})
 }
 
-// obey applies the verdicts on the nodes of a new batch.
-func (g *Graph) obey(batch []int32, verdicts []Verdict) {
+// applyVerdicts applies the verdicts on the nodes of a new batch.
+func (g *Graph) applyVerdicts(batch []int32, verdicts []Verdict) {
 	var unaudited []int32
 	for at, i := range batch {
 		n := &g.nodes[i]

@@ -14,13 +14,13 @@ import (
 //
 //	entities  name
 //	nodes     entity, uid
-//	copies    node, stamp, offset, length, digest (8 bytes), deleted, group, refs (a list of nodes)
-//	marks     node, state, flags, depth, parent, rank, knot, remark (JSON, or empty)
+//	copies    node, call number, offset, length, digest (8 bytes), deleted, group, refs (a list of nodes)
+//	statuses     node, state, flags, depth, parent, rank, unit, remark (JSON, or empty)
 
-// unsaved says what the journal lacks: everything past the three lengths, and the marks of these nodes.
+// unsaved says what the journal lacks: everything past the three lengths, and the statuses of these nodes.
 type unsaved struct {
 	entities, nodes, posted int
-	marks                   []change
+	statuses                []change
 }
 
 type change struct {
@@ -35,7 +35,7 @@ type Changes struct {
 	// Asked are the objects that the closure has pulled in.
 	Asked iter.Seq[protocol.MissingObject]
 	// Settled are the objects whose attempt has ended, even if they are to go out again.
-	// A superseded copy is left out: the newer one tells the story.
+	// A superseded copy is left out: the newer copy's outcome is the one on record.
 	Settled iter.Seq[protocol.Outcome]
 	// Warnings is how many more objects stand applied with a warning.
 	Warnings int
@@ -45,32 +45,35 @@ type Changes struct {
 
 // Flush returns the changes, and counts them as saved.
 func (g *Graph) Flush() Changes {
-	marks := g.unsaved.marks
+	statuses := g.unsaved.statuses
 	changes := Changes{
 		Asked: func(yield func(protocol.MissingObject) bool) {
-			for _, c := range marks {
+			for _, c := range statuses {
 				if g.entered(c) && !yield(g.request(c.node)) {
 					return
 				}
 			}
 		},
 		Settled: func(yield func(protocol.Outcome) bool) {
-			for _, c := range marks {
+			for _, c := range statuses {
 				if g.attempted(c) && !yield(g.outcome(c.node)) {
 					return
 				}
 			}
 		},
 	}
-	for _, c := range marks {
-		n, s := &g.nodes[c.node], g.states[c.node]
+	for _, c := range statuses {
+		n := &g.nodes[c.node]
+		s := g.states[c.node]
 		n.dirty = false
-		changes.Held = changes.Held || (s == held) != (c.was == held)
+		if (s == held) != (c.was == held) {
+			changes.Held = true
+		}
 		if s == applied && c.was != applied && n.remark != nil && n.remark.Message != "" {
 			changes.Warnings++
 		}
 	}
-	if len(marks) > 0 || len(g.nodes) > g.unsaved.nodes {
+	if len(statuses) > 0 || len(g.nodes) > g.unsaved.nodes {
 		changes.Entry = g.encode()
 	}
 	g.markSaved()
@@ -79,7 +82,11 @@ func (g *Graph) Flush() Changes {
 
 func (g *Graph) attempted(c change) bool {
 	s := g.states[c.node]
-	return s != c.was && s != superseded && (s.settled() || c.was == sent && s == queued)
+	if s == c.was || s == superseded {
+		return false
+	}
+	retried := c.was == sent && s == queued
+	return s.settled() || retried
 }
 
 func (g *Graph) markSaved() {
@@ -87,8 +94,10 @@ func (g *Graph) markSaved() {
 }
 
 func (g *Graph) encode() []byte {
-	entities, nodes, posted := g.entities[g.unsaved.entities:], g.nodes[g.unsaved.nodes:], g.posted[g.unsaved.posted:]
-	w := make(writer, 0, 16*len(nodes)+32*len(posted)+16*len(g.unsaved.marks))
+	entities := g.entities[g.unsaved.entities:]
+	nodes := g.nodes[g.unsaved.nodes:]
+	posted := g.posted[g.unsaved.posted:]
+	w := make(writer, 0, 16*len(nodes)+32*len(posted)+16*len(g.unsaved.statuses))
 
 	w.number(int64(len(entities)))
 	for _, e := range entities {
@@ -103,7 +112,7 @@ func (g *Graph) encode() []byte {
 	for _, i := range posted {
 		c := &g.nodes[i].content
 		w.numbers(i)
-		w.number(c.Stamp)
+		w.number(c.CallNumber)
 		w.numbers(c.Offset, c.Length)
 		w = binary.LittleEndian.AppendUint64(w, c.digest)
 		w.flag(c.deleted)
@@ -111,15 +120,15 @@ func (g *Graph) encode() []byte {
 		w.number(int64(len(c.refs)))
 		w.numbers(c.refs...)
 	}
-	w.number(int64(len(g.unsaved.marks)))
-	for _, c := range g.unsaved.marks {
-		m := &g.nodes[c.node].mark
-		w.numbers(c.node, int32(g.states[c.node]), int32(m.flags), m.depth, m.parent, m.rank, m.knot)
-		var account []byte
+	w.number(int64(len(g.unsaved.statuses)))
+	for _, c := range g.unsaved.statuses {
+		m := &g.nodes[c.node].status
+		w.numbers(c.node, int32(g.states[c.node]), int32(m.flags), m.depth, m.parent, m.rank, m.unit)
+		var encoded []byte
 		if m.remark != nil {
-			account, _ = jsonv1.Marshal(m.remark) // strings and numbers cannot fail to encode
+			encoded, _ = jsonv1.Marshal(m.remark) // strings and numbers cannot fail to encode
 		}
-		w.text(string(account))
+		w.text(string(encoded))
 	}
 	return w
 }

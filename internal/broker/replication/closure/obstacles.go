@@ -5,9 +5,9 @@ import "sverka/internal/protocol"
 const noNode = -1
 
 // MarkObstacles gives each node that others keep from the target the one to mend first.
-// It goes by where the objects stand now, so the picture must have what later packets made of them.
-func MarkObstacles(picture protocol.Graph) {
-	next := nearestObstacles(picture)
+// It goes by where the objects stand now, so the view must have what later packets made of them.
+func MarkObstacles(view protocol.Graph) {
+	next := nearestObstacles(view)
 	ends := make([]*int, len(next)) // not nil once a node's chain has been followed
 	for start := range next {
 		// A cycle ends at the node where the walk comes round.
@@ -20,14 +20,14 @@ func MarkObstacles(picture protocol.Graph) {
 			*end = *ends[*end]
 		}
 		if next[start] != noNode && *ends[start] != start {
-			picture.Nodes[start].Obstacle = ends[start]
+			view.Nodes[start].Obstacle = ends[start]
 		}
 	}
 }
 
 // nearestObstacles gives each node that waits for others one of them that has not arrived, or noNode.
-func nearestObstacles(picture protocol.Graph) []int {
-	nodes := picture.Nodes
+func nearestObstacles(view protocol.Graph) []int {
+	nodes := view.Nodes
 	next := make([]int, len(nodes))
 	for i := range nodes {
 		next[i] = noNode
@@ -37,7 +37,7 @@ func nearestObstacles(picture protocol.Graph) []int {
 			}
 		}
 	}
-	for _, edge := range picture.Edges {
+	for _, edge := range view.Edges {
 		to := &nodes[edge.To]
 		stuck := (to.State == protocol.ObjectFailed || to.State == protocol.ObjectBlocked) && !to.AppliedLater()
 		if stuck && edge.From != edge.To && next[edge.From] == noNode && waitsForOthers(&nodes[edge.From]) {

@@ -24,18 +24,18 @@ func (g *Graph) Seal(policy protocol.UnavailablePolicy) {
 
 	g.queue = make([]int32, 0, g.counts[queued])
 	for members := range g.precedence(starts).Components(starts) {
-		var knot int32
+		var unit int32
 		if len(members) > 1 || g.nodes[members[0]].group != "" {
-			knot = rank + 1
+			unit = rank + 1
 		}
 		if g.phase == protocol.PhaseRepair {
 			slices.SortFunc(members, g.comparePosted)
 		}
 		for _, i := range members {
 			rank++
-			if n := &g.nodes[i]; n.rank != rank || n.knot != knot {
+			if n := &g.nodes[i]; n.rank != rank || n.unit != unit {
 				g.edit(i).rank = rank
-				n.knot = knot
+				n.unit = unit
 			}
 		}
 		g.queue = append(g.queue, members...)
@@ -43,8 +43,9 @@ func (g *Graph) Seal(policy protocol.UnavailablePolicy) {
 }
 
 func (g *Graph) comparePosted(a, b int32) int {
-	x, y := &g.nodes[a], &g.nodes[b]
-	return cmp.Or(cmp.Compare(x.Stamp, y.Stamp), cmp.Compare(x.Offset, y.Offset))
+	x := &g.nodes[a]
+	y := &g.nodes[b]
+	return cmp.Or(cmp.Compare(x.CallNumber, y.CallNumber), cmp.Compare(x.Offset, y.Offset))
 }
 
 // precedence has an edge from each of the queued nodes to those that may not go out after it.
@@ -131,14 +132,14 @@ func (g *Graph) eachNeed(i int32, yield func(ref int32)) {
 // block names the first cause, not the nearest: that is the one to mend.
 func (g *Graph) block(i, cause int32) {
 	if g.states[cause] == blocked {
-		g.move(i, blocked).explain(*g.nodes[cause].remark)
+		g.move(i, blocked).setRemark(*g.nodes[cause].remark)
 		return
 	}
 	message := protocol.Messagef("%s %q has failed", g.key(cause).Entity, g.key(cause).UID)
 	if g.states[cause] == unavailable {
 		message = protocol.Messagef("%s %q is unavailable", g.key(cause).Entity, g.key(cause).UID)
 	}
-	g.move(i, blocked).explain(remark{Blocker: cause, Message: message})
+	g.move(i, blocked).setRemark(remark{Blocker: cause, Message: message})
 }
 
 func (g *Graph) isOvertaken(i int32) bool {

@@ -17,7 +17,7 @@ type Copy struct {
 	Deleted bool
 }
 
-// Verdict is the link's word on an object.
+// Verdict is what the link's policies and decisions allow for an object.
 type Verdict struct {
 	Held       bool
 	Reason     string
@@ -25,12 +25,13 @@ type Verdict struct {
 	Absent     bool // it is held, and the target lacks it
 }
 
-// AddRoots takes roots, each with its verdict, and reports whether it kept any of the copies.
+// AddRoots adds roots, each with its verdict, and reports whether it kept any of the copies.
 // A root that is posted again replaces its earlier copy, unless the two are the same.
 func (g *Graph) AddRoots(copies []Copy, verdicts []Verdict) (kept bool) {
 	refs := g.reserve(copies)
 	for c := range copies {
-		i, verdict := g.intern(copies[c].Key), verdicts[c]
+		i := g.intern(copies[c].Key)
+		verdict := verdicts[c]
 		released := g.states[i] == held && !verdict.Held
 		if g.hasRoot(i, &copies[c]) && !released {
 			continue
@@ -38,7 +39,8 @@ func (g *Graph) AddRoots(copies []Copy, verdicts []Verdict) (kept bool) {
 		refs = g.keep(i, &copies[c], refs)
 		n := g.move(i, queued)
 		g.setFlags(n, isRoot)
-		n.depth, n.remark = 0, nil
+		n.depth = 0
+		n.remark = nil
 		if verdict.Held {
 			g.hold(i, verdict)
 			continue
@@ -63,7 +65,7 @@ func (g *Graph) hasRoot(i int32, c *Copy) bool {
 	return g.nodes[i].has(isRoot) && g.nodes[i].digest == c.Digest
 }
 
-// Supply takes the source's answer, and reports whether it kept any of the copies.
+// Supply records the source's answer, and reports whether it kept any of the copies.
 // What the closure has not reached is set aside until it does; what it has settled already stays as it is.
 func (g *Graph) Supply(copies []Copy, lacking []protocol.ObjectKey) (kept bool) {
 	refs := g.reserve(copies)
@@ -74,7 +76,7 @@ func (g *Graph) Supply(copies []Copy, lacking []protocol.ObjectKey) (kept bool) 
 			g.move(i, queued)
 			g.grown = append(g.grown, i)
 		case unreached:
-			if n := &g.nodes[i]; n.Stamp != 0 && n.digest == copies[c].Digest && !n.has(gone) {
+			if n := &g.nodes[i]; n.CallNumber != 0 && n.digest == copies[c].Digest && !n.has(absentOnSource) {
 				continue
 			}
 		default:
@@ -85,18 +87,19 @@ func (g *Graph) Supply(copies []Copy, lacking []protocol.ObjectKey) (kept bool) 
 		kept = true
 	}
 	for _, key := range lacking {
-		switch i := g.intern(key); g.states[i] {
+		i := g.intern(key)
+		switch g.states[i] {
 		case missing:
 			g.move(i, unavailable)
 		case unreached:
-			g.edit(i).flags |= gone | spent
+			g.edit(i).flags |= absentOnSource | stale
 		default:
 		}
 	}
 	return kept
 }
 
-// Found takes word that the target has an object, and reports whether the packet was missing it.
+// Found records that the target has an object, and reports whether the packet was missing it.
 func (g *Graph) Found(key protocol.ObjectKey) bool {
 	i, ok := g.find(key)
 	if !ok || g.states[i] != missing {

@@ -20,26 +20,31 @@ func (g *Graph) Replay(entry []byte) error {
 		g.addEntity(r.text())
 	}
 	for n := r.length(); n > 0; n-- {
-		if e, uid := r.below(len(g.entities)), r.text(); r.ok() {
+		e := r.below(len(g.entities))
+		uid := r.text()
+		if r.ok() {
 			g.addNode(e, protocol.Text(uid))
 		}
 	}
 	for n := r.length(); n > 0; n-- {
-		if i, c := r.below(len(g.nodes)), r.content(len(g.nodes)); r.ok() {
+		i := r.below(len(g.nodes))
+		c := r.content(len(g.nodes))
+		if r.ok() {
 			g.nodes[i].content = c
 			g.posted = append(g.posted, i)
 		}
 	}
 	for n := r.length(); n > 0; n-- {
-		i, s := r.below(len(g.nodes)), state(r.below(int(stateCount)))
-		m := r.mark(len(g.nodes))
+		i := r.below(len(g.nodes))
+		s := state(r.below(int(stateCount)))
+		m := r.status(len(g.nodes))
 		if m.remark == nil && (s == blocked || s == failed) {
 			r.damaged = true
 		}
 		if r.ok() {
 			g.setState(i, s)
 			g.setFlags(&g.nodes[i], m.flags)
-			g.nodes[i].mark = m
+			g.nodes[i].status = m
 		}
 	}
 	if !r.ok() || len(r.rest) > 0 {
@@ -88,7 +93,7 @@ func (r *reader) bytes(n int) []byte {
 func (r *reader) text() string { return string(r.bytes(r.length())) }
 
 func (r *reader) content(nodes int) content {
-	c := content{Span: Span{Stamp: r.number(math.MaxInt64), Offset: r.small(), Length: r.small()}}
+	c := content{Span: Span{CallNumber: r.number(math.MaxInt64), Offset: r.small(), Length: r.small()}}
 	c.digest = binary.LittleEndian.Uint64(r.bytes(8))
 	c.deleted = r.below(2) == 1
 	c.group = r.text()
@@ -99,12 +104,12 @@ func (r *reader) content(nodes int) content {
 	return c
 }
 
-func (r *reader) mark(nodes int) mark {
-	m := mark{flags: flags(r.below(math.MaxUint8)), depth: r.small(), parent: r.below(nodes), rank: r.small(), knot: r.small()}
-	if account := r.bytes(r.length()); len(account) > 0 {
+func (r *reader) status(nodes int) status {
+	m := status{flags: flags(r.below(math.MaxUint8)), depth: r.small(), parent: r.below(nodes), rank: r.small(), unit: r.small()}
+	if encoded := r.bytes(r.length()); len(encoded) > 0 {
 		m.remark = new(remark)
 		outside := func(i int32) bool { return i < 0 || int(i) >= nodes }
-		if jsonv1.Unmarshal(account, m.remark) != nil || outside(m.remark.Blocker) ||
+		if jsonv1.Unmarshal(encoded, m.remark) != nil || outside(m.remark.Blocker) ||
 			slices.ContainsFunc(m.remark.Refusals, func(r refusal) bool { return outside(r.Ref) }) {
 			r.damaged = true
 		}

@@ -68,7 +68,8 @@ func (g *Graph) Missing(from int) iter.Seq2[int, protocol.MissingObject] {
 }
 
 func (g *Graph) request(i int32) protocol.MissingObject {
-	key, by := g.key(i), g.key(g.nodes[i].parent)
+	key := g.key(i)
+	by := g.key(g.nodes[i].parent)
 	return protocol.MissingObject{
 		Entity: key.Entity, UID: key.UID, Depth: int(g.nodes[i].depth), RequestedBy: by.Entity, RequestedByUID: by.UID,
 	}
@@ -81,7 +82,9 @@ func (g *Graph) Outcomes(from int) iter.Seq2[int, protocol.Outcome] {
 			if !g.states[i].settled() {
 				continue
 			}
-			if o := g.outcome(int32(i)); (o.State != protocol.ObjectApplied || o.Message != "") && !yield(i, o) {
+			o := g.outcome(int32(i))
+			plainlyApplied := o.State == protocol.ObjectApplied && o.Message == ""
+			if !plainlyApplied && !yield(i, o) {
 				return
 			}
 		}
@@ -94,7 +97,9 @@ func (g *Graph) outcome(i int32) protocol.Outcome {
 	key := g.key(i)
 	o := protocol.Outcome{Entity: key.Entity, UID: key.UID, State: publicStates[g.states[i]]}
 	if r := g.nodes[i].remark; r != nil {
-		o.Reason, o.Message, o.Needs = r.Reason, r.Message, r.Needs
+		o.Reason = r.Reason
+		o.Message = r.Message
+		o.Needs = r.Needs
 	}
 	if g.states[i] == unavailable {
 		o.Message = protocol.Messagef("the source does not have it")
@@ -102,17 +107,17 @@ func (g *Graph) outcome(i int32) protocol.Outcome {
 	return o
 }
 
-// GroupName is what the target sees as the group of a knot, given the source's name for it, if any.
+// GroupName is what the target sees as the group of a unit, given the source's name for it, if any.
 // It is empty for an object on its own.
-func GroupName(packetID string, knot int32, given string) string {
-	if knot == 0 || given != "" {
+func GroupName(packetID string, unit int32, given string) string {
+	if unit == 0 || given != "" {
 		return given
 	}
-	return packetID + "-cycle-" + strconv.Itoa(int(knot))
+	return packetID + "-cycle-" + strconv.Itoa(int(unit))
 }
 
-// Picture is the closure as its readers see it. Following requested_by from any node ends.
-func (g *Graph) Picture(packetID string) protocol.Graph {
+// Describe returns the closure as the API shows it. Following requested_by from any node ends.
+func (g *Graph) Describe(packetID string) protocol.Graph {
 	var shown, ordered []int32
 	at := make([]int, len(g.nodes))
 	for i, s := range g.states {
@@ -127,14 +132,15 @@ func (g *Graph) Picture(packetID string) protocol.Graph {
 	names := g.groupNames(ordered)
 	ordered = slices.DeleteFunc(ordered, func(i int32) bool { return !g.isInLoadOrder(i) })
 
-	picture := protocol.Graph{Nodes: make([]protocol.GraphNode, len(shown)), Edges: []protocol.GraphEdge{}}
+	view := protocol.Graph{Nodes: make([]protocol.GraphNode, len(shown)), Edges: []protocol.GraphEdge{}}
 	drawnFrom := make([]int, len(shown)) // one more than the last node with an edge to each: a reference may repeat
 	for p, i := range shown {
-		n, o := &g.nodes[i], g.outcome(i)
+		n := &g.nodes[i]
+		o := g.outcome(i)
 		node := protocol.GraphNode{
 			Entity: o.Entity, UID: o.UID, Depth: int(n.depth), State: o.State, Reason: o.Reason, Needs: o.Needs,
-			Deleted: n.deleted, Group: GroupName(packetID, n.knot, names[n.knot]),
-			Assumed: g.states[i] == present && (g.isAssumed(i) && !n.has(confirmed) || n.has(presumed)),
+			Deleted: n.deleted, Group: GroupName(packetID, n.unit, names[n.unit]),
+			Assumed: g.isPresentByAssumption(i),
 		}
 		if o.Message != "" {
 			node.Message = new(o.Message)
@@ -148,22 +154,31 @@ func (g *Graph) Picture(packetID string) protocol.Graph {
 		if ref, ok := g.lacked(i); ok {
 			node.Lacked = new(at[ref])
 		}
-		picture.Nodes[p] = node
+		view.Nodes[p] = node
 		if g.states[i] == present || g.states[i] == unavailable {
 			continue // a copy that was sent ahead for it is no part of the closure
 		}
 		g.eachNeed(i, func(ref int32) {
 			if g.states[ref] != unreached && drawnFrom[at[ref]] != p+1 {
 				drawnFrom[at[ref]] = p + 1
-				picture.Edges = append(picture.Edges, protocol.GraphEdge{From: p, To: at[ref]})
+				view.Edges = append(view.Edges, protocol.GraphEdge{From: p, To: at[ref]})
 			}
 		})
 	}
 	slices.SortStableFunc(ordered, g.compareRank)
 	for place, i := range ordered {
-		picture.Nodes[at[i]].Order = place + 1
+		view.Nodes[at[i]].Order = place + 1
 	}
-	return picture
+	return view
+}
+
+// isPresentByAssumption reports whether node i counts as present though the target has never said that it has it.
+func (g *Graph) isPresentByAssumption(i int32) bool {
+	if g.states[i] != present {
+		return false
+	}
+	unconfirmed := g.isAssumed(i) && !g.nodes[i].has(confirmed)
+	return unconfirmed || g.nodes[i].has(presumed)
 }
 
 // isInLoadOrder is false for a node whose rank is left from an attempt that came to nothing, or is about to change.

@@ -87,17 +87,17 @@ func numberOf(uid protocol.Text) int {
 // half of the time, so every property holds of stored graphs too.
 type run struct {
 	world
-	t       testing.TB
-	g       *Graph
-	journal [][]byte
-	stamp   int64
+	t          testing.TB
+	g          *Graph
+	journal    [][]byte
+	callNumber int64
 }
 
 func (r *run) copies(objects []int) []Copy {
-	r.stamp++
+	r.callNumber++
 	copies := make([]Copy, len(objects))
 	for at, i := range objects {
-		copies[at] = Copy{Key: keyOf(i), Digest: uint64(i) + 1, Span: Span{Stamp: r.stamp, Offset: int32(at * 10), Length: 10}}
+		copies[at] = Copy{Key: keyOf(i), Digest: uint64(i) + 1, Span: Span{CallNumber: r.callNumber, Offset: int32(at * 10), Length: 10}}
 		for _, ref := range r.refs[i] {
 			copies[at].Refs = append(copies[at].Refs, keyOf(ref))
 		}
@@ -121,7 +121,7 @@ func (r *run) commit() {
 }
 
 func (r *run) close() {
-	require.NoError(r.t, r.g.Close(Limits{MaxDepth: 1000, MaxSize: 1000}, func(keys []protocol.ObjectKey) ([]bool, error) {
+	require.NoError(r.t, r.g.Expand(Limits{MaxDepth: 1000, MaxSize: 1000}, func(keys []protocol.ObjectKey) ([]bool, error) {
 		known := make([]bool, len(keys))
 		for at, key := range keys {
 			known[at] = r.has[numberOf(key.UID)]

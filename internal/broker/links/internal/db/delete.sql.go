@@ -42,12 +42,12 @@ func (q *Queries) DeleteLink(ctx context.Context, id int64) error {
 	return err
 }
 
-const lockLane = `-- name: LockLane :exec
+const lockLinkState = `-- name: LockLinkState :exec
 SELECT FROM lanes WHERE link_id = $1 FOR UPDATE
 `
 
-func (q *Queries) LockLane(ctx context.Context, linkID int64) error {
-	_, err := q.db.Exec(ctx, lockLane, linkID)
+func (q *Queries) LockLinkState(ctx context.Context, linkID int64) error {
+	_, err := q.db.Exec(ctx, lockLinkState, linkID)
 	return err
 }
 

@@ -37,17 +37,17 @@ FROM unnest($4::bytea[]) WITH ORDINALITY AS given (data, n)
 `
 
 type InsertChunkParams struct {
-	LinkID   int64
-	PacketID int64
-	Stamp    int64
-	Blocks   [][]byte
+	LinkID     int64
+	PacketID   int64
+	CallNumber int64
+	Blocks     [][]byte
 }
 
 func (q *Queries) InsertChunk(ctx context.Context, arg InsertChunkParams) error {
 	_, err := q.db.Exec(ctx, insertChunk,
 		arg.LinkID,
 		arg.PacketID,
-		arg.Stamp,
+		arg.CallNumber,
 		arg.Blocks,
 	)
 	return err
@@ -73,10 +73,10 @@ FROM (SELECT unnest($3::bigint[]) AS stamp, unnest($4::integer[]) AS block) AS a
 `
 
 type ReadBlocksParams struct {
-	LinkID   int64
-	PacketID int64
-	Stamps   []int64
-	Blocks   []int32
+	LinkID      int64
+	PacketID    int64
+	CallNumbers []int64
+	Blocks      []int32
 }
 
 // One row for each block that is asked for, in that order; null if it is gone.
@@ -84,7 +84,7 @@ func (q *Queries) ReadBlocks(ctx context.Context, arg ReadBlocksParams) ([][]byt
 	rows, err := q.db.Query(ctx, readBlocks,
 		arg.LinkID,
 		arg.PacketID,
-		arg.Stamps,
+		arg.CallNumbers,
 		arg.Blocks,
 	)
 	if err != nil {

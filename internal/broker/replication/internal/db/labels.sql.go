@@ -14,17 +14,17 @@ INSERT INTO packet_labels (link_id, packet_id, stamp, labels) VALUES ($1, $2, $3
 `
 
 type InsertLabelsParams struct {
-	LinkID   int64
-	PacketID int64
-	Stamp    int64
-	Labels   []byte
+	LinkID     int64
+	PacketID   int64
+	CallNumber int64
+	Labels     []byte
 }
 
 func (q *Queries) InsertLabels(ctx context.Context, arg InsertLabelsParams) error {
 	_, err := q.db.Exec(ctx, insertLabels,
 		arg.LinkID,
 		arg.PacketID,
-		arg.Stamp,
+		arg.CallNumber,
 		arg.Labels,
 	)
 	return err

@@ -8,15 +8,15 @@ import (
 	"time"
 )
 
-type Lane struct {
-	LinkID    int64
-	Clock     int64
-	Sequence  int64
-	PacketOut int64
-	Consumer  string
-	HandedAt  time.Time
-	RenewedAt time.Time
-	Pace      float64
+type LinkState struct {
+	LinkID     int64
+	CallNumber int64
+	Sequence   int64
+	PacketOut  int64
+	Consumer   string
+	HandedAt   time.Time
+	RenewedAt  time.Time
+	Pace       float64
 }
 
 type Packet struct {

@@ -28,7 +28,7 @@ type ExpirePacketsParams struct {
 	Seconds float64
 }
 
-// Readers run this too, so that a time-out, once seen, stands. It locks the lane only if there is something to do.
+// Readers run this too, so that a time-out, once seen, stands. It locks the link's state only if there is something to do.
 func (q *Queries) ExpirePackets(ctx context.Context, arg ExpirePacketsParams) error {
 	_, err := q.db.Exec(ctx, expirePackets, arg.Error, arg.LinkID, arg.Seconds)
 	return err
@@ -190,14 +190,14 @@ ORDER BY id
 `
 
 type ListConcernedPacketsParams struct {
-	LinkID    int64
-	OtherThan int64
-	Stamp     int64
+	LinkID     int64
+	OtherThan  int64
+	CallNumber int64
 }
 
-// The unfinished packets that could hold a copy posted before stamp, or that miss something.
+// The unfinished packets that could hold a copy posted before the call of this number, or that miss something.
 func (q *Queries) ListConcernedPackets(ctx context.Context, arg ListConcernedPacketsParams) ([]Packet, error) {
-	rows, err := q.db.Query(ctx, listConcernedPackets, arg.LinkID, arg.OtherThan, arg.Stamp)
+	rows, err := q.db.Query(ctx, listConcernedPackets, arg.LinkID, arg.OtherThan, arg.CallNumber)
 	if err != nil {
 		return nil, err
 	}

@@ -18,10 +18,10 @@ type LimitError struct{ message string }
 
 func (e *LimitError) Error() string { return e.message }
 
-// Close follows the references of what was posted since the last call, breadth first, and stops at what the target has.
+// Expand follows the references of what was posted since the last call, breadth first, and stops at what the target has.
 // It asks known at most once, however deep the walk, and its cost follows what is new and not the size of the graph.
 // Passing a limit gives a *LimitError.
-func (g *Graph) Close(limits Limits, known func([]protocol.ObjectKey) ([]bool, error)) error {
+func (g *Graph) Expand(limits Limits, known func([]protocol.ObjectKey) ([]bool, error)) error {
 	starts := slices.DeleteFunc(g.grown, func(i int32) bool { return !g.follows(i) })
 	g.grown = nil
 
@@ -41,7 +41,7 @@ func (g *Graph) Close(limits Limits, known func([]protocol.ObjectKey) ([]bool, e
 		}
 	}
 	g.walk(starts, has)
-	return g.check(limits)
+	return g.checkLimits(limits)
 }
 
 // follows says whether a node's references belong to the closure. Those of a repair's roots do not.
@@ -49,7 +49,7 @@ func (g *Graph) follows(i int32) bool {
 	return g.states[i] == queued && (g.phase != protocol.PhaseRepair || !g.nodes[i].has(isRoot))
 }
 
-func (g *Graph) sentAhead(i int32) bool { return g.nodes[i].Stamp != 0 && !g.nodes[i].has(spent) }
+func (g *Graph) sentAhead(i int32) bool { return g.nodes[i].CallNumber != 0 && !g.nodes[i].has(stale) }
 
 func (g *Graph) isAssumed(i int32) bool { return g.entities[g.nodes[i].entity].assumed }
 
@@ -78,10 +78,12 @@ func (g *Graph) walk(starts []int32, has map[int32]bool) {
 	var frontier []int32
 	for len(starts)+len(frontier) > 0 {
 		var i int32
-		if len(frontier) == 0 || len(starts) > 0 && g.nodes[starts[0]].depth <= g.nodes[frontier[0]].depth {
-			i, starts = starts[0], starts[1:]
+		if g.isNoDeeper(starts, frontier) {
+			i = starts[0]
+			starts = starts[1:]
 		} else {
-			i, frontier = frontier[0], frontier[1:]
+			i = frontier[0]
+			frontier = frontier[1:]
 		}
 		depth := g.nodes[i].depth + 1
 		for _, ref := range g.nodes[i].refs {
@@ -91,12 +93,21 @@ func (g *Graph) walk(starts []int32, has map[int32]bool) {
 				continue
 			}
 			n := g.edit(ref)
-			n.depth, n.parent = depth, i
+			n.depth = depth
+			n.parent = i
 			if g.follows(ref) {
 				frontier = append(frontier, ref)
 			}
 		}
 	}
+}
+
+// isNoDeeper reports whether the next node of a is at most as deep as the next of b. An empty list counts as the deepest.
+func (g *Graph) isNoDeeper(a, b []int32) bool {
+	if len(a) == 0 || len(b) == 0 {
+		return len(b) == 0
+	}
+	return g.nodes[a[0]].depth <= g.nodes[b[0]].depth
 }
 
 func (g *Graph) stateOnReaching(i int32, known bool) state {
@@ -105,14 +116,14 @@ func (g *Graph) stateOnReaching(i int32, known bool) state {
 		return present
 	case g.sentAhead(i):
 		return queued
-	case g.nodes[i].has(gone):
+	case g.nodes[i].has(absentOnSource):
 		return unavailable
 	}
 	return missing
 }
 
-func (g *Graph) check(limits Limits) error {
-	for _, c := range g.unsaved.marks {
+func (g *Graph) checkLimits(limits Limits) error {
+	for _, c := range g.unsaved.statuses {
 		if n := &g.nodes[c.node]; g.entered(c) && int(n.depth) > limits.MaxDepth {
 			return &LimitError{protocol.Messagef("%s is %d references away from a root; max_depth is %d",
 				describe(g.key(c.node)), n.depth, limits.MaxDepth)}

@@ -1,10 +1,10 @@
 -- The update takes the row FOR NO KEY UPDATE. The time is read once the lock is held.
--- name: LockLane :one
+-- name: LockLinkState :one
 INSERT INTO lanes (link_id) VALUES (@link_id)
 ON CONFLICT (link_id) DO UPDATE SET clock = lanes.clock + 1
 RETURNING sqlc.embed(lanes), clock_timestamp()::timestamptz AS now;
 
--- name: SaveLane :exec
+-- name: SaveLinkState :exec
 UPDATE lanes SET sequence = @sequence, packet_out = @packet_out, consumer = @consumer,
     handed_at = @handed_at, renewed_at = @renewed_at, pace = @pace
 WHERE link_id = @link_id;
