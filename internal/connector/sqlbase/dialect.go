@@ -31,6 +31,9 @@ type Dialect struct {
 
 	// OneRow ends an UPDATE or DELETE that must touch only one of several identical rows.
 	OneRow string
+
+	// CheckStatement, if set, may refuse a statement before the driver sees it.
+	CheckStatement func(statement string) error
 }
 
 // Savepoint is the statements that set a savepoint, go back to it, and forget it. An engine may need none for the last.

@@ -126,6 +126,11 @@ func (s *Session) prepare(ctx context.Context, text string) (driverStmt, error) 
 	if prepared, ok := s.statements[text]; ok {
 		return prepared, nil
 	}
+	if s.dialect.CheckStatement != nil {
+		if err := s.dialect.CheckStatement(text); err != nil {
+			return nil, err
+		}
+	}
 	if len(s.statements) == maxStatements {
 		s.forgetStatements()
 	}

@@ -166,6 +166,7 @@ var dialect = sqlbase.Dialect{
 	Savepoint:        sqlbase.StandardSavepoint,
 	Is:               " IS ",
 	RowsPerStatement: 1,
+	CheckStatement:   checkSingleStatement,
 }
 
 // errorCode is SQLite's extended code for an error, or 0 for any other error.
