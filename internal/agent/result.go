@@ -73,6 +73,7 @@ func (s *sourceHalf) auditResult(found *audit.Audit) *Result {
 		result.Tables = append(result.Tables, protocol.TableResult{
 			Entity:     table.Entity,
 			Error:      verdict.Error,
+			ReadOnly:   table.Err == nil && !table.Target.Table.Writable(),
 			SourceRows: verdict.SourceRows,
 			TargetRows: verdict.TargetRows,
 			Open:       verdict.Open,

@@ -15,7 +15,8 @@ import (
 type tally struct {
 	compared, failed, differing    int64
 	rows, open, accepted, inFlight int64
-	missingOrChanged, extras       int64
+	missingOrChanged, extras       int64 // in the tables that a sync can write
+	inReadOnly                     int64 // open in the others
 	unread                         int64
 	written                        plan.Counts
 }
@@ -36,8 +37,12 @@ func tallyOf(r *agent.Result) (sum tally) {
 			sum.accepted += t.Accepted
 			sum.inFlight += t.InFlight
 			sum.unread += t.Unread
-			sum.missingOrChanged += t.Open[protocol.KindMissing] + changed(&t)
-			sum.extras += t.Open[protocol.KindExtra]
+			if t.ReadOnly {
+				sum.inReadOnly += protocol.Total(t.Open)
+			} else {
+				sum.missingOrChanged += t.Open[protocol.KindMissing] + changed(&t)
+				sum.extras += t.Open[protocol.KindExtra]
+			}
 		}
 	}
 	return sum
@@ -106,6 +111,9 @@ func verdict(r *agent.Result, options agent.Options) string {
 	}
 	if sum.extras > 0 && options.Policy.Extra != protocol.ExtraDelete {
 		say("To delete extra rows, sync with --extra delete or approve them in the console.")
+	}
+	if sum.inReadOnly > 0 {
+		say("No sync can mend %s: a view, a query or a file is never written.", words.Count(sum.inReadOnly, "difference"))
 	}
 	return strings.Join(sentences, "\n")
 }

@@ -2,9 +2,11 @@ package e2e
 
 import (
 	"cmp"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -34,6 +36,8 @@ func TestViewsAndQueriesAreReadAndNeverWritten(t *testing.T) {
 		require.Contains(t, done.stderr, "by_shop is a view, so it is compared and never written")
 		require.Equal(t, []string{"body_mismatch by_shop a", "body_mismatch revenue a", "extra by_shop b", "extra revenue b", "missing by_shop c"}, openInAnySchema(back))
 		require.Zero(t, done.Applied)
+		require.True(t, strings.HasSuffix(back.text(1, "audit", "--config", config),
+			" tables.\nNo sync can mend 5 differences: a view, a query or a file is never written.\n"))
 
 		p := pairOf(t, detailed.URL, summed.URL)
 		require.Contains(t, p.run(2, "audit", "--table", "by_*").stderr, "is compared only when named exactly")
@@ -82,6 +86,19 @@ func TestAgentsCompareAFileWithAView(t *testing.T) {
 	awaitSessions(source, 1)
 	require.Equal(t, []string{"missing v 2"}, p.open())
 	require.Contains(t, source.stderr.String(), "never written")
+}
+
+func TestAQueryOrAFilterIsOneStatement(t *testing.T) {
+	enginetest.Each(t, func(t *testing.T, engine enginetest.Engine) {
+		const schema = "CREATE TABLE t (id integer PRIMARY KEY, v varchar(9)); INSERT INTO t VALUES (1, 'a;b')"
+		p := pairOf(t, engine.New(t, schema).URL, engine.New(t, schema).URL)
+		query := func(sql string) string { return configFile(t, fmt.Sprintf("tables: {t: {query: %q}}", sql)) }
+
+		p.run(0, "audit", "--config", query("SELECT * FROM t /* ; ' */ WHERE v <> 'it''s;' -- ;\n;"), "--where", "v = 'a;b'")
+		done := p.run(2, "audit", "--config", query("SELECT * FROM t) AS x; SELECT * FROM (SELECT * FROM t"))
+		require.Contains(t, done.Tables[0].Error, "the query cannot be read")
+		p.run(2, "audit", "--where", "1 = 1)); SELECT id, v FROM t WHERE ((1 = 1")
+	})
 }
 
 func TestAQueryCannotWriteThroughAFunction(t *testing.T) {

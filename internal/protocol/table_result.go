@@ -11,6 +11,7 @@ type TableResult struct {
 	Error  string `json:"error,omitempty" doc:"Why the table was not compared."`
 
 	Unaudited bool `json:"unaudited,omitzero" doc:"Rows were written to the table, but it was not compared."`
+	ReadOnly  bool `json:"read_only,omitzero" doc:"The target is a view, a query or a file, which no repair writes."`
 
 	SourceRows int64          `json:"source_rows"`
 	TargetRows int64          `json:"target_rows"`
