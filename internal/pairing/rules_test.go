@@ -47,6 +47,11 @@ func TestRulesThatCannotApplyNameTheirLine(t *testing.T) {
 		require.ErrorContains(t, err, want, entry)
 	}
 
+	_, err := tryPair(t, both, both, "tables:\n  '*': {ignore: [note]}\n  orders: {columns: {note: {trim: true}}}")
+	require.ErrorContains(t, err, "line 3: p.orders.note is ignored at line 2")
+	globbed := pair(t, both, both, "tables:\n  '*': {columns: {note: {trim: true}}}\n  orders: {ignore: [note]}")
+	require.Equal(t, protocol.InForce{Ignored: []string{"note"}}, globbed.Table("p.orders").InForce())
+
 	both.Catalog.Tables[0].Key = nil
 	pairing := pair(t, both, both, `tables: {"*": {types: {timestamp: {tolerance: 1s}}}}`)
 	require.ErrorContains(t, pairing.Table("p.orders").Err, "line 1: the tolerance of at needs a key")

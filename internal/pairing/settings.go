@@ -99,6 +99,9 @@ func (p *pairer) settings(entries map[*connector.Table][]entry, counterparts map
 			sections = append(sections, section)
 		}
 		merged := config.Merge(sections)
+		if err := p.checkRulesAreNotIgnored(from, entries[from], merged.Ignore); err != nil {
+			return nil, err
+		}
 		merged.Target.Table = merged.Target.TableFor(from.Schema, from.Name)
 		settings[from] = merged
 	}
@@ -108,6 +111,30 @@ func (p *pairer) settings(entries map[*connector.Table][]entry, counterparts map
 		}
 	}
 	return settings, nil
+}
+
+// checkRulesAreNotIgnored refuses a rule that a table's own entry gives to an ignored column: its author expects that
+// column to be compared. A glob's rule may well be meant for the other tables.
+func (p *pairer) checkRulesAreNotIgnored(table *connector.Table, entries []entry, ignored []config.Name) error {
+	columns := columnNames(table)
+	ignoredAt := map[*connector.Column]int{}
+	for _, name := range ignored {
+		if column, found := columns.find(name.Text); found {
+			ignoredAt[column] = name.Line
+		}
+	}
+	for _, e := range entries {
+		if e.byGlob {
+			continue
+		}
+		for _, rules := range e.Columns {
+			column, _ := columns.find(rules.Of.Text)
+			if line, isIgnored := ignoredAt[column]; isIgnored {
+				return p.cfg.Errorf(rules.Of.Line, "%s.%s is ignored at line %d, so no rule can apply to it", table.Entity(), column.Name, line)
+			}
+		}
+	}
+	return nil
 }
 
 // columnUses keeps the columns that globs name, and whether some table has each.
