@@ -4,6 +4,7 @@ import (
 	"net/url"
 	"os"
 	"os/exec"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -13,10 +14,10 @@ import (
 	"sverka/internal/testkit/pgtest"
 )
 
-// blocksOf returns a guide's fenced blocks in one language.
-func blocksOf(t *testing.T, guide, language string) []string {
+// blocksOf returns the fenced blocks in one language of a page under docs.
+func blocksOf(t *testing.T, name, language string) []string {
 	t.Helper()
-	page, err := os.ReadFile("../../docs/guides/" + guide)
+	page, err := os.ReadFile("../../docs/" + name)
 	require.NoError(t, err)
 	var blocks []string
 	for i, part := range strings.Split(string(page), "```") {
@@ -37,6 +38,23 @@ func forPgloader(t *testing.T, databaseURL string) string {
 	return u.String()
 }
 
+func TestTheTutorialShowsWhatItsCommandsPrint(t *testing.T) {
+	t.Parallel()
+	scripts := blocksOf(t, "tutorial.md", "sql")
+	p := newPair(t, "", scripts[0], scripts[1])
+	runID := regexp.MustCompile(`\d{8}-\d{6}-\w+`)
+	statuses := []int{1, 1, 1, 0}
+	steps := blocksOf(t, "tutorial.md", "console")
+	require.Len(t, steps, len(statuses))
+	for i, step := range steps {
+		command, shown, _ := strings.Cut(step, "\n")
+		args := strings.Fields(strings.TrimPrefix(command, "$ sverka "))
+		printed := p.text(statuses[i], args[0], args[1:]...)
+		require.Equal(t, runID.ReplaceAllString(shown, "RUN"), runID.ReplaceAllString(printed, "RUN"), command)
+	}
+	require.Equal(t, "(1,1,10.5) (2,2,20.00) (3,3,30.00)", value(t, p.target, "select p from purchase p order by id"))
+}
+
 func TestTheGuideToAMigration(t *testing.T) {
 	t.Parallel()
 	script, err := os.ReadFile("testdata/legacy_shop.sql")
@@ -54,7 +72,7 @@ func TestTheGuideToAMigration(t *testing.T) {
 	require.Greater(t, plain.ByKind["body_mismatch"], int64(2900))
 	require.Zero(t, plain.ByKind["missing"])
 
-	blocks := blocksOf(t, "migration.md", "yaml")
+	blocks := blocksOf(t, "guides/migration.md", "yaml")
 	require.LessOrEqual(t, strings.Count(blocks[0], "\n"), 15)
 	require.Contains(t, p.text(0, "audit", "--config", configFile(t, blocks[0])), "Equal under the rules: 2 tables, 3,000 rows.")
 
@@ -77,8 +95,8 @@ func TestTheGuideToAWarehouse(t *testing.T) {
 		create table raw.stg_orders (id bigint primary key, total numeric(9, 2), paid boolean, placed timestamptz(3), _deleted boolean not null);
 		insert into raw.stg_customers values (1, 'Ada', '2026-01-01 10:00:00Z', null), (2, 'Bo', null, false), (3, 'Gone', null, true);
 		insert into raw.stg_orders values (1, 10, true, '2026-01-02 10:00:00.001Z', false), (2, 1, false, null, false)`)
-	flags := []string{"--table", "app.*", "--config", configFile(t, blocksOf(t, "warehouse.md", "yaml")[0])}
-	require.Contains(t, p.text(0, "audit", flags...), blocksOf(t, "warehouse.md", "")[0])
+	flags := []string{"--table", "app.*", "--config", configFile(t, blocksOf(t, "guides/warehouse.md", "yaml")[0])}
+	require.Contains(t, p.text(0, "audit", flags...), blocksOf(t, "guides/warehouse.md", "")[0])
 
 	pgtest.Exec(t, p.source, `delete from app.customers where id = 2; insert into app.customers values (3, ' Back ', null, 'z');
 		insert into app.orders values (3, 0.125, 'Y', '2026-01-03 10:00:00.0014Z')`)
