@@ -1,4 +1,4 @@
-// Package manual has no code. Its test keeps the links between the project's pages whole.
+// Package manual has no code. Its tests keep the links between the project's pages whole, and the map of the code true.
 package manual
 
 import (

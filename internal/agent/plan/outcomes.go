@@ -12,14 +12,18 @@ const maxOutcomes = 100_000
 
 var hashSeed = maphash.MakeSeed()
 
-// Outcomes says what became of the rows that were not plainly applied: held, refused, blocked, or rewritten by a trigger.
-// The zero value is empty.
+// Outcomes says what became of the rows that did not arrive as they were sent: held, refused, blocked, or rewritten by
+// a trigger. A row that arrived unchanged is never added, so the state "applied" here always means "rewritten".
+//
+// The plan adds the rows that it cannot send, and the sender those that the broker lists once a packet has ended.
+// The run's summary and exit status read them. The zero value is empty.
 type Outcomes struct {
 	list    []protocol.Outcome
 	indexOf map[protocol.ObjectKey]int
 	dropped int64 // how many came once the list was full
 
-	// rewritten has the rows that a trigger changed on arrival, in any repair of the session. Sending them again would change nothing.
+	// rewritten has the rows that a trigger changed on arrival, in any repair of the session. Sending them again would
+	// change nothing. It is not bounded as the list is, so it keeps only a hash of each key.
 	rewritten map[uint64]struct{}
 }
 
@@ -42,7 +46,7 @@ func (o *Outcomes) Add(outcome protocol.Outcome) {
 	}
 	index, known := o.indexOf[key]
 	switch {
-	case outcome.State == protocol.ObjectSuperseded: // a newer copy has arrived
+	case outcome.State == protocol.ObjectSuperseded: // no trouble: a newer copy has arrived in its place
 	case known:
 		o.list[index] = outcome
 	case len(o.list) < maxOutcomes:

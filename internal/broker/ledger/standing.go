@@ -24,12 +24,12 @@ const (
 	Unread               // the latest comparison's filter left its object out
 )
 
-// Partial is a fact of a partition_mismatch alone, and so shares a bit with one of an extra: only some slices of the partition
-// have been compared.
-const Partial = EmptySource
-
-// Replaced is likewise a fact of a resolved partition_mismatch alone: the lists of the same audit took its place, and nothing was mended.
-const Replaced = SimilarUID
+// Facts of a partition_mismatch. The stored 16 bits have no room for both, so each reuses the bit of a fact that only an extra
+// can have. Has cannot tell such a pair apart: ask IsPartial and IsReplaced, which look at the kind too.
+const (
+	Partial  = EmptySource // only some slices of the partition have been compared
+	Replaced = SimilarUID  // it was resolved because the same audit went on to name the rows, and not because it was mended
+)
 
 const (
 	kindBits = 4

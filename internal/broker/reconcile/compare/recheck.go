@@ -98,7 +98,11 @@ func (t Terms) followPasses(passes []Pair[Item], live bool) (source, target Item
 	return source, target, undecided
 }
 
-// inScope drops a copy that may be another's object, and both copies if neither side's filter admits its own.
+// inScope returns the two copies that are to be compared, given that a side's filter may leave its copy out.
+//
+// If the uid is unique in that side's whole table, the copy is the same object (Item.Outside on the wire). It stays, and
+// differs from a copy that the other side admits. If not, it may be another's object (Item.Foreign), and counts as absent.
+// If neither side admits its copy, there is nothing to compare.
 func inScope(source, target Item) (Item, Item) {
 	switch {
 	case !source.InScope() && !target.InScope():
