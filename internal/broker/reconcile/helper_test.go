@@ -9,7 +9,6 @@ import (
 	"net/url"
 	"slices"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -76,12 +75,14 @@ func (l *link) set(settings m) {
 	brokertest.Call[m](l.t, l.server, http.MethodPatch, "/links/"+l.id+"/default", settings)
 }
 
-// outlast sets a time-out that everything so far has passed.
+// outlast sets a time-out of 1 ms, and returns once everything so far has passed it by the database's clock.
 func (l *link) outlast(settings ...string) {
 	for _, name := range settings {
 		l.set(m{name: 0.001})
 	}
-	time.Sleep(5 * time.Millisecond)
+	_, err := l.server.Pool.Exec(l.t.Context(), `SELECT pg_sleep_until(max(since) + interval '2 ms') FROM partitions
+		WHERE link_id = (SELECT id FROM links WHERE source_id = $1)`, l.id)
+	require.NoError(l.t, err)
 }
 
 // age moves all that the link's partitions have done into the past, totals included, by a whole number of hours.

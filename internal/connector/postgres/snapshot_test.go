@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"sync"
 	"testing"
-	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/require"
 
 	"sverka/internal/connector"
@@ -71,7 +71,15 @@ func TestTheRolesTimeOutsDoNotEndASnapshot(t *testing.T) {
 		ALTER ROLE CURRENT_USER SET statement_timeout = 300;`)
 	view, r := f.views()["t"], f.reader()
 	view.Where = "pg_sleep(0.4) IS NOT NULL -- slow"
-	time.Sleep(400 * time.Millisecond)
+
+	// Once the server has ended a later transaction of the role for idling, the snapshot has idled for longer.
+	idler, err := pgx.Connect(t.Context(), f.url)
+	require.NoError(t, err)
+	_, err = idler.Exec(t.Context(), "BEGIN")
+	require.NoError(t, err)
+	_, err = idler.WaitForNotification(t.Context())
+	require.ErrorContains(t, err, "25P03")
+
 	require.Len(t, r.scan(view), 1)
 }
 

@@ -149,7 +149,12 @@ func (r *repair) rowsOf(query string) (rows []string) {
 // application is another session of the target, in an open transaction.
 func (r *repair) application(script string) *pgx.Conn {
 	r.t.Helper()
-	conn, err := pgx.Connect(r.t.Context(), r.url)
+	return r.applicationAt(r.url, script)
+}
+
+func (r *repair) applicationAt(url, script string) *pgx.Conn {
+	r.t.Helper()
+	conn, err := pgx.Connect(r.t.Context(), url)
 	require.NoError(r.t, err)
 	r.t.Cleanup(func() { _ = conn.PgConn().Conn().Close() })
 	_, err = conn.Exec(r.t.Context(), "BEGIN;"+script)

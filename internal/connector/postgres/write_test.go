@@ -11,6 +11,7 @@ import (
 	"sverka/internal/connector"
 	"sverka/internal/connector/apply"
 	"sverka/internal/row"
+	"sverka/internal/testkit/pgtest"
 )
 
 const notes = "CREATE TABLE note (id int PRIMARY KEY, body text);"
@@ -93,8 +94,9 @@ func TestWriteBlamesNoRowForALostConnection(t *testing.T) {
 func TestWriteTriesAgainAfterADeadlock(t *testing.T) {
 	t.Parallel()
 	r := newRepair(t, notes+"CREATE TABLE memo (LIKE note INCLUDING ALL); INSERT INTO note VALUES (1, 'a'); INSERT INTO memo VALUES (1, 'a')")
-	outcomes, err := r.applyBehind(r.application("SELECT FROM memo FOR UPDATE"), "SELECT pg_sleep(0.3); SELECT FROM note FOR UPDATE; COMMIT",
-		r.put("note", "1|b"), r.put("memo", "1|b"))
+	// The session that notices a deadlock is the one that fails, so the application is set never to look for one.
+	app := r.applicationAt(pgtest.AdminURL(t, r.url), "SET deadlock_timeout = '1h'; SELECT FROM memo FOR UPDATE")
+	outcomes, err := r.applyBehind(app, "SELECT FROM note FOR UPDATE; COMMIT", r.put("note", "1|b"), r.put("memo", "1|b"))
 	require.NoError(t, err)
 	require.Empty(t, outcomes)
 	r.mustHold("TABLE note UNION ALL TABLE memo", "1|b", "1|b")

@@ -2,6 +2,7 @@ package conformance_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -96,8 +97,8 @@ func TestADeleteSparesAChildCommittedMeanwhile(t *testing.T) {
 		require.NoError(t, err)
 		_, err = tx.Exec("INSERT INTO child VALUES (7)")
 		require.NoError(t, err)
-		committed := make(chan error)
-		time.AfterFunc(300*time.Millisecond, func() { committed <- tx.Commit() })
+		committed := make(chan error, 1)
+		go func() { committed <- errors.Join(db.AwaitBlocked(t.Context()), tx.Commit()) }()
 		require.Equal(t, connector.Conflict, pair.Apply(t, changes)["parent 1"].Reason)
 		require.NoError(t, <-committed)
 		require.Equal(t, []string{"7"}, db.Query(t, "SELECT * FROM child"))

@@ -2,11 +2,13 @@
 package enginetest
 
 import (
+	"context"
 	"database/sql"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	_ "github.com/jackc/pgx/v5/stdlib" // for database/sql
 	"github.com/stretchr/testify/require"
@@ -25,6 +27,9 @@ type Engine struct {
 	// types spells the {placeholders} by which a script names the types that each engine calls differently.
 	types  []string
 	create func(t testing.TB) (url string, db *sql.DB)
+
+	// blocked counts the database's sessions that wait for a lock. It is empty if the engine does not tell.
+	blocked string
 }
 
 // The engines.
@@ -36,6 +41,7 @@ var (
 			url := pgtest.URL(t)
 			return url, open(t, "pgx", url+"&timezone=UTC&default_query_exec_mode=simple_protocol")
 		},
+		blocked: "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'",
 	}
 	MySQL = Engine{
 		Name: "mysql",
@@ -47,6 +53,8 @@ var (
 			url := mysqltest.Shared(t).URL(t)
 			return url, mysqltest.Open(t, url)
 		},
+		blocked: `SELECT count(*) FROM information_schema.innodb_trx JOIN information_schema.processlist ON id = trx_mysql_thread_id
+			WHERE db = database() AND trx_state = 'LOCK WAIT'`,
 	}
 	SQLite = Engine{
 		Name:  "sqlite",
@@ -117,13 +125,16 @@ func (db *DB) Query(t testing.TB, query string) []string {
 	require.NoError(t, err)
 	var lines []string
 	for rows.Next() {
-		values, into, texts := make([]sql.NullString, len(columns)), make([]any, len(columns)), make([]string, len(columns))
+		values := make([]sql.NullString, len(columns))
+		into := make([]any, len(columns))
+		texts := make([]string, len(columns))
 		for i := range values {
 			into[i] = &values[i]
 		}
 		require.NoError(t, rows.Scan(into...))
 		for i, v := range values {
-			if texts[i] = v.String; !v.Valid {
+			texts[i] = v.String
+			if !v.Valid {
 				texts[i] = "NULL"
 			}
 		}
@@ -131,6 +142,24 @@ func (db *DB) Query(t testing.TB, query string) []string {
 	}
 	require.NoError(t, rows.Err())
 	return lines
+}
+
+// AwaitBlocked returns once a session of the database waits for a lock. SQLite does not tell, so there it returns at once:
+// its writers take turns at the whole database, and one that waits has read nothing yet.
+func (db *DB) AwaitBlocked(ctx context.Context) error {
+	if db.Engine.blocked == "" {
+		return nil
+	}
+	poll := time.NewTicker(150 * time.Millisecond) // InnoDB renews its list only when it has not been read for 100 ms
+	defer poll.Stop()
+	for {
+		<-poll.C
+		var sessions int
+		err := db.SQL.QueryRowContext(ctx, db.Engine.blocked).Scan(&sessions)
+		if err != nil || sessions > 0 {
+			return err
+		}
+	}
 }
 
 // Open opens the database's connector until the test ends.
