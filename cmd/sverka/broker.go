@@ -16,7 +16,8 @@ import (
 type brokerFlags struct{ server.Choice }
 
 func addBrokerFlags(cmd *cobra.Command) *brokerFlags {
-	f, flags := &brokerFlags{}, cmd.Flags()
+	f := &brokerFlags{}
+	flags := cmd.Flags()
 	flags.StringVar(&f.URL, "broker", "", "the broker's `URL`")
 	flags.StringVar(&f.Token, "token", "", "the `TOKEN` for --broker; prefer SVERKA_TOKEN, which other users cannot see")
 	flags.StringVar(&f.CAFile, "broker-ca", "", "PEM `FILE` of the private authority that signed the broker's certificate")

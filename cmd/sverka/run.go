@@ -26,7 +26,8 @@ type runFlags struct {
 }
 
 func addRunFlags(cmd *cobra.Command) *runFlags {
-	f, flags := &runFlags{sideFlags: addSideFlags(cmd)}, cmd.Flags()
+	f := &runFlags{sideFlags: addSideFlags(cmd)}
+	flags := cmd.Flags()
 	f.broker.allowOwn(flags)
 	flags.Var(&f.source, "source", "`URL` of the database that is right: postgres://, mysql://, sqlite:PATH, file:PATH or odata+https://")
 	flags.Var(&f.target, "target", "`URL` of the copy")

@@ -21,7 +21,8 @@ func newServeCommand() *cobra.Command {
 			"With no token and no user yet, it makes an admin and shows the credential once.",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
-			if config.Log, err = logs.open(cmd.ErrOrStderr()); err != nil {
+			config.Log, err = logs.open(cmd.ErrOrStderr())
+			if err != nil {
 				return err
 			}
 			slog.SetDefault(config.Log)

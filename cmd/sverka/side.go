@@ -34,7 +34,8 @@ type sideFlags struct {
 }
 
 func addSideFlags(cmd *cobra.Command) *sideFlags {
-	f, flags := &sideFlags{broker: addBrokerFlags(cmd), triggers: "on"}, cmd.Flags()
+	f := &sideFlags{broker: addBrokerFlags(cmd), triggers: "on"}
+	flags := cmd.Flags()
 	flags.StringVar(&f.link.SourceID, "source-id", "", "the link's source `ID`")
 	flags.StringVar(&f.link.TargetID, "target-id", "", "the link's target `ID`")
 	flags.StringArrayVar(&f.Selection.Include, "table", nil, "compare only tables that match this `GLOB`; repeats")

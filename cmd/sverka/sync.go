@@ -18,7 +18,8 @@ func newSyncCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 	}
 	var maxDelete int64
-	f, flags := addRunFlags(cmd), cmd.Flags()
+	f := addRunFlags(cmd)
+	flags := cmd.Flags()
 	flags.StringVar((*string)(&f.Policy.Extra), "extra", "", "`POLICY` for rows that only the target has: manual, keep or delete (default: the link's)")
 	flags.StringVar((*string)(&f.Policy.Conflict), "conflict", "", "`POLICY` for rows that differ: source_wins, target_wins or manual (default: the link's)")
 	flags.StringVar((*string)(&f.Policy.Missing), "missing", "", "`POLICY` for rows that only the source has: insert or manual (default: the link's)")

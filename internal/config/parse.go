@@ -184,7 +184,8 @@ func (c *Config) text(key string, into *string) func(*yaml.Node) error {
 		if node.Kind != yaml.ScalarNode {
 			return c.Errorf(node.Line, "%s must be text; quote it if it begins with { or [", key)
 		}
-		if *into = strings.TrimSpace(node.Value); *into == "" {
+		*into = strings.TrimSpace(node.Value)
+		if *into == "" {
 			return c.Errorf(node.Line, "%s is empty", key)
 		}
 		return nil
@@ -224,7 +225,8 @@ func (c *Config) template(key string, into *Template) func(*yaml.Node) error {
 		if err != nil {
 			return err
 		}
-		if *into, err = parseTemplate(text, node.Line); err != nil {
+		*into, err = parseTemplate(text, node.Line)
+		if err != nil {
 			return c.Errorf(node.Line, "%s: %w", key, err)
 		}
 		return nil

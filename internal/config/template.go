@@ -62,14 +62,16 @@ func parseTemplate(text string, line int) (Template, error) {
 		if err != nil {
 			return nil, err
 		}
-		template, text = append(template, piece), rest
+		template = append(template, piece)
+		text = rest
 	}
 	return template, nil
 }
 
 func parseColumn(inside string, line int) (Piece, error) {
 	column, period, cut := strings.Cut(inside, ":")
-	column, period = strings.TrimSpace(column), strings.TrimSpace(period)
+	column = strings.TrimSpace(column)
+	period = strings.TrimSpace(period)
 	if column == "" {
 		return Piece{}, errors.New("a pair of braces names no column")
 	}

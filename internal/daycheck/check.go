@@ -66,14 +66,17 @@ func New(options Options) (*Check, error) {
 		day:     protocol.DayKey{Dataset: options.Dataset, Date: options.Date},
 		finder:  finder{root: options.Dir, own: []string{options.Roster, options.Manifest}, charset: options.Content.Charset},
 	}
-	if c.finder.pattern, err = newPattern(cmp.Or(options.Pattern, DefaultPattern), date); err != nil {
+	c.finder.pattern, err = newPattern(cmp.Or(options.Pattern, DefaultPattern), date)
+	if err != nil {
 		return nil, err
 	}
-	if c.reader.rules, err = newRules(options.Content, options.Date); err != nil {
+	c.reader.rules, err = newRules(options.Content, options.Date)
+	if err != nil {
 		return nil, err
 	}
 	if options.Roster != "" {
-		if c.roster, err = readRoster(options.Roster, options.Content); err != nil {
+		c.roster, err = readRoster(options.Roster, options.Content)
+		if err != nil {
 			return nil, err
 		}
 	}

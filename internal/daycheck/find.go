@@ -38,14 +38,16 @@ type finder struct {
 func (f finder) find() (parts []file, ignored []string, err error) {
 	paths := []string{"."}
 	for level := range strings.SplitSeq(f.pattern.text, "/") {
-		if paths, err = f.descend(paths, level); err != nil {
+		paths, err = f.descend(paths, level)
+		if err != nil {
 			return nil, nil, err
 		}
 	}
 	for _, relative := range paths {
 		part := file{path: filepath.Join(f.root, relative), location: asUTF8(relative, f.charset)}
 		r, ok := f.pattern.match(part.location, f.roster)
-		part.key, part.snapshot = r.key, r.snapshot
+		part.key = r.key
+		part.snapshot = r.snapshot
 		part.info, err = os.Stat(part.path)
 		switch {
 		case errors.Is(err, fs.ErrNotExist): // It has just been renamed, or is a link to nothing.

@@ -93,7 +93,8 @@ func (in *inspection) checkDate(row tabular.Row) {
 	}
 	day, err := spelling.Date(text, in.DateOrder, in.zone)
 	if day == string(in.day) {
-		in.goodDate, in.dateOnly = text, !spelling.HasTime(text)
+		in.goodDate = text
+		in.dateOnly = !spelling.HasTime(text)
 		return
 	}
 	in.found.faults.add(checkDate, row.Position, func() string {

@@ -30,7 +30,8 @@ func (k keys) resolve(key string) (resolved string, listed bool) {
 	if k.exact[key] {
 		return key, true
 	}
-	if resolved = k.folded[spelling.Key(key)]; resolved != "" {
+	resolved = k.folded[spelling.Key(key)]
+	if resolved != "" {
 		return resolved, true
 	}
 	return key, false

@@ -38,7 +38,8 @@ func (r *reader) read(ctx context.Context, files []file) ([]*contents, error) {
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, f := range files {
-		if found[i] = r.known[f.location]; found[i] == nil || found[i].moving || !unchanged(found[i].info, f.info) {
+		found[i] = r.known[f.location]
+		if found[i] == nil || found[i].moving || !unchanged(found[i].info, f.info) {
 			group.Go(func() error {
 				found[i] = r.rules.inspect(ctx, f)
 				return ctx.Err()

@@ -40,7 +40,8 @@ func (r *rules) readManifest(path string) (*protocol.Manifest, error) {
 // wholeNumber takes 4.0 and "4" for 4, as data frames and templates write it.
 func wholeNumber(data []byte, n *int64) (err error) {
 	digits, fraction, _ := strings.Cut(strings.Trim(string(data), `" `), ".")
-	if *n, err = strconv.ParseInt(digits, 10, 64); err != nil || strings.Trim(fraction, "0") != "" {
+	*n, err = strconv.ParseInt(digits, 10, 64)
+	if err != nil || strings.Trim(fraction, "0") != "" {
 		return errNotWhole
 	}
 	return nil

@@ -64,11 +64,13 @@ func (p pattern) match(path string, roster keys) (best reading, ok bool) {
 	p.read(patternToken.FindAllString(p.text, -1), path, 0, reading{}, func(r reading) {
 		rank := []int{0, min(0, stem-r.end), len(r.key), len(r.snapshot)}
 		var listed bool
-		if r.key, listed = roster.resolve(r.key); listed {
+		r.key, listed = roster.resolve(r.key)
+		if listed {
 			rank[0] = 1
 		}
 		if slices.Compare(rank, bestRank) > 0 {
-			best, bestRank = r, rank
+			best = r
+			bestRank = rank
 		}
 	})
 	return best, bestRank != nil
@@ -109,9 +111,11 @@ func (p pattern) readWild(tokens []string, path string, at int, r reading, found
 	for size := 1; size <= len(name); size++ {
 		switch tokens[0] {
 		case keyToken:
-			r.key, r.end = name[:size], at+size
+			r.key = name[:size]
+			r.end = at + size
 		case snapshotToken:
-			r.snapshot, r.end = name[:size], at+size
+			r.snapshot = name[:size]
+			r.end = at + size
 		}
 		p.read(tokens[1:], path, at+size, r, found)
 	}

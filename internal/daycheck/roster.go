@@ -63,10 +63,12 @@ func newPeriod(row tabular.Row, order spelling.Order) (protocol.RosterPeriod, er
 		return period, fmt.Errorf("required is %s, not true or false", quote(required))
 	}
 	var err error
-	if period.From, err = optionalDate("from", row.Cells[3].Text, order); err != nil {
+	period.From, err = optionalDate("from", row.Cells[3].Text, order)
+	if err != nil {
 		return period, err
 	}
-	if period.To, err = optionalDate("to", row.Cells[4].Text, order); err != nil {
+	period.To, err = optionalDate("to", row.Cells[4].Text, order)
+	if err != nil {
 		return period, err
 	}
 	if period.To != "" && period.To < period.From {

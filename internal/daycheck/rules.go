@@ -55,7 +55,8 @@ func newRules(content Content, day protocol.Date) (*rules, error) {
 		return nil, errors.New("--unique and --total each need the name of a column")
 	}
 	r := &rules{Content: content, day: day}
-	r.date, r.key = r.place(content.DateColumn), r.place(content.KeyColumn)
+	r.date = r.place(content.DateColumn)
+	r.key = r.place(content.KeyColumn)
 	for _, column := range content.Unique {
 		r.unique = append(r.unique, r.place(column))
 	}

@@ -37,7 +37,8 @@ func (b *businessKeys) all() iter.Seq2[int64, string] {
 			return n
 		}
 		for rest != "" {
-			position, size := number(), number()
+			position := number()
+			size := number()
 			if !yield(int64(position), rest[:size]) {
 				return
 			}

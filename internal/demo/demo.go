@@ -87,7 +87,8 @@ func serve(ctx context.Context, shop shop, options Options) (err error) {
 	}
 
 	config := server.DefaultConfig()
-	config.Listen, config.Log = options.Listen, options.Log
+	config.Listen = options.Listen
+	config.Log = options.Log
 	serving, stop := context.WithCancel(context.WithoutCancel(ctx))
 	defer stop()
 	group, ctx := errgroup.WithContext(ctx)

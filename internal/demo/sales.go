@@ -66,7 +66,8 @@ func (s *story) deliverDay(ctx context.Context, exporter *client.Client, sales [
 	switch parts := listing.Parts; sales[0].DaysAgo {
 	case stillArriving:
 		parts[2].Status = protocol.DeliveryWriting
-		listing.Parts, listing.Manifest = parts[:3], nil
+		listing.Parts = parts[:3]
+		listing.Manifest = nil
 	case readyForYou:
 		_, err := exporter.ReplaceParts(ctx, day, listing)
 		return err
@@ -77,7 +78,8 @@ func (s *story) deliverDay(ctx context.Context, exporter *client.Client, sales [
 		parts[3].Count = &half
 	case sentTwice:
 		again := parts[0]
-		again.DeliveryID, again.Location = again.DeliveryID+".retry", again.Location+".retry"
+		again.DeliveryID = again.DeliveryID + ".retry"
+		again.Location = again.Location + ".retry"
 		listing.Parts = append(listing.Parts, again)
 	case waived:
 		listing = export("nightly", sales[:4])

@@ -40,14 +40,16 @@ func (s *story) play(ctx context.Context) (err error) {
 			c.Close()
 		}
 	}()
-	if s.config, err = config.Parse("examples/shop.yaml", examples.Shop); err != nil {
+	s.config, err = config.Parse("examples/shop.yaml", examples.Shop)
+	if err != nil {
 		return err
 	}
 	if err := s.shop.create(ctx); err != nil {
 		return err
 	}
 	grant := protocol.Grant{Roles: protocol.Roles{protocol.RoleOperator, protocol.RoleSource, protocol.RoleTarget}}
-	if s.operator, err = s.as(ctx, "data-team", grant); err != nil {
+	s.operator, err = s.as(ctx, "data-team", grant)
+	if err != nil {
 		return err
 	}
 
@@ -90,7 +92,8 @@ func (s *story) opener(database string) agent.Opener {
 
 // once does to the warehouse what `sverka audit` or `sverka sync` would.
 func (s *story) once(ctx context.Context, options agent.Options) (*agent.Result, error) {
-	options.Config, options.Progress = s.config, display.Log{Logger: s.Log}
+	options.Config = s.config
+	options.Progress = display.Log{Logger: s.Log}
 	return agent.Run(ctx, s.operator.Link(linkTo(warehouse)), s.opener(headOffice), s.opener(warehouse), options)
 }
 
@@ -139,7 +142,8 @@ func (s *story) repair(ctx context.Context) error {
 
 	s.heading("sverka sync", "The rest is mended, but for what the warehouse refuses and what the link's policies leave to an operator.")
 	options.Selection = pairing.Selection{}
-	if result, err = s.once(ctx, options); err != nil {
+	result, err = s.once(ctx, options)
+	if err != nil {
 		return err
 	}
 	for i := range result.Tables {

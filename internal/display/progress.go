@@ -39,7 +39,10 @@ func NewProgress(w io.Writer) *Progress {
 func (p *Progress) Step(text string, rows int64) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.step, p.done, p.rows, p.lastLine = text, 0, rows, time.Now()
+	p.step = text
+	p.done = 0
+	p.rows = rows
+	p.lastLine = time.Now()
 	if !p.terminal {
 		fmt.Fprintln(p.w, text)
 		return

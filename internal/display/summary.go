@@ -92,7 +92,8 @@ func printTables(w io.Writer, r *agent.Result, options agent.Options) {
 				line = append(line, words.Number(value))
 			}
 		}
-		lines, states = append(lines, line), append(states, state(t))
+		lines = append(lines, line)
+		states = append(states, state(t))
 	}
 	if len(lines) > 1 {
 		printAligned(w, lines, states)
@@ -158,10 +159,12 @@ func printRows(w io.Writer, t *protocol.TableResult, dryRun bool) {
 }
 
 func word(d protocol.Difference, dryRun bool) string {
-	found, planned := string(d.Kind), ""
+	found := string(d.Kind)
+	planned := ""
 	switch {
 	case d.MovedFrom != "":
-		found, planned = "moved", "update"
+		found = "moved"
+		planned = "update"
 	case d.MovedTo != "":
 		found = "moved"
 	case d.Kind == protocol.KindMissing:
@@ -169,7 +172,8 @@ func word(d protocol.Difference, dryRun bool) string {
 	case d.Kind == protocol.KindExtra:
 		planned = "delete"
 	case d.Kind == protocol.KindBodyMismatch || d.Kind == protocol.KindVersionMismatch:
-		found, planned = "changed", "update"
+		found = "changed"
+		planned = "update"
 	case d.Kind == protocol.KindRefBroken:
 		found = "broken ref"
 	}

@@ -88,9 +88,11 @@ func (a address) url(database string) string {
 }
 
 func (a address) listens(ctx context.Context) bool {
-	network, at := "tcp", net.JoinHostPort(loopback, a.port)
+	network := "tcp"
+	at := net.JoinHostPort(loopback, a.port)
 	if a.socketDir != "" {
-		network, at = "unix", filepath.Join(a.socketDir, socketName)
+		network = "unix"
+		at = filepath.Join(a.socketDir, socketName)
 	}
 	conn, err := new(net.Dialer).DialContext(ctx, network, at)
 	return err == nil && conn.Close() == nil

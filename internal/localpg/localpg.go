@@ -61,7 +61,8 @@ func DefaultDir() (string, error) {
 	case runtime.GOOS == "windows":
 		base = filepath.Join(home, "AppData", "Local")
 	case filepath.IsAbs(xdg):
-		base, err = xdg, nil
+		base = xdg
+		err = nil
 	case runtime.GOOS == "darwin":
 		base = filepath.Join(home, "Library", "Application Support")
 	}
@@ -96,11 +97,13 @@ func Start(ctx context.Context, options Options) (*Server, error) {
 
 func locate(options Options) (s *Server, err error) {
 	if options.Dir == "" {
-		if options.Dir, err = DefaultDir(); err != nil {
+		options.Dir, err = DefaultDir()
+		if err != nil {
 			return nil, err
 		}
 	}
-	if options.Dir, err = makeFolder(options.Dir); err != nil {
+	options.Dir, err = makeFolder(options.Dir)
+	if err != nil {
 		return nil, fmt.Errorf("make the data folder: %w; name another with --data-dir", err)
 	}
 	s = &Server{options: options, cluster: filepath.Join(options.Dir, "postgres")}
@@ -119,7 +122,8 @@ func makeFolder(dir string) (string, error) {
 		if _, err := makeFolder(filepath.Dir(dir)); err != nil {
 			return "", err
 		}
-		if err = os.Mkdir(dir, 0o711); err == nil {
+		err = os.Mkdir(dir, 0o711)
+		if err == nil {
 			err = os.Chmod(dir, 0o711)
 		}
 		if err != nil && !errors.Is(err, os.ErrExist) {

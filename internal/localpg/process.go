@@ -21,7 +21,8 @@ func (s *Server) ensureRunning(ctx context.Context) (err error) {
 	} else if err != nil {
 		return fmt.Errorf("%w; it belongs to another user, so name your own with --data-dir", err)
 	}
-	if s.address, err = s.findAddress(ctx); err != nil {
+	s.address, err = s.findAddress(ctx)
+	if err != nil {
 		return err
 	}
 	return s.launch(ctx)
@@ -74,7 +75,8 @@ func (s *Server) spawn(ctx context.Context, bin string) (exited <-chan struct{},
 	}
 	defer log.Close()
 	cmd := s.serverCommand(context.WithoutCancel(ctx), bin) // it may outlive this process
-	cmd.Stdout, cmd.Stderr = log, log
+	cmd.Stdout = log
+	cmd.Stderr = log
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}

@@ -68,7 +68,8 @@ func (t *Table) pairColumns(from, to *connector.Table, cfg *config.Config, setti
 			t.Err = fmt.Errorf("the target's %s has the column %s, which names the owner in other tables; give it target.constants too, or a target.where", to.Entity(), owner)
 			break
 		}
-		t.Source, t.Target = source, target
+		t.Source = source
+		t.Target = target
 		t.configure(columns, settings)
 	}
 	return columns.err
@@ -78,7 +79,8 @@ func (t *Table) configure(columns *configuredColumns, settings config.Table) {
 	t.Partition = columns.format(t.Source, settings.Partition)
 	t.Label = columns.format(t.Source, settings.Label)
 	t.Version = columns.index(t.Source, settings.Version)
-	if t.Cursor = columns.index(t.Source, settings.Cursor); t.Cursor < 0 {
+	t.Cursor = columns.index(t.Source, settings.Cursor)
+	if t.Cursor < 0 {
 		t.Cursor = slices.IndexFunc(t.Source.Columns, func(c connector.ViewColumn) bool { return loose(c.Name) == loose(defaultCursor) })
 	}
 }
@@ -131,13 +133,16 @@ func (c *configuredColumns) index(view *connector.View, name config.Name) int {
 
 func (c *configuredColumns) counterparts(to *connector.Table, renames []config.Rename) map[*connector.Column]*connector.Column {
 	theirs := columnNames(to)
-	renamed, taken := map[*connector.Column]*connector.Column{}, map[*connector.Column]bool{}
+	renamed := map[*connector.Column]*connector.Column{}
+	taken := map[*connector.Column]bool{}
 	for _, rename := range renames {
 		column, err := theirs.configured(c.cfg, rename.Target, "the target's "+to.Entity()+" has no column")
-		if c.fail(err); taken[column] {
+		c.fail(err)
+		if taken[column] {
 			c.fail(c.cfg.Errorf(rename.Target.Line, "two columns are renamed to %s", rename.Target.Text))
 		}
-		renamed[c.find(rename.Source)], taken[column] = column, true
+		renamed[c.find(rename.Source)] = column
+		taken[column] = true
 	}
 	return match(c.names, theirs, renamed)
 }

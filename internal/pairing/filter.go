@@ -27,7 +27,8 @@ func (t *Table) Filter(side protocol.Side, partitions []string) connector.Filter
 
 // bounds goes segment by segment, since a value never holds a slash. A segment with two columns cannot be taken apart surely.
 func (t *Table) bounds(view *connector.View, id string) []connector.Bound {
-	segments, patterns := strings.Split(id, "/"), t.Partition.segments()
+	segments := strings.Split(id, "/")
+	patterns := t.Partition.segments()
 	if len(segments) != len(patterns) || strings.Contains(id, digestMark) {
 		return nil
 	}
@@ -72,7 +73,8 @@ func (f Format) segments() []segmentPattern {
 }
 
 func (p formatPiece) bound(view *connector.View, segment string) (connector.Bound, bool) {
-	bound, column := connector.Bound{Column: p.column}, view.Columns[p.column]
+	bound := connector.Bound{Column: p.column}
+	column := view.Columns[p.column]
 	// A column compared as another type may spell the value in ways that the database would not call equal.
 	if !column.Type.Equal(column.As) || column.Rule.Normalizes() || segment == nullSegment || segment == emptySegment {
 		return bound, false
@@ -91,6 +93,7 @@ func (p formatPiece) bound(view *connector.View, segment string) (connector.Boun
 		to = from.AddDate(1, 0, 0)
 	case config.Day:
 	}
-	bound.From, bound.To = from.Format(time.DateOnly), to.Format(time.DateOnly)
+	bound.From = from.Format(time.DateOnly)
+	bound.To = to.Format(time.DateOnly)
 	return bound, err == nil && column.As.Kind != row.Text && from.Year() > 0
 }

@@ -69,7 +69,8 @@ func (t *Table) MayHavePrefix(prefix string) bool {
 func (t *Table) LabelOf(b *row.Builder) string {
 	var label []byte
 	for _, piece := range t.Label {
-		if label = append(label, piece.literal...); piece.column >= 0 {
+		label = append(label, piece.literal...)
+		if piece.column >= 0 {
 			label = piece.appendValue(label, b)
 		}
 	}

@@ -226,7 +226,8 @@ func (p *pairer) add(from, to *connector.Table, settings config.Table, selected 
 		*twin = Table{Entity: t.Entity, Selected: selected, Err: errors.New("two tables of the source have this name")}
 		return nil
 	}
-	p.pairing.Tables, p.pairing.byEntity[t.Entity] = append(p.pairing.Tables, t), t
+	p.pairing.Tables = append(p.pairing.Tables, t)
+	p.pairing.byEntity[t.Entity] = t
 	if from.Unreadable != "" {
 		t.Err = fmt.Errorf("on the source: %s", from.Unreadable)
 		return nil

@@ -44,7 +44,8 @@ type Builder struct {
 
 // Reset empties the builder and keeps its memory.
 func (b *Builder) Reset() {
-	b.form, b.ends = b.form[:0], b.ends[:0]
+	b.form = b.form[:0]
+	b.ends = b.ends[:0]
 }
 
 // Len is the number of fields.
@@ -204,11 +205,14 @@ func (b *Builder) pair(tag byte, first, second int64) {
 	if cap(b.form)-len(b.form) < longest {
 		b.form = slices.Grow(b.form, longest)
 	}
-	x, y := zigzag(first), zigzag(second)
-	xSize, ySize := (bits.Len64(x)+7)>>3, (bits.Len64(y)+7)>>3
+	x := zigzag(first)
+	y := zigzag(second)
+	xSize := (bits.Len64(x) + 7) >> 3
+	ySize := (bits.Len64(y) + 7) >> 3
 	start := len(b.form)
 	field := b.form[start : start+longest]
-	field[0], field[1] = tag, byte(xSize<<4|ySize)
+	field[0] = tag
+	field[1] = byte(xSize<<4 | ySize)
 	binary.LittleEndian.PutUint64(field[2:], x)
 	binary.LittleEndian.PutUint64(field[2+xSize:], y)
 	b.form = b.form[:start+2+xSize+ySize]

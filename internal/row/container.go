@@ -24,7 +24,8 @@ func (b *Builder) parseContainer(as Type, text string) bool {
 		}
 	}
 	w := b.container
-	w.rest, w.out = text, w.out[:0]
+	w.rest = text
+	w.out = w.out[:0]
 	ok := w.literal(as) && w.rest == ""
 	w.rest = ""
 	if ok {
@@ -53,7 +54,8 @@ func (w *containerWriter) pass(oneOf string) bool {
 	if w.rest == "" || strings.IndexByte(oneOf, w.rest[0]) < 0 {
 		return false
 	}
-	w.out, w.rest = append(w.out, w.rest[0]), w.rest[1:]
+	w.out = append(w.out, w.rest[0])
+	w.rest = w.rest[1:]
 	return true
 }
 

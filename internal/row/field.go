@@ -27,7 +27,8 @@ func AppendFieldText(dst, field []byte) []byte {
 
 // appendFirstField appends the canonical text of the first of some fields, and answers the others.
 func appendFirstField(dst, fields []byte) (text, rest []byte) {
-	tag, rest := fields[0], fields[1:]
+	tag := fields[0]
+	rest = fields[1:]
 	switch tag {
 	case tagFalse, tagTrue:
 		return strconv.AppendBool(dst, tag == tagTrue), rest

@@ -26,7 +26,9 @@ type jsonMember struct{ start, colon, end int }
 
 func (b *Builder) parseJSON(text string) bool {
 	w := &b.json
-	w.rest, w.out, w.members = text, w.out[:0], w.members[:0]
+	w.rest = text
+	w.out = w.out[:0]
+	w.members = w.members[:0]
 	ok := w.value(0) && w.peek() == 0 && w.rest == ""
 	w.rest = ""
 	if ok {
@@ -50,7 +52,8 @@ func (w *jsonWriter) pass(c byte) bool {
 	if w.peek() != c {
 		return false
 	}
-	w.out, w.rest = append(w.out, c), w.rest[1:]
+	w.out = append(w.out, c)
+	w.rest = w.rest[1:]
 	return true
 }
 
@@ -133,7 +136,8 @@ func (w *jsonWriter) text() bool {
 		for i < len(w.rest) && w.rest[i] != '"' && w.rest[i] != '\\' && w.rest[i] >= ' ' {
 			i++
 		}
-		w.out, w.rest = append(w.out, w.rest[:i]...), w.rest[i:]
+		w.out = append(w.out, w.rest[:i]...)
+		w.rest = w.rest[i:]
 		if w.rest == "" || w.rest[0] < ' ' {
 			return false
 		}
@@ -167,7 +171,8 @@ func (w *jsonWriter) escape() (rune, bool) {
 	w.rest = rest
 	if low, rest, found := cutCodeUnit(rest); found {
 		if paired := utf16.DecodeRune(r, low); paired != utf8.RuneError {
-			r, w.rest = paired, rest
+			r = paired
+			w.rest = rest
 		}
 	}
 	return r, ok

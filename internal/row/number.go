@@ -35,7 +35,8 @@ func scanNumber(text string) (number, bool) {
 		return n, false
 	}
 	if rest, ok := strings.CutPrefix(text, "."); ok {
-		if n.fraction, text = cutDigits(rest); n.fraction == "" {
+		n.fraction, text = cutDigits(rest)
+		if n.fraction == "" {
 			return n, false
 		}
 	}
@@ -44,7 +45,8 @@ func scanNumber(text string) (number, bool) {
 			return n, false
 		}
 		var err error
-		if n.exponent, err = strconv.ParseInt(text[1:], 10, 32); err != nil {
+		n.exponent, err = strconv.ParseInt(text[1:], 10, 32)
+		if err != nil {
 			return n, false
 		}
 	}
@@ -60,7 +62,8 @@ func (n number) trimmed() number {
 	case n.whole == "0" && n.fraction == "":
 		return number{}
 	case n.whole == "0":
-		n.whole, n.fraction = "", strings.TrimLeft(n.fraction, "0")
+		n.whole = ""
+		n.fraction = strings.TrimLeft(n.fraction, "0")
 	case n.fraction == "":
 		whole := strings.TrimRight(n.whole, "0")
 		n.exponent += int64(len(n.whole) - len(whole))
@@ -101,7 +104,8 @@ func (n number) appendText(dst []byte) []byte {
 		dst = append(dst, '-')
 	}
 	start := len(dst)
-	if dst = append(append(dst, n.whole...), n.fraction...); len(dst) == start {
+	dst = append(append(dst, n.whole...), n.fraction...)
+	if len(dst) == start {
 		return append(dst, '0')
 	}
 	return placePoint(dst, start, n.exponent)

@@ -43,7 +43,8 @@ func (b *Builder) parseMoment(as Kind, text string) bool {
 	}
 	text, bc := strings.CutSuffix(text, " BC")
 	s := timeScanner{rest: text}
-	seconds, nanos := s.date(bc), int64(0)
+	seconds := s.date(bc)
+	nanos := int64(0)
 	if s.skip(' ') || s.skip('T') {
 		var clock int64
 		clock, nanos = s.clock(2, 23)
@@ -65,7 +66,8 @@ func (b *Builder) parseTime(text string) bool {
 		return false
 	}
 	if negative {
-		seconds, nanos = -seconds, -nanos
+		seconds = -seconds
+		nanos = -nanos
 	}
 	b.pair(tagTime, seconds, nanos)
 	return true
@@ -179,7 +181,9 @@ func appendMoment(dst []byte, tag byte, seconds, nanos int64) []byte {
 
 func appendClock(dst []byte, seconds, nanos int64) []byte {
 	if seconds < 0 || nanos < 0 {
-		dst, seconds, nanos = append(dst, '-'), -seconds, -nanos
+		dst = append(dst, '-')
+		seconds = -seconds
+		nanos = -nanos
 	}
 	dst = append(appendPadded(dst, seconds/3600, 2), ':')
 	dst = append(appendPadded(dst, seconds/60%60, 2), ':')

@@ -22,7 +22,8 @@ const (
 // where the broker would refuse or drop it or it could be misread. A uid too long for the broker becomes a digest.
 func UID(key []byte) string {
 	var uidSpace, partSpace [96]byte
-	uid, composite := uidSpace[:0], false
+	uid := uidSpace[:0]
+	composite := false
 	for rest := key; len(rest) > 0; {
 		if composite {
 			uid = append(uid, ',')
@@ -82,11 +83,13 @@ func ParseUID(uid string, columns int) ([]Value, bool) {
 	for i := range key {
 		var ok bool
 		if i > 0 {
-			if uid, ok = strings.CutPrefix(uid, ","); !ok {
+			uid, ok = strings.CutPrefix(uid, ",")
+			if !ok {
 				return nil, false
 			}
 		}
-		if key[i], uid, ok = cutPart(uid, columns > 1); !ok {
+		key[i], uid, ok = cutPart(uid, columns > 1)
+		if !ok {
 			return nil, false
 		}
 	}

@@ -48,10 +48,13 @@ func Date(text string, order Order, zone *time.Location) (string, error) {
 	if m == nil {
 		return "", errNotDate
 	}
-	year, month, day := m[1], m[2], m[3]
+	year := m[1]
+	month := m[2]
+	day := m[3]
 	if year == "" {
 		var err error
-		if year, month, day, err = arrange(m[4], m[5], m[6], m[7], order); err != nil {
+		year, month, day, err = arrange(m[4], m[5], m[6], m[7], order)
+		if err != nil {
 			return "", err
 		}
 	}

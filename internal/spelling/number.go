@@ -51,13 +51,15 @@ func parseNumber(text string) (numeral, error) {
 		return numeral{}, errNotNumber
 	}
 	var n numeral
-	whole, fraction := text, ""
+	whole := text
+	fraction := ""
 	if at := strings.LastIndexAny(text, ".,"); at >= 0 {
 		n.mark = Mark(text[at : at+1])
 		if strings.Contains(text[:at], string(n.mark)) {
 			n.mark = n.mark.other() // What comes twice parts thousands.
 		} else {
-			whole, fraction = text[:at], text[at+1:]
+			whole = text[:at]
+			fraction = text[at+1:]
 			n.doubtful = len(fraction) == 3 && len(whole) <= 3 && isDigits(whole) && whole[0] != '0' && exponent == ""
 		}
 	}
@@ -66,7 +68,8 @@ func parseNumber(text string) (numeral, error) {
 		return numeral{}, errNotNumber
 	}
 	var err error
-	if n.value, err = decimal.NewFromString(sign + whole + "." + fraction + exponent); err != nil {
+	n.value, err = decimal.NewFromString(sign + whole + "." + fraction + exponent)
+	if err != nil {
 		return numeral{}, errNotNumber
 	}
 	return n, nil

@@ -39,7 +39,8 @@ func (s *Sum) Add(text string) error {
 		return err
 	case n.doubtful:
 		e := s.about(n.mark)
-		e.doubtful, e.example = e.doubtful.Add(n.value), text
+		e.doubtful = e.doubtful.Add(n.value)
+		e.example = text
 	default:
 		s.sure = s.sure.Add(n.value)
 	}

@@ -11,11 +11,13 @@ import (
 
 // Nearest is the known name closest to given, whatever the letter case, or "" if none is known.
 func Nearest(given string, known []string) string {
-	nearest, least := "", 0
+	nearest := ""
+	least := 0
 	for _, name := range known {
 		distance := levenshtein.ComputeDistance(strings.ToLower(given), strings.ToLower(name))
 		if nearest == "" || distance < least || distance == least && name < nearest {
-			nearest, least = name, distance
+			nearest = name
+			least = distance
 		}
 	}
 	return nearest

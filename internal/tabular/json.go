@@ -49,7 +49,8 @@ func readJSON(text io.Reader, query Query, columns map[string]bool, yield func(R
 		default:
 			err = errors.New("it is not an object")
 		}
-		if o.row.Position++; errors.Is(err, io.ErrUnexpectedEOF) {
+		o.row.Position++
+		if errors.Is(err, io.ErrUnexpectedEOF) {
 			return fmt.Errorf("the file is cut off in row %d", o.row.Position)
 		} else if err != nil {
 			return fmt.Errorf("row %d is not valid JSON Lines: %w", o.row.Position, err)
@@ -61,7 +62,8 @@ func readJSON(text io.Reader, query Query, columns map[string]bool, yield func(R
 }
 
 func (o *objects) readMembers() error {
-	o.names, o.values = o.names[:0], o.values[:0]
+	o.names = o.names[:0]
+	o.values = o.values[:0]
 	for {
 		name, err := o.decoder.ReadToken()
 		if err != nil {
@@ -81,7 +83,8 @@ func (o *objects) readMembers() error {
 
 func (o *objects) pick() (err error) {
 	if o.places == nil || !slices.Equal(o.names, o.layout) {
-		if o.places, err = o.query.locate(o.names); err != nil {
+		o.places, err = o.query.locate(o.names)
+		if err != nil {
 			return err
 		}
 		o.layout = append(o.layout[:0], o.names...)
@@ -96,7 +99,8 @@ func (o *objects) pick() (err error) {
 	for i, place := range o.places {
 		o.row.Cells[i] = null
 		if place >= 0 {
-			o.row.Cells[i], o.seen[i] = o.values[place], true
+			o.row.Cells[i] = o.values[place]
+			o.seen[i] = true
 		}
 	}
 	return nil

@@ -144,7 +144,8 @@ func (r *records) cutQuoted(line string) (inside, rest string, err error) {
 			} else {
 				text.WriteByte('\n')
 			}
-			if line, err = r.nextLine(); errors.Is(err, io.EOF) || text.Len() > maxRecordBytes {
+			line, err = r.nextLine()
+			if errors.Is(err, io.EOF) || text.Len() > maxRecordBytes {
 				return "", "", unclosed(opened)
 			} else if err != nil {
 				return "", "", err

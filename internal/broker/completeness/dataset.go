@@ -83,7 +83,8 @@ func listDatasets(ctx context.Context, q *db.Queries, only string, paging protoc
 	}
 	datasets := make([]dataset, len(rows))
 	for i, row := range rows {
-		if datasets[i], err = newDataset(row.Dataset, row.Now); err != nil {
+		datasets[i], err = newDataset(row.Dataset, row.Now)
+		if err != nil {
 			return none, err
 		}
 	}

@@ -82,12 +82,14 @@ func (s *Service) Grid(ctx context.Context, name string, days protocol.DayRange)
 
 // bounds gives the days of the range that its cursor has not passed yet.
 func bounds(days protocol.DayRange, today protocol.Date) (first, last time.Time, err error) {
-	if last, err = cmp.Or(days.To, today).Parse("to"); err != nil {
+	last, err = cmp.Or(days.To, today).Parse("to")
+	if err != nil {
 		return first, last, err
 	}
 	first = last.AddDate(0, 0, 1-defaultRangeDays)
 	if days.From != "" {
-		if first, err = days.From.Parse("from"); err != nil {
+		first, err = days.From.Parse("from")
+		if err != nil {
 			return first, last, err
 		}
 	}

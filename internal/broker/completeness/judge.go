@@ -97,16 +97,19 @@ func notePresent(v *protocol.Verdict, key string, st *standing) protocol.KeyStat
 	state := protocol.KeyReceived
 	v.Received = append(v.Received, key)
 	if !slices.ContainsFunc(st.parts, mayHaveRows) {
-		v.Empty, state = append(v.Empty, key), protocol.KeyEmpty
+		v.Empty = append(v.Empty, key)
+		state = protocol.KeyEmpty
 	}
 	if st.troubled {
 		state = protocol.KeyProblem
 	}
 	if st.member == nil {
-		v.Extra, state = append(v.Extra, key), protocol.KeyExtra
+		v.Extra = append(v.Extra, key)
+		state = protocol.KeyExtra
 	}
 	if len(st.parts) > 1 {
-		v.Duplicates, state = append(v.Duplicates, key), protocol.KeyDuplicate
+		v.Duplicates = append(v.Duplicates, key)
+		state = protocol.KeyDuplicate
 	}
 	return state
 }

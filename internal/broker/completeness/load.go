@@ -160,7 +160,8 @@ func (s span) publications(ctx context.Context, q *db.Queries) error {
 		return err
 	}
 	for _, row := range rows {
-		if s.on(row.Day).published, err = decode[*protocol.Publication](row.Publication); err != nil {
+		s.on(row.Day).published, err = decode[*protocol.Publication](row.Publication)
+		if err != nil {
 			return err
 		}
 	}

@@ -24,7 +24,8 @@ func (s *Service) PutRoster(ctx context.Context, name string, roster protocol.Ro
 	return writeRosters(ctx, s, name, func(q *db.Queries, ds dataset) (none protocol.Roster, err error) {
 		from := roster.EffectiveFrom
 		if from == "" {
-			if from, err = firstRosterDate(ctx, q, ds, ds.Today); err != nil {
+			from, err = firstRosterDate(ctx, q, ds, ds.Today)
+			if err != nil {
 				return none, err
 			}
 		}
@@ -47,7 +48,8 @@ func (s *Service) EditRoster(ctx context.Context, name string, edit protocol.Ros
 		if err != nil {
 			return none, err
 		}
-		if t, err = t.withEdit(edit, by); err != nil {
+		t, err = t.withEdit(edit, by)
+		if err != nil {
 			return none, err
 		}
 		return t.outlook(edit.EffectiveFrom), saveTimeline(ctx, q, ds, t, edit.EffectiveFrom)
@@ -77,7 +79,8 @@ func tryPlan(ctx context.Context, q *db.Queries, ds dataset, plan protocol.Roste
 	if err := plan.Validate(); err != nil {
 		return nil, outcome, err
 	}
-	if plan.EffectiveFrom, err = firstRosterDate(ctx, q, ds, plan.EffectiveFrom); err != nil {
+	plan.EffectiveFrom, err = firstRosterDate(ctx, q, ds, plan.EffectiveFrom)
+	if err != nil {
 		return nil, outcome, err
 	}
 	old, err := loadTimeline(ctx, q, ds, plan.EffectiveFrom)
@@ -157,7 +160,8 @@ func loadTimeline(ctx context.Context, q *db.Queries, ds dataset, from protocol.
 		}
 		t[i] = newStage(protocol.DateOf(row.EffectiveFrom), members)
 		t[i].whole = row.Whole
-		if t[i].editedBy, err = decode[map[protocol.Text]string](row.EditedBy); err != nil {
+		t[i].editedBy, err = decode[map[protocol.Text]string](row.EditedBy)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -113,7 +113,8 @@ func decodeAll[T any](stored [][]byte) ([]T, error) {
 	values := make([]T, len(stored))
 	for i := range stored {
 		var err error
-		if values[i], err = decode[T](stored[i]); err != nil {
+		values[i], err = decode[T](stored[i])
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -56,7 +56,8 @@ func (d *day) candidate(choice protocol.SetChoice) set {
 		s.snapshotID = new(string(choice.SnapshotID))
 	}
 	if len(done) > 0 {
-		s.snapshotID, s.closeVersion = new(string(done[0].SnapshotID)), done[0].CloseVersion
+		s.snapshotID = new(string(done[0].SnapshotID))
+		s.closeVersion = done[0].CloseVersion
 	}
 	for _, p := range done {
 		if p.SnapshotID != done[0].SnapshotID {

@@ -86,7 +86,8 @@ func holds(ctx context.Context, q *db.Queries, link links.Link, policy protocol.
 		entityID int32
 		uid      string
 	}
-	verdicts, asked := make([]Verdict, len(roots)), map[object][]int{}
+	verdicts := make([]Verdict, len(roots))
+	asked := map[object][]int{}
 	params := db.FindStandingsParams{LinkID: link.ID}
 	for i, root := range roots {
 		if entityID, ok := atStake[Root{Key: protocol.ObjectKey{Entity: root.Key.Entity}, Deleted: root.Deleted}]; ok {

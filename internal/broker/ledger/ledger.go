@@ -17,7 +17,8 @@ import (
 
 // Prune forgets what was last said longer ago than keep.
 func Prune(ctx context.Context, pool *pgxpool.Pool, keep time.Duration) error {
-	q, seconds := db.New(pool), keep.Seconds()
+	q := db.New(pool)
+	seconds := keep.Seconds()
 	return errors.Join(q.PrunePresence(ctx, seconds), q.PruneRequests(ctx, seconds), q.PruneAttempts(ctx, seconds))
 }
 

@@ -43,10 +43,12 @@ type reading struct {
 }
 
 func (r *reading) lookup(t *testing.T) {
-	wanted, asked := map[string]connector.Row{}, []string{}
+	wanted := map[string]connector.Row{}
+	asked := []string{}
 	for i, uid := range slices.Sorted(maps.Keys(r.rows)) {
 		if i%3 != 1 {
-			wanted[uid], asked = r.rows[uid], append(asked, uid, uid)
+			wanted[uid] = r.rows[uid]
+			asked = append(asked, uid, uid)
 		}
 	}
 	for _, text := range []string{"no such key", "' OR ''='", "-99999999999999999999999.5", "\U0001F600"} {
@@ -73,7 +75,8 @@ func (r *reading) filter(t *testing.T) {
 
 func (r *reading) references(t *testing.T) {
 	for i, ref := range r.view.Refs {
-		parents, dangling := enginetest.Read(t, r.snapshot, ref.Parent, nil), map[row.Hash]bool{}
+		parents := enginetest.Read(t, r.snapshot, ref.Parent, nil)
+		dangling := map[row.Hash]bool{}
 		require.NoError(t, r.snapshot.Dangling(t.Context(), r.view, i, func(got connector.Row) error {
 			dangling[r.view.Hash(got.Values)] = true
 			return nil

@@ -40,9 +40,11 @@ func newSide(db connector.Database, own, source, target []connector.Table) *Side
 	place := func(t *connector.Table, name string) int {
 		return slices.IndexFunc(t.Columns, func(c connector.Column) bool { return c.Name == name })
 	}
-	side, byEntity := &Side{Database: db, Views: map[string]*connector.View{}}, map[string]*connector.View{}
+	side := &Side{Database: db, Views: map[string]*connector.View{}}
+	byEntity := map[string]*connector.View{}
 	for _, from := range source {
-		view, to := &connector.View{Table: table(own, from.Name)}, table(target, from.Name)
+		view := &connector.View{Table: table(own, from.Name)}
+		to := table(target, from.Name)
 		for _, column := range from.Columns {
 			as := row.Common(column.Type, to.Columns[place(to, column.Name)].Type)
 			view.Columns = append(view.Columns, connector.ViewColumn{Column: view.Table.Columns[place(view.Table, column.Name)], As: as})
@@ -50,7 +52,8 @@ func newSide(db connector.Database, own, source, target []connector.Table) *Side
 		for _, name := range from.Key {
 			view.Key = append(view.Key, place(&from, name))
 		}
-		side.Views[from.Name], byEntity[view.Table.Entity()] = view, view
+		side.Views[from.Name] = view
+		byEntity[view.Table.Entity()] = view
 	}
 	for name, view := range side.Views {
 		for _, fk := range view.Table.ForeignKeys {
@@ -87,10 +90,12 @@ func (s *Side) Rows(t testing.TB, table string) map[string]connector.Row {
 // Read answers a view's rows by uid, having checked that Scan hashes the very rows that Stream gives.
 func Read(t testing.TB, snapshot connector.Snapshot, view *connector.View, filter connector.Filter) map[string]connector.Row {
 	t.Helper()
-	rows, streamed := map[string]connector.Row{}, map[row.Hash]int{}
+	rows := map[string]connector.Row{}
+	streamed := map[row.Hash]int{}
 	require.NoError(t, snapshot.Stream(t.Context(), view, filter, func(r connector.Row) error {
 		hash := view.Hash(r.Values)
-		if streamed[hash]++; len(view.Key) == 0 {
+		streamed[hash]++
+		if len(view.Key) == 0 {
 			rows[row.CopyUID(hash, streamed[hash])] = r
 		} else {
 			rows[view.UID(r.Values)] = r
@@ -127,8 +132,10 @@ type Pair struct{ Source, Target *Side }
 // NewPair opens two databases.
 func NewPair(t testing.TB, source, target *DB) Pair {
 	t.Helper()
-	from, to := source.Open(t), target.Open(t)
-	a, b := catalog(t, from), catalog(t, to)
+	from := source.Open(t)
+	to := target.Open(t)
+	a := catalog(t, from)
+	b := catalog(t, to)
 	return Pair{Source: newSide(from, a, a, b), Target: newSide(to, b, a, b)}
 }
 
@@ -137,7 +144,9 @@ func (p Pair) Changes(t testing.TB) []connector.Change {
 	t.Helper()
 	var changes []connector.Change
 	for _, table := range slices.Sorted(maps.Keys(p.Source.Views)) {
-		view, wanted, stored := p.Target.Views[table], p.Source.Rows(t, table), p.Target.Rows(t, table)
+		view := p.Target.Views[table]
+		wanted := p.Source.Rows(t, table)
+		stored := p.Target.Rows(t, table)
 		uids := slices.AppendSeq(slices.Collect(maps.Keys(wanted)), maps.Keys(stored))
 		for _, uid := range slices.Compact(slices.Sorted(slices.Values(uids))) {
 			change := connector.Change{View: view, UID: uid, Mode: connector.Upsert, Values: wanted[uid].Values, IfMatch: connector.Absent}

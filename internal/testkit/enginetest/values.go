@@ -25,7 +25,8 @@ type Values struct {
 // CheckValues runs cases between two engines, each in a table of its own. Prelude is run before the source's inserts.
 func CheckValues(t *testing.T, from, to Engine, prelude string, cases []Values) {
 	t.Helper()
-	source, target := from.New(t, "SELECT 1"), to.New(t, "SELECT 1")
+	source := from.New(t, "SELECT 1")
+	target := to.New(t, "SELECT 1")
 	for _, c := range cases {
 		t.Run(cmp.Or(c.Name, c.Source+" to "+c.Target), func(t *testing.T) {
 			source.Exec(t, "DROP TABLE IF EXISTS t; CREATE TABLE t (id integer PRIMARY KEY, amount "+c.Source+")")
@@ -36,10 +37,12 @@ func CheckValues(t *testing.T, from, to Engine, prelude string, cases []Values) 
 }
 
 func (c *Values) check(t *testing.T, source, target *DB, prelude string) {
-	sourceRows, targetRows := []string{"(0, NULL)"}, []string{"(0, NULL)"}
+	sourceRows := []string{"(0, NULL)"}
+	targetRows := []string{"(0, NULL)"}
 	add := func(from, to string) string {
 		id := strconv.Itoa(len(sourceRows))
-		sourceRows, targetRows = append(sourceRows, "("+id+", "+from+")"), append(targetRows, "("+id+", "+to+")")
+		sourceRows = append(sourceRows, "("+id+", "+from+")")
+		targetRows = append(targetRows, "("+id+", "+to+")")
 		return "t " + id
 	}
 	var different, refused []string

@@ -116,8 +116,12 @@ func open(u *url.URL) (*sql.DB, error) {
 	config := mysql.NewConfig()
 	config.User = u.User.Username()
 	config.Passwd, _ = u.User.Password()
-	config.Net, config.Addr, config.DBName = "tcp", u.Host, strings.TrimPrefix(u.Path, "/")
-	config.MultiStatements, config.Params, config.Logger = true, map[string]string{"time_zone": "'+00:00'"}, &mysql.NopLogger{}
+	config.Net = "tcp"
+	config.Addr = u.Host
+	config.DBName = strings.TrimPrefix(u.Path, "/")
+	config.MultiStatements = true
+	config.Params = map[string]string{"time_zone": "'+00:00'"}
+	config.Logger = &mysql.NopLogger{}
 	config.TLSConfig = "preferred"
 	if err := config.Apply(mysql.TinyInt1IsBool(false)); err != nil {
 		return nil, err

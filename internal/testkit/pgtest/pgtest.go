@@ -70,7 +70,8 @@ func (s *Server) create(t testing.TB, name, owner, template string) string {
 func (s *Server) urlOf(t testing.TB, name, role string) string {
 	t.Helper()
 	u := parse(t, s.Admin)
-	u.User, u.Path = url.UserPassword(role, password), "/"+name
+	u.User = url.UserPassword(role, password)
+	u.Path = "/" + name
 	return u.String()
 }
 

@@ -129,7 +129,8 @@ func (t *table) match(source, target []record) []copies {
 
 // difference returns the kind of discrepancy that two copies make, or "".
 func (t *table) difference(m copies) string {
-	inSource, inTarget := t.inSourceScope(m.source), t.inTargetScope(m.target)
+	inSource := t.inSourceScope(m.source)
+	inTarget := t.inTargetScope(m.target)
 	switch {
 	case !inSource && !inTarget:
 		return ""
