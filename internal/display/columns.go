@@ -16,10 +16,8 @@ func printExplanation(w io.Writer, t *protocol.TableResult) {
 	var rules []string
 	for _, column := range t.Columns[:min(len(t.Columns), maxChangedColumns)] {
 		printColumn(w, column)
-		for _, pattern := range column.Patterns {
-			if pattern.Rule != "" {
-				rules = append(rules, pattern.Rule)
-			}
+		if line := suggestion(column.Patterns); line != "" {
+			rules = append(rules, line)
 		}
 	}
 	if more := len(t.Columns) - maxChangedColumns; more > 0 {

@@ -2,6 +2,7 @@ package pattern
 
 import (
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"strings"
 	"testing"
@@ -51,6 +52,25 @@ func TestAWallClockAgainstAnInstantSuggestsItsZone(t *testing.T) {
 	pair := texts("2026-01-01 13:00:00+00", "2026-01-01 10:00:00+00")
 	groups := Find(Column{As: row.Instant, Source: row.Timestamp, Target: row.Instant}, []Pair{pair, pair, pair})
 	require.Equal(t, "shift|3 h earlier on the target|timezone: Etc/GMT-3", spell(groups[0].Pattern))
+}
+
+func TestFloatsOfAnyMagnitudeAsMySQLPrintsThem(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 3))
+	var printed, cents []Pair
+	for range 100 {
+		value := (1 + r.Float64()) * math.Pow10(r.IntN(20)-10)
+		printed = append(printed, texts(fmt.Sprint(value), fmt.Sprintf("%.6g", value)))
+		price := 10_000 * r.Float64()
+		cents = append(cents, texts(fmt.Sprint(price), fmt.Sprintf("%.2f", price)))
+	}
+	for want, pairs := range map[string][]Pair{
+		"rounding|rounded to 6 significant digits, in the target's copy|relative_tolerance: 1e-5": printed,
+		"rounding|rounded to 0.01, in the target's copy|tolerance: 0.005":                         cents,
+	} {
+		groups := Find(columnOf(row.Float64), pairs)
+		require.Len(t, groups, 1)
+		require.Equal(t, want, spell(groups[0].Pattern))
+	}
 }
 
 // maker makes a pair that differs in one way.

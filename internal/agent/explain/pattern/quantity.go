@@ -5,6 +5,8 @@ import (
 	"math"
 	"math/big"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"sverka/internal/protocol"
@@ -34,12 +36,18 @@ func (s *search) findInQuantities(line scale) {
 	left := func() []quantity {
 		return slices.DeleteFunc(slices.Clone(all), func(q quantity) bool { return s.found[q.pair].Kind != "" })
 	}
+	hasFloats := isFloat(s.column.Source) || isFloat(s.column.Target)
+	if hasFloats {
+		s.findPrintedFloats(line, all)
+	}
 	for range mostStandingOut {
-		if !s.findRounding(line, left()) {
+		guess, pairs := s.bestRounding(line, left())
+		if len(pairs) == 0 {
 			break
 		}
+		s.claim(pairs, guess.pattern(line))
 	}
-	if isFloat(s.column.Source) || isFloat(s.column.Target) {
+	if hasFloats {
 		for _, q := range left() {
 			s.found[q.pair] = floatPattern(q)
 		}
@@ -73,11 +81,9 @@ func (r rounding) explains(line scale, q quantity) bool {
 	return coarse.Cmp(fine) == -fine.Sign() // towards zero
 }
 
-// findRounding claims the pairs of the guess that explains most. Small noise lands on a round value now and then,
+// bestRounding returns the guess that explains most, and its pairs. Small noise lands on a round value now and then,
 // so a guess must explain nearly all of the pairs that are less than its step apart.
-func (s *search) findRounding(line scale, quantities []quantity) bool {
-	var best rounding
-	var bestPairs []int
+func (s *search) bestRounding(line scale, quantities []quantity) (best rounding, bestPairs []int) {
 	for _, by := range line.steps {
 		near := slices.DeleteFunc(slices.Clone(quantities), func(q quantity) bool { return q.distance.Cmp(by.size) >= 0 })
 		for _, guess := range []rounding{
@@ -100,11 +106,35 @@ func (s *search) findRounding(line scale, quantities []quantity) bool {
 			}
 		}
 	}
-	if len(bestPairs) == 0 {
+	return best, bestPairs
+}
+
+// findPrintedFloats claims the floats that the target has to six significant digits, as a loader that reads MySQL's text
+// leaves them. Those of one magnitude are also rounded to one step, so it claims them only if it explains more than any step.
+func (s *search) findPrintedFloats(line scale, quantities []quantity) {
+	var pairs []int
+	for _, q := range quantities {
+		if hasSixDigitsOfSource(q) {
+			pairs = append(pairs, q.pair)
+		}
+	}
+	_, byOneStep := s.bestRounding(line, quantities)
+	if len(pairs) >= leastRows && len(pairs) > len(byOneStep) {
+		detail := onSide(protocol.Target, protocol.Messagef("rounded to 6 significant digits"))
+		s.claim(pairs, Pattern{Kind: protocol.PatternRounding, Detail: detail, Rule: "relative_tolerance: 1e-5"})
+	}
+}
+
+func hasSixDigitsOfSource(q quantity) bool {
+	target, _ := q.target.Float64()
+	printed := strconv.FormatFloat(target, 'e', 5, 64)
+	rounded := parseNumber(printed)
+	if target == 0 || rounded == nil || rounded.Cmp(q.target) != 0 {
 		return false
 	}
-	s.claim(bestPairs, best.pattern(line))
-	return true
+	_, exponent, _ := strings.Cut(printed, "e")
+	halfOfLastDigit := parseNumber("0.000005e" + exponent)
+	return q.distance.Cmp(halfOfLastDigit) <= 0
 }
 
 func (r rounding) pattern(line scale) Pattern {

@@ -21,6 +21,7 @@
 "%d min": "{1} мин"
 "cut down to a multiple of %s": "усечено до {1:message}"
 "rounded to %s": "округлено до {1:message}"
+"rounded to 6 significant digits": "округлено до 6 значащих цифр"
 "the last digits of a float differ": "различаются последние цифры числа с плавающей точкой"
 "equal as 32-bit floats": "равны как 32-битные числа с плавающей точкой"
 "%s more on the target": "в приёмнике больше на {1}"
