@@ -2,7 +2,7 @@ package rules
 
 import (
 	"bytes"
-	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -211,11 +211,23 @@ func (c *Column) InTargetForm(v row.Value) row.Value {
 }
 
 // null returns what stands for NULL in the column: NULL itself, unless the column refuses that.
+// A zero date is the last choice, since few databases take one.
 func (c *Column) null() row.Value {
-	listed := c.shared.nullValues
-	fits := slices.IndexFunc(listed, func(text string) bool { return holds(c.declared.Type, text) })
-	if !c.declared.NotNull || fits < 0 {
-		return row.Value{Null: true}
+	chosen := row.Value{Null: true}
+	if !c.declared.NotNull {
+		return chosen
 	}
-	return row.Value{Text: listed[fits]}
+	for _, text := range c.shared.nullValues {
+		if !holds(c.declared.Type, text) {
+			continue
+		}
+		isZeroDate := c.declared.Type.Kind.IsMoment() && strings.HasPrefix(text, "0000-00-00")
+		if !isZeroDate {
+			return row.Value{Text: text}
+		}
+		if chosen.Null {
+			chosen = row.Value{Text: text}
+		}
+	}
+	return chosen
 }

@@ -76,6 +76,8 @@ func TestWhatIsEqualAndWhatIsWritten(t *testing.T) {
 		{"text", "number", []Rule{trim, {Name: NullValues, Values: []string{""}}}, [][]string{{" 5.50 ", "5.50", "=5.5"}, {"  ", "NULL", "!0"}}},
 		{"text", "text!", []Rule{{Name: NullValues, Values: []string{"-", ""}}}, [][]string{{"NULL", "-", "=", "! "}}},
 		{"timestamp", "instant", []Rule{{Name: NullValues, Values: []string{"0000-00-00"}}}, [][]string{{"0000-00-00 00:00:00", "NULL"}}},
+		{"date", "date!", []Rule{{Name: NullValues, Values: []string{"0000-00-00", "0001-01-01"}}}, [][]string{{"0000-00-00", "0001-01-01"}}},
+		{"date", "date!", []Rule{{Name: NullValues, Values: []string{"n/a", "0000-00-00"}}}, [][]string{{"NULL", "0000-00-00"}}},
 		{"text", "number", []Rule{mapOf("01", "5", "1", "6", "NULL", "0", "yes", "true")}, [][]string{
 			{"01", "5", "!1"}, {"1.0", "1.0", "=1", "!6"}, {"NULL", "0", "!NULL"}, {"yes", "1"},
 		}},
