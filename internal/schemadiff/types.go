@@ -17,7 +17,13 @@ type declared struct {
 	engine string
 }
 
-func (d declared) name() string { return cmp.Or(d.Native, "untyped") }
+// name returns the type as its engine spells it, and what it holds where that spelling would hide it.
+func (d declared) name() string {
+	if d.engine == "mysql" && d.Type.Kind == row.JSON && d.Native != "json" {
+		return d.Native + " (JSON)"
+	}
+	return cmp.Or(d.Native, "untyped")
+}
 
 // typesDiffer wants the very same type of one engine. Across engines it wants the same meaning, and no less room.
 func typesDiffer(source, target declared) bool {

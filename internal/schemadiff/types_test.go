@@ -47,3 +47,9 @@ func TestTypesDifferInMeaningOrRoom(t *testing.T) {
 		require.Equal(t, c.differ, typesDiffer(column(c.source), column(c.target)), "%s to %s", c.source, c.target)
 	}
 }
+
+func TestMariaDBsJSONIsNamedAsSuch(t *testing.T) {
+	require.Equal(t, "longtext (JSON)", column("mysql json longtext").name())
+	require.Equal(t, "json", column("mysql json json").name())
+	require.Equal(t, "longtext", column("mysql text longtext").name())
+}
