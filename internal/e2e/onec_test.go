@@ -2,6 +2,8 @@ package e2e
 
 import (
 	"net/http"
+	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -23,6 +25,8 @@ const warehouse = `
 
 const warehouseConfig = `
 tables:
+  Catalog_Контрагенты:
+    ignore: [Адрес_Key]
   Catalog_Номенклатура:
     ignore: [Единица_Key, Фото_Type]
     target: {table: products, columns: {Description: name}}
@@ -34,7 +38,7 @@ func newWarehouse(t *testing.T) (*onec.Server, *pair, []string) {
 	infobase.Fill(30)
 	p := pairOf(t, infobase.URL+"?page_size=8", pgtest.URL(t))
 	pgtest.Exec(t, p.target, warehouse)
-	return infobase, p, []string{"--config", configFile(t, warehouseConfig), "--exclude", "*Register_*"}
+	return infobase, p, []string{"--config", configFile(t, warehouseConfig), "--exclude", "*Register_*", "--exclude", onec.Addresses, "--exclude", onec.Units}
 }
 
 func TestOrdersFrom1CBringTheirCounterpartiesAndProducts(t *testing.T) {
@@ -78,7 +82,7 @@ func TestAShiftingReadOf1CDeletesNothing(t *testing.T) {
 	require.Equal(t, "30", value(t, p.target, `select count(*) from document_заказ_клиента`))
 }
 
-func Test1CIsAuditedAsATargetAndNeverWritten(t *testing.T) {
+func Test1CIsAuditedAsATargetAndNotWrittenUnasked(t *testing.T) {
 	t.Parallel()
 	source, target := onec.Start(t), onec.Start(t)
 	source.Fill(3)
@@ -86,10 +90,28 @@ func Test1CIsAuditedAsATargetAndNeverWritten(t *testing.T) {
 	target.Fill(3) // Every DataVersion now differs.
 	p := pairOf(t, source.URL, target.URL)
 	p.run(0, "audit")
-	require.Contains(t, p.run(2, "sync").stderr, "only reads 1C")
+	require.Contains(t, p.run(2, "sync").stderr, "without --write-1c Sverka only reads 1C")
 
+	target.Behave(onec.Quirks{RefusesFilters: true})
 	target.Delete(onec.Products, onec.Ref(onec.FirstProduct))
 	p.run(1, "audit")
 	require.Equal(t, []string{"missing " + onec.Products + " " + onec.Ref(onec.FirstProduct)}, p.open())
-	require.Contains(t, p.run(2, "sync").stderr, "only reads 1C")
+	require.Contains(t, p.run(2, "sync", "--post").stderr, "only reads 1C")
+}
+
+func TestSubcontoAreSaidToBeLeftOut(t *testing.T) {
+	t.Parallel()
+	posting := func(subconto string) *onec.Server {
+		base := onec.Start(t)
+		base.Put(onec.Ledger, onec.Object{"Recorder_Key": onec.Ref(1), "RecordSet": []onec.Object{{"Сумма": 5, "ExtDimensionDr1": subconto}}})
+		return base
+	}
+	p := pairOf(t, posting("Иванов").URL, posting("Петров").URL)
+	path := filepath.Join(t.TempDir(), "report.md")
+	summary := p.text(0, "audit", "--table", onec.Postings, "--report", path)
+	require.Contains(t, summary, onec.Postings+".subconto")
+	require.Contains(t, summary, "Equal but for ignored columns")
+	report, err := os.ReadFile(path)
+	require.NoError(t, err)
+	require.Contains(t, string(report), "subconto")
 }

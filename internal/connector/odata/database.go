@@ -1,6 +1,14 @@
-// Package odata reads a 1C:Enterprise infobase through its standard OData interface. It only ever sends GET.
+// Package odata reads and writes a 1C:Enterprise infobase through its standard OData interface.
 //
 // That interface has no snapshots, so a read checks instead that no row could have slipped past it, and fails otherwise.
+// It has no transactions either, and may do other than it is told, so a write goes an object at a time, between two reads:
+//
+//	writer.go  a batch, and the order of its objects
+//	unit.go    from changes to objects
+//	draft.go   what to send for one object, or why not; judge.go decides each row, and encode.go spells its values
+//	write.go   the calls for one object, with posting; verify.go says what arrived
+//	step.go    one call, its read-back, and a lost answer; edits.go journals it
+//	trial.go   whether 1C keeps the key of a new object
 package odata
 
 import (
@@ -30,7 +38,7 @@ func Open(_ context.Context, url string) (*Database, error) {
 
 // Catalog reads $metadata: each published set is a table, and so is each tabular section.
 func (d *Database) Catalog(ctx context.Context) (connector.Catalog, error) {
-	document, err := d.service.get(ctx, "$metadata", nil)
+	document, err := d.service.get(ctx, nil, "$metadata")
 	if err != nil {
 		return connector.Catalog{}, fmt.Errorf("read $metadata: %w", err)
 	}
@@ -39,15 +47,21 @@ func (d *Database) Catalog(ctx context.Context) (connector.Catalog, error) {
 		return connector.Catalog{}, err
 	}
 	d.schema.Store(&sets)
-	catalog := connector.Catalog{Engine: "1c", Instance: connector.InstanceOf(d.service.root.String())}
+	catalog := connector.Catalog{Engine: "1c", Instance: d.instance()}
 	for _, name := range slices.Sorted(maps.Keys(sets)) {
 		catalog.Tables = append(catalog.Tables, sets[name].table)
 	}
 	return catalog, nil
 }
 
+func (d *Database) instance() string { return connector.InstanceOf(d.service.root.String()) }
+
 // Snapshot reads each table as it is when asked for.
 func (d *Database) Snapshot(ctx context.Context, _ ...*connector.Table) (connector.Snapshot, error) {
+	return d.snapshot(ctx)
+}
+
+func (d *Database) snapshot(ctx context.Context) (*snapshot, error) {
 	if d.schema.Load() == nil {
 		if _, err := d.Catalog(ctx); err != nil {
 			return nil, err
@@ -59,17 +73,14 @@ func (d *Database) Snapshot(ctx context.Context, _ ...*connector.Table) (connect
 // Await returns false: nothing is known to feed an infobase.
 func (*Database) Await(context.Context, string) (bool, error) { return false, nil }
 
-// Capabilities leave out writing: 1C answers 200 to a write that it has cut short or ignored, and writing a document
-// does not post it.
+// Capabilities leave out atomic batches: each call to 1C is a transaction of its own.
 func (*Database) Capabilities() connector.Capabilities {
 	return connector.Capabilities{
-		WhyReadOnly: "Sverka only reads 1C, and has written nothing to it. Make 1C the source of a sync, or use `sverka audit`",
+		Writing:    true,
+		Journaling: true,
+		WhyReadOnly: "without --write-1c Sverka only reads 1C, and has written nothing to it. " +
+			"Try that flag on a copy of the base first, or make 1C the source of a sync, or use `sverka audit`",
 	}
-}
-
-// Writer always refuses.
-func (d *Database) Writer(context.Context, connector.WriteOptions) (connector.Writer, error) {
-	return nil, d.Capabilities().CheckRepair(connector.Permits{})
 }
 
 // Close drops the idle connections.

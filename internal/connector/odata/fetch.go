@@ -3,14 +3,10 @@ package odata
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
-	"net/http"
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/go-json-experiment/json"
 
 	"sverka/internal/connector"
 	"sverka/internal/row"
@@ -42,7 +38,7 @@ func (s *snapshot) Fetch(ctx context.Context, view *connector.View, keys [][]row
 	for _, key := range keys {
 		f.wanted[view.KeyUID(key)] = key
 	}
-	f.query, err = s.query(view.Table.Name, columnsOf(view))
+	f.query, err = s.query(view)
 	if err != nil {
 		return err
 	}
@@ -90,41 +86,59 @@ func (f *fetch) byRef(ctx context.Context, part int) error {
 	}
 	for chunk := range slices.Chunk(slices.Compact(slices.Sorted(maps.Values(guids))), guidsAFilter) {
 		found, err := f.list(ctx, "$filter", refKey+" eq guid'"+strings.Join(chunk, "' or "+refKey+" eq guid'")+"'")
+		if _, refused := errors.AsType[*refusal](err); refused {
+			return nil // Some bases take no filter. The whole pass will do, or will meet the same refusal.
+		}
 		if err != nil {
 			return err
 		}
-		for _, o := range found {
-			if err := f.offer(o); err != nil {
-				return err
-			}
-		}
-	}
-	if !slices.Equal(f.set.table.Key, []string{refKey}) {
-		return nil
-	}
-	for uid := range f.wanted {
-		if err := f.one(ctx, guids[uid]); err != nil {
+		if err := f.offerAll(found); err != nil {
 			return err
 		}
-		delete(f.wanted, uid)
 	}
+	if !f.set.isObject() && f.set.owner == nil {
+		return nil
+	}
+	unsettled := map[string]bool{}
+	for uid := range f.wanted {
+		unsettled[guids[uid]] = true
+	}
+	for guid := range unsettled {
+		if err := f.byAddress(ctx, guid); err != nil {
+			return err
+		}
+	}
+	clear(f.wanted)
 	return nil
 }
 
-// one asks for an object by its address. A 404 without 1C's own code may be a web server's, and is an error.
-func (f *fetch) one(ctx context.Context, guid string) error {
-	body, err := f.get(ctx, f.set.table.Name+"(guid'"+guid+"')", options("$format", "json", "$select", f.fields))
-	if r, ok := errors.AsType[*refusal](err); ok && r.status == http.StatusNotFound && r.code == codeNoSuchObject {
-		return nil
+// byAddress offers the object with this key or, of a tabular section, that object's lines.
+func (f *fetch) byAddress(ctx context.Context, guid string) error {
+	if f.set.owner == nil {
+		o, err := f.one(ctx, f.set, keyOfRef(guid), f.fields)
+		if err != nil || o == nil {
+			return err
+		}
+		return f.offer(o)
 	}
+	owner, err := f.one(ctx, f.set.owner, keyOfRef(guid), "")
+	if err != nil || owner == nil {
+		return err
+	}
+	lines, err := owner.lines(f.set)
 	if err != nil {
 		return err
 	}
-	var o object
-	if err := json.Unmarshal(body, &o); err != nil || !strings.EqualFold(o.text(refKey), guid) {
-		return fmt.Errorf("1C's answer for %s is not that object", guid)
+	return f.offerAll(lines)
+}
+
+func (f *fetch) offerAll(objects []object) error {
+	for _, o := range objects {
+		if err := f.offer(o); err != nil {
+			return err
+		}
 	}
-	return f.offer(o)
+	return nil
 }
 
 // offer passes a row on if it is wanted.
@@ -140,5 +154,6 @@ func (f *fetch) offer(o object) error {
 	delete(f.wanted, uid)
 	r := f.join.Row(values)
 	r.Stamp = o.text(dataVersion)
+	r.Marked = o.isTrue(deletionMark)
 	return f.yield(r)
 }

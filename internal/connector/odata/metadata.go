@@ -13,21 +13,47 @@ import (
 
 // Names that 1C gives a meaning.
 const (
-	refKey      = "Ref_Key"
-	dataVersion = "DataVersion"
-	keySuffix   = "_Key"
-	typeSuffix  = "_Type"
+	refKey       = "Ref_Key"
+	dataVersion  = "DataVersion"
+	deletionMark = "DeletionMark"
+	posted       = "Posted"
+	predefined   = "Predefined"
+	isFolder     = "IsFolder"
+	lineNumber   = "LineNumber"
+
+	recordsSuffix = "_RecordType"
+	dataSuffix    = "_Base64Data"
+	keySuffix     = "_Key"
+	typeSuffix    = "_Type"
 )
 
 // schema is the published sets by name.
 type schema map[string]*entitySet
 
-// entitySet is a table, with what reading it needs beyond its columns.
-type entitySet struct {
-	table       connector.Table
-	types       map[string]string // of every property, columns or not
-	hasSections bool
+func (s schema) setOf(view *connector.View) (*entitySet, error) {
+	set := s[view.Table.Name]
+	switch {
+	case set == nil:
+		return nil, fmt.Errorf("1C no longer publishes %s", view.Table.Name)
+	case len(view.Constants) > 0:
+		return nil, errors.New("1C takes no target.constants; choose its rows with target.where")
+	}
+	return set, nil
 }
+
+// entitySet is a table, with what reading and writing it need beyond its columns.
+type entitySet struct {
+	table    connector.Table
+	types    map[string]string // of every property, columns or not
+	sections []*entitySet
+
+	// A tabular section is also this property of its owner.
+	owner    *entitySet
+	property string
+}
+
+// isObject says that the rows are objects, which have a reference, and not lines or records.
+func (s *entitySet) isObject() bool { return slices.Equal(s.table.Key, []string{refKey}) }
 
 // isComposite says that a field may hold values of several types, and has a second one that names the present type.
 func (s *entitySet) isComposite(field string) bool {
@@ -93,7 +119,7 @@ func parseMetadata(document []byte) (schema, error) {
 	sets := schema{}
 	for name := range m.typeOf {
 		// A register's record sets only wrap the rows that its _RecordType set lists.
-		if _, wraps := m.typeOf[name+"_RecordType"]; !wraps {
+		if _, wraps := m.typeOf[name+recordsSuffix]; !wraps {
 			sets[name] = m.entitySet(name)
 		}
 	}
@@ -101,6 +127,9 @@ func parseMetadata(document []byte) (schema, error) {
 		for _, property := range m.typeOf[name].Properties {
 			if section := sets[name+"_"+property.Name]; section != nil && isCollection(property.Type) {
 				section.refer(refKey, set)
+				section.owner = set
+				section.property = property.Name
+				set.sections = append(set.sections, section)
 			}
 		}
 	}
@@ -108,6 +137,7 @@ func parseMetadata(document []byte) (schema, error) {
 		for _, link := range m.typeOf[name].Links {
 			set.refer(link.Name+keySuffix, sets[m.ends[[2]string{unqualified(link.Association), link.Role}]])
 		}
+		set.classify()
 	}
 	return sets, nil
 }
@@ -141,8 +171,7 @@ func (m metadata) entitySet(name string) *entitySet {
 		set.types[property.Name] = property.Type
 		_, hasOwnSet := m.typeOf[name+"_"+property.Name]
 		switch {
-		case isCollection(property.Type) && hasOwnSet:
-			set.hasSections = true
+		case isCollection(property.Type) && hasOwnSet: // A tabular section is a table of its own.
 		case property.Name == dataVersion: // It counts one infobase's writes, and says nothing about content.
 		case property.Type == edmStream: // Its content is in the _Base64Data field beside it.
 		default:
@@ -158,11 +187,11 @@ func (m metadata) kind(edmType string) row.Kind {
 		return row.UUID
 	case "Edm.Boolean":
 		return row.Bool
-	case "Edm.DateTime":
+	case edmDate:
 		return row.Timestamp
 	case "Edm.Binary":
 		return row.Bytes
-	case "Edm.Double", "Edm.Decimal", "Edm.Byte", "Edm.Int16", "Edm.Int32", "Edm.Int64": // 1C's "doubles" are exact decimals.
+	case "Edm.Double", "Edm.Decimal", "Edm.Byte", "Edm.Int16", "Edm.Int32", edmInt64: // 1C's "doubles" are exact decimals.
 		return row.Number
 	}
 	if strings.HasPrefix(edmType, "Edm.") || slices.Contains(m.enums, named{unqualified(edmType)}) {
@@ -176,7 +205,7 @@ func isCollection(edmType string) bool { return strings.HasPrefix(edmType, "Coll
 // refer declares a reference, if both its ends are published.
 func (s *entitySet) refer(column string, parent *entitySet) {
 	known := slices.ContainsFunc(s.table.ForeignKeys, func(fk connector.ForeignKey) bool { return fk.Columns[0] == column })
-	if !known && parent != nil && s.types[column] == edmGUID && slices.Equal(parent.table.Key, []string{refKey}) {
+	if !known && parent != nil && s.types[column] == edmGUID && parent.isObject() {
 		s.table.ForeignKeys = append(s.table.ForeignKeys, connector.ForeignKey{Columns: []string{column}, Parent: parent.table.Name, ParentColumns: parent.table.Key})
 	}
 }

@@ -60,7 +60,7 @@ func TestConformance(t *testing.T) {
 	server, side := setup(t, "")
 	server.Delete(onec.Counterparties, onec.Ref(onec.FirstCounterparty+2)) // 1C lets references dangle.
 	conformance.Reading(t, side.Database, map[string]int{
-		onec.Counterparties: 2, onec.Products: 3, onec.Orders: orders, onec.OrderLines: 2 * orders, onec.Prices: 3, onec.StockRecords: orders,
+		onec.Counterparties: 2, onec.Products: 3, onec.Orders: orders, onec.OrderLines: 2 * orders, onec.Prices: 3, onec.StockRecords: 2 * orders,
 	})
 }
 
@@ -75,8 +75,12 @@ func TestTheCatalogComesFromMetadata(t *testing.T) {
 		}
 	}
 	require.Equal(t, map[string]string{
-		onec.Counterparties: "Ref_Key, Головной_Key to " + onec.Counterparties,
-		onec.Products:       "Ref_Key",
+		onec.Counterparties: "Ref_Key, Головной_Key to " + onec.Counterparties + ", Адрес_Key to " + onec.Addresses,
+		onec.Addresses:      "Ref_Key",
+		onec.Units:          "Ref_Key",
+		onec.Products:       "Ref_Key, Единица_Key to " + onec.Units,
+		onec.Barcodes:       "Штрихкод, Номенклатура_Key to " + onec.Products,
+		onec.Postings:       "Recorder_Key+LineNumber",
 		onec.Orders:         "Ref_Key, Контрагент_Key to " + onec.Counterparties,
 		onec.OrderLines:     "Ref_Key+LineNumber, Ref_Key to " + onec.Orders + ", Номенклатура_Key to " + onec.Products,
 		onec.Prices:         "Period+Номенклатура_Key+Контрагент_Key, Номенклатура_Key to " + onec.Products + ", Контрагент_Key to " + onec.Counterparties,
@@ -135,6 +139,9 @@ func TestAFailedReadIsAnErrorAndNeverAShortList(t *testing.T) {
 	}{
 		{onec.Quirks{Restricted: onec.Orders}, "Нарушение прав доступа; check the user"},
 		{onec.Quirks{HeaviestPage: 1}, "Недостаточно памяти"},
+		{onec.Quirks{HeaviestPage: 1, Errors: onec.AsException}, "500: Ошибка при выполнении запроса: Недостаточно памяти"},
+		{onec.Quirks{HeaviestPage: 1, Errors: onec.AsPage}, "500: 1C:Enterprise 8 application error: Ошибка by reason: Недостаточно памяти"},
+		{says(`<html><h2>1C:Enterprise 8 application error:</h2>Диск &laquo;C&raquo; полон`), "Диск «C» полон"},
 		{says(`{"value": []}`), "no longer in its place"},
 		{says(`{"value": [{"Ref_Key": "`), "cut off"},
 		{says(`{}`), "no list of rows"},
@@ -224,6 +231,14 @@ func TestFetchIsSureOfAnAbsence(t *testing.T) {
 	require.Len(t, after, 1)
 	require.NotEqual(t, before, after, "a write that alters nothing still moves the stamp")
 	lines, err := fetch(onec.OrderLines, row.Value{Text: "2"})
+	require.NoError(t, err)
+	require.Len(t, lines, 1)
+
+	server.Behave(onec.Quirks{RefusesFilters: true})
+	again, err := fetch(onec.Orders)
+	require.NoError(t, err)
+	require.Equal(t, after, again)
+	lines, err = fetch(onec.OrderLines, row.Value{Text: "2"})
 	require.NoError(t, err)
 	require.Len(t, lines, 1)
 

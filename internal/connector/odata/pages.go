@@ -42,7 +42,7 @@ func (q *query) all(ctx context.Context, filter string, yield func(object) error
 }
 
 func (q *query) count(ctx context.Context, filter string) (int, error) {
-	body, err := q.get(ctx, q.set.table.Name+"/$count", options("$filter", filter))
+	body, err := q.get(ctx, options("$filter", filter), q.set.table.Name, "$count")
 	if err != nil {
 		return 0, err
 	}

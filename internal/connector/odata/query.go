@@ -25,11 +25,12 @@ type query struct {
 	fields  string // for $select; "" for all
 }
 
-func (s *snapshot) query(table string, columns []connector.Column) (*query, error) {
-	set := s.schema[table]
-	if set == nil {
-		return nil, fmt.Errorf("1C no longer publishes %s", table)
+func (s *snapshot) query(view *connector.View) (*query, error) {
+	set, err := s.schema.setOf(view)
+	if err != nil {
+		return nil, err
 	}
+	columns := columnsOf(view)
 	return &query{service: s.service, set: set, columns: columns, fields: set.selection(columns)}, nil
 }
 
@@ -42,14 +43,16 @@ func (s *entitySet) selection(columns []connector.Column) string {
 			fields = append(fields, column.Name+typeSuffix)
 		}
 	}
-	if s.types[dataVersion] != "" {
-		fields = append(fields, dataVersion)
+	for _, field := range []string{dataVersion, deletionMark} {
+		if s.types[field] != "" {
+			fields = append(fields, field)
+		}
 	}
 	slices.Sort(fields)
 	switch list := strings.Join(slices.Compact(fields), ","); {
 	case len(url.QueryEscape(list)) <= maxOptionBytes:
 		return list
-	case s.hasSections:
+	case len(s.sections) > 0:
 		return "**"
 	}
 	return ""
@@ -68,7 +71,7 @@ func options(pairs ...string) url.Values {
 
 // list reads one answer's worth of rows.
 func (q *query) list(ctx context.Context, pairs ...string) ([]object, error) {
-	body, err := q.get(ctx, q.set.table.Name, options(append(pairs, "$format", "json", "$select", q.fields)...))
+	body, err := q.get(ctx, options(append(pairs, "$format", "json", "$select", q.fields)...), q.set.table.Name)
 	if err != nil {
 		return nil, err
 	}
@@ -84,14 +87,4 @@ func (q *query) list(ctx context.Context, pairs ...string) ([]object, error) {
 	return *answer.Value, nil
 }
 
-func (q *query) values(o object) ([]row.Value, error) {
-	values := make([]row.Value, len(q.columns))
-	for i, column := range q.columns {
-		var err error
-		values[i], err = q.set.value(o, column, q.nulls)
-		if err != nil {
-			return nil, err
-		}
-	}
-	return values, nil
-}
+func (q *query) values(o object) ([]row.Value, error) { return q.set.values(o, q.columns, q.nulls) }

@@ -3,6 +3,7 @@ package odata
 import (
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/stretchr/testify/require"
 
@@ -10,7 +11,7 @@ import (
 )
 
 func TestALongSelectionFallsBackToAllButTheSections(t *testing.T) {
-	set := entitySet{table: connector.Table{Key: []string{refKey}}, hasSections: true}
+	set := entitySet{table: connector.Table{Key: []string{refKey}}, sections: []*entitySet{{}}}
 	require.Equal(t, "Code,Ref_Key", set.selection([]connector.Column{{Name: "Code"}}))
 	require.Equal(t, "**", set.selection([]connector.Column{{Name: strings.Repeat("я", 200)}}))
 }
@@ -23,5 +24,17 @@ func FuzzWhere(f *testing.F) {
 	f.Fuzz(func(t *testing.T, where string) {
 		require.Error(t, set.checkWhere("Misspelt eq 1 and "+where))
 		_ = set.checkWhere(where) // It may go either way, but may not panic.
+	})
+}
+
+func FuzzRefusal(f *testing.F) {
+	for _, seed := range []string{`{"exception": {"inner": {"descr": "a\nb"}}}`, "<html><style>a</style>\xff<b", `<m:error><m:message>a</m:message></m:error>`} {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, body []byte) {
+		message := parseRefusal(500, body).message
+		require.True(t, utf8.ValidString(message))
+		require.NotContains(t, message, "\n")
+		require.LessOrEqual(t, len(message), maxReasonBytes+len("…"))
 	})
 }

@@ -2,20 +2,18 @@ package odata
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"crypto/tls"
-	"encoding/xml"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/url"
 	"strings"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
-	"github.com/go-json-experiment/json"
 )
 
 const (
@@ -23,12 +21,6 @@ const (
 	callTimeout    = 10 * time.Minute
 	attempts       = 3
 	maxAnswerBytes = 256 << 20
-)
-
-// The codes of 1C's errors that change what to do next.
-const (
-	codeNoSuchObject = "9"
-	codeNoRights     = "20"
 )
 
 var (
@@ -51,49 +43,56 @@ func newService(a address) *service {
 	}}
 }
 
-// refusal is an answer other than 200.
-type refusal struct {
-	status        int
-	code, message string // 1C's own, if it was 1C that answered
+// call is one request.
+type call struct {
+	method string
+	path   []string // below the root, a segment each
+	query  url.Values
+	header http.Header
+	body   []byte
 }
 
-func (r *refusal) Error() string {
-	text := fmt.Sprintf("1C answered %d: %s", r.status, cmp.Or(r.message, http.StatusText(r.status)))
-	switch {
-	case r.status == http.StatusUnauthorized || r.code == codeNoRights:
-		text += "; check the user and the password, and that the user may read every row"
-	case r.status == http.StatusNotFound && r.code == "":
-		text += "; check the base's name, and that its standard OData interface is published"
-	case r.status < http.StatusBadRequest:
-		text += "; Sverka follows no redirect, so give it the final address"
-	}
-	return text
-}
-
-// get returns a whole body, without its byte order mark. It tries again after a fault of the network or a gateway.
-func (s *service) get(ctx context.Context, resource string, query url.Values) ([]byte, error) {
-	target := s.root
-	target.Path += "/" + resource
-	target.RawPath = strings.NewReplacer("%28", "(", "%29", ")", "%27", "'").Replace(target.EscapedPath())
-	// 1C does not take + for a space.
-	target.RawQuery = strings.NewReplacer("+", "%20", "%24", "$").Replace(query.Encode())
-
-	pauses := backoff.NewExponentialBackOff()
-	pauses.InitialInterval = 100 * time.Millisecond
-	return backoff.Retry(ctx, func() ([]byte, error) {
-		body, err := s.send(ctx, target.String())
+// get reads a resource. It tries again after a fault of the network or a gateway.
+func (s *service) get(ctx context.Context, query url.Values, path ...string) ([]byte, error) {
+	return retry(ctx, func() ([]byte, error) {
+		body, err := s.send(ctx, call{method: http.MethodGet, path: path, query: query})
 		if err != nil && !transient(err) {
 			return nil, backoff.Permanent(err)
 		}
 		return body, err
-	}, backoff.WithBackOff(pauses), backoff.WithMaxTries(attempts), backoff.WithMaxElapsedTime(0))
+	})
 }
 
-func (s *service) send(ctx context.Context, target string) ([]byte, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, target, nil)
+func retry[T any](ctx context.Context, try backoff.Operation[T]) (T, error) {
+	pauses := backoff.NewExponentialBackOff()
+	pauses.InitialInterval = 100 * time.Millisecond
+	return backoff.Retry(ctx, try, backoff.WithBackOff(pauses), backoff.WithMaxTries(attempts), backoff.WithMaxElapsedTime(0))
+}
+
+var (
+	keepKeySigns = strings.NewReplacer("%28", "(", "%29", ")", "%27", "'", "%2C", ",", "+", "%2B")
+	// 1C does not take + for a space.
+	spellSpaces = strings.NewReplacer("+", "%20", "%24", "$")
+)
+
+func (s *service) locate(c call) string {
+	target := s.root.String()
+	for _, segment := range c.path {
+		target += "/" + keepKeySigns.Replace(url.PathEscape(segment))
+	}
+	if len(c.query) > 0 {
+		target += "?" + spellSpaces.Replace(c.query.Encode())
+	}
+	return target
+}
+
+// send makes a call once, and returns the whole body of its answer, without a byte order mark.
+func (s *service) send(ctx context.Context, c call) ([]byte, error) {
+	request, err := http.NewRequestWithContext(ctx, c.method, s.locate(c), bytes.NewReader(c.body))
 	if err != nil {
 		return nil, err
 	}
+	maps.Copy(request.Header, c.header)
 	if s.user != nil {
 		password, _ := s.user.Password()
 		request.SetBasicAuth(s.user.Username(), password)
@@ -112,38 +111,18 @@ func (s *service) send(ctx context.Context, target string) ([]byte, error) {
 	}
 	body = bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\ufeff")))
 	switch {
-	case response.StatusCode != http.StatusOK:
+	case !c.succeeded(response.StatusCode):
 		return nil, parseRefusal(response.StatusCode, body)
+	case isPage(body) && bytes.Contains(body, []byte(platformError)):
+		return nil, fmt.Errorf("%w: %s", errPage, pageText(body))
 	case isPage(body):
 		return nil, errPage
 	}
 	return body, nil
 }
 
-// isPage spots the sign-in page that some servers send with status 200.
-func isPage(body []byte) bool {
-	start := bytes.ToLower(body[:min(len(body), 512)])
-	return bytes.HasPrefix(start, []byte("<")) && (bytes.Contains(start, []byte("<html")) || bytes.Contains(start, []byte("<!doctype html")))
-}
-
-// parseRefusal reads 1C's error, which comes as JSON or as XML whatever was asked for.
-func parseRefusal(status int, body []byte) *refusal {
-	var inJSON struct {
-		Error struct {
-			Code    string `json:"code"`
-			Message struct {
-				Value string `json:"value"`
-			} `json:"message"`
-		} `json:"odata.error"`
-	}
-	var inXML struct {
-		Code    string `xml:"code"`
-		Message string `xml:"message"`
-	}
-	_ = json.Unmarshal(body, &inJSON)
-	_ = xml.Unmarshal(body, &inXML) // A gateway's own page is neither.
-	message := strings.Join(strings.Fields(cmp.Or(inJSON.Error.Message.Value, inXML.Message)), " ")
-	return &refusal{status: status, code: cmp.Or(inJSON.Error.Code, inXML.Code), message: message}
+func (c call) succeeded(status int) bool {
+	return status == http.StatusOK || c.method != http.MethodGet && (status == http.StatusCreated || status == http.StatusNoContent)
 }
 
 // transient leaves out 500, which from 1C is a refusal that would only be repeated.

@@ -36,7 +36,11 @@ func (s *snapshot) Stream(ctx context.Context, view *connector.View, _ connector
 	if err != nil {
 		return err
 	}
-	return s.each(ctx, view, func(values []row.Value) error { return yield(join.Row(values)) })
+	return s.eachObject(ctx, view, func(o object, values []row.Value) error {
+		r := join.Row(values)
+		r.Marked = o.isTrue(deletionMark)
+		return yield(r)
+	})
 }
 
 // Dangling reads both tables: 1C does not guard its references, and OData cannot join.
@@ -64,7 +68,11 @@ func (s *snapshot) joiner(ctx context.Context) connector.Joiner {
 
 // each gives the values of every row that meets the view's Where.
 func (s *snapshot) each(ctx context.Context, view *connector.View, yield func([]row.Value) error) error {
-	q, err := s.query(view.Table.Name, columnsOf(view))
+	return s.eachObject(ctx, view, func(_ object, values []row.Value) error { return yield(values) })
+}
+
+func (s *snapshot) eachObject(ctx context.Context, view *connector.View, yield func(object, []row.Value) error) error {
+	q, err := s.query(view)
 	if err != nil {
 		return err
 	}
@@ -76,7 +84,7 @@ func (s *snapshot) each(ctx context.Context, view *connector.View, yield func([]
 		if err != nil {
 			return err
 		}
-		return yield(values)
+		return yield(o, values)
 	})
 }
 

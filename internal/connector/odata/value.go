@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"sverka/internal/connector"
@@ -17,6 +18,8 @@ const (
 	edmString = "Edm.String"
 	edmGUID   = "Edm.Guid"
 	edmStream = "Edm.Stream"
+	edmDate   = "Edm.DateTime"
+	edmInt64  = "Edm.Int64"
 
 	emptyRef      = "00000000-0000-0000-0000-000000000000"
 	emptyDate     = "0001-01-01T00:00:00"
@@ -34,6 +37,33 @@ func (o object) text(field string) string {
 	}
 	unquoted, _ := jsontext.AppendUnquote(nil, raw) // The decoder has checked it.
 	return string(unquoted)
+}
+
+// isTrue reports whether the object has a boolean field, and that is set.
+func (o object) isTrue(field string) bool { return o.text(field) == "true" }
+
+// lines returns the rows of one of the object's tabular sections, each with the object's key.
+func (o object) lines(section *entitySet) ([]object, error) {
+	var lines []object
+	if err := json.Unmarshal(o[section.property], &lines); err != nil || slices.ContainsFunc(lines, func(line object) bool { return line == nil }) {
+		return nil, fmt.Errorf("1C's answer lacks the tabular section %s, which its $metadata lists", section.property)
+	}
+	for _, line := range lines {
+		line[refKey] = o[refKey]
+	}
+	return lines, nil
+}
+
+func (s *entitySet) values(o object, columns []connector.Column, empties nulls) ([]row.Value, error) {
+	values := make([]row.Value, len(columns))
+	for i, column := range columns {
+		var err error
+		values[i], err = s.value(o, column, empties)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return values, nil
 }
 
 // value gives a column in portable text. An absent field is an error: taken for NULL, it would be synced as one.

@@ -1,5 +1,5 @@
 // Package conformance is the one suite that every connector passes. Reading holds for any database, a read-only one
-// too; the package's own tests run it, and all that needs SQL or a writer, on each SQL engine.
+// too, and Writing for any target. The package's own tests run both, and all that needs SQL, on each SQL engine.
 package conformance
 
 import (

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"sverka/internal/connector"
+	"sverka/internal/testkit/conformance"
 	"sverka/internal/testkit/enginetest"
 )
 
@@ -24,6 +25,16 @@ func drifted(t *testing.T, engine enginetest.Engine, schema, source, target stri
 const family = `
 	CREATE TABLE parent (id integer PRIMARY KEY, name varchar(10) NOT NULL UNIQUE);
 	CREATE TABLE child (id integer PRIMARY KEY, parent integer, FOREIGN KEY (parent) REFERENCES parent (id) ON DELETE CASCADE);`
+
+func TestWriting(t *testing.T) {
+	enginetest.Each(t, func(t *testing.T, engine enginetest.Engine) {
+		conformance.Writing(t, func(t *testing.T) enginetest.Pair {
+			pair, _ := drifted(t, engine, family,
+				"INSERT INTO parent VALUES (1, 'a'), (2, 'b'); INSERT INTO child VALUES (1, 1)", "INSERT INTO parent VALUES (2, 'x'), (3, 'c')")
+			return pair
+		})
+	})
+}
 
 func TestFillingAnEmptyCopy(t *testing.T) {
 	enginetest.Each(t, func(t *testing.T, engine enginetest.Engine) {
@@ -239,20 +250,6 @@ func TestATriggersWorkIsNamed(t *testing.T) {
 		}
 		require.Empty(t, outcomes)
 		require.Equal(t, []string{"a", "B"}, db.Query(t, "SELECT name FROM parent ORDER BY id"), "the trigger is on again")
-	})
-}
-
-func TestOneWriterAtATime(t *testing.T) {
-	enginetest.Each(t, func(t *testing.T, engine enginetest.Engine) {
-		db := engine.New(t, family)
-		first, err := db.Open(t).Writer(t.Context(), connector.WriteOptions{})
-		require.NoError(t, err)
-		_, err = db.Open(t).Writer(t.Context(), connector.WriteOptions{})
-		require.ErrorContains(t, err, "another")
-		first.Close()
-		second, err := db.Open(t).Writer(t.Context(), connector.WriteOptions{})
-		require.NoError(t, err)
-		second.Close()
 	})
 }
 

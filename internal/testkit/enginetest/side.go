@@ -127,13 +127,22 @@ func (s *Side) Apply(t testing.TB, options connector.WriteOptions, changes []con
 }
 
 // Pair is a source and a target that has at least the source's tables and columns.
-type Pair struct{ Source, Target *Side }
+type Pair struct {
+	Source, Target *Side
+
+	// Options are those of the target's writers.
+	Options connector.WriteOptions
+}
 
 // NewPair opens two databases.
 func NewPair(t testing.TB, source, target *DB) Pair {
 	t.Helper()
-	from := source.Open(t)
-	to := target.Open(t)
+	return PairOf(t, source.Open(t), target.Open(t))
+}
+
+// PairOf pairs two open databases.
+func PairOf(t testing.TB, from, to connector.Database) Pair {
+	t.Helper()
 	a := catalog(t, from)
 	b := catalog(t, to)
 	return Pair{Source: newSide(from, a, a, b), Target: newSide(to, b, a, b)}
@@ -152,6 +161,9 @@ func (p Pair) Changes(t testing.TB) []connector.Change {
 			change := connector.Change{View: view, UID: uid, Mode: connector.Upsert, Values: wanted[uid].Values, IfMatch: connector.Absent}
 			if old, ok := stored[uid]; ok {
 				change.IfMatch = view.Hash(old.Values).String()
+			}
+			if change.Values == nil && stored[uid].Marked {
+				continue
 			}
 			if change.Values == nil {
 				change.Mode = connector.Delete
@@ -184,7 +196,7 @@ func (p Pair) Mend(t testing.TB) map[string]connector.Outcome {
 func (p Pair) Apply(t testing.TB, changes []connector.Change) map[string]connector.Outcome {
 	t.Helper()
 	outcomes := map[string]connector.Outcome{}
-	for _, outcome := range p.Target.Apply(t, connector.WriteOptions{}, changes) {
+	for _, outcome := range p.Target.Apply(t, p.Options, changes) {
 		outcomes[nameOf(changes[outcome.Change])] = outcome
 	}
 	return outcomes

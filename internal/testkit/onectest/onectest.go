@@ -27,12 +27,51 @@ const (
 // Object is an object or a row. Its tabular sections are []Object, and an exact number is a json.Number.
 type Object map[string]any
 
+// ErrorForm is one of the ways in which 1C sends an error. The zero value is OData's own, in the format that was asked for.
+type ErrorForm int
+
+// The other forms. They have no code.
+const (
+	AsException ErrorForm = iota + 1 // JSON with a chain of descriptions
+	AsPage
+)
+
+// Loss is what a gateway loses of a call.
+type Loss int
+
+// The losses. The client gets a 502 for either.
+const (
+	LoseRequest Loss = iota + 1
+	LoseAnswer
+)
+
 // Quirks are the ways in which a server can be set up, or go wrong.
+//
+// What every 1C is reported to do is no quirk. It ignores unknown fields, takes references that lead nowhere, replaces a
+// tabular section whole, and leaves the registers as they are when a posted document is changed.
 type Quirks struct {
-	SignInPage   bool   // a wrong password gets a web page with status 200
-	Restricted   string // the set in which row-level rights hide some rows
-	HeaviestPage int    // an answer of more objects fails
-	BlindFilters bool   // a filter finds nothing, as one with a misspelt field does
+	SignInPage     bool      // a wrong password gets a web page with status 200
+	Restricted     string    // the set in which row-level rights hide some rows
+	HeaviestPage   int       // an answer of more objects fails
+	BlindFilters   bool      // a filter finds nothing, as one with a misspelt field does
+	RefusesFilters bool      // any filter fails with 500
+	HidesTypes     bool      // a composite field's type is an UnavailableEntity
+	LongestSegment int       // the web server refuses a path with a longer segment; IIS's default is 260
+	Errors         ErrorForm // of every error but "no such object"
+
+	LongestText      int    // a longer string is cut
+	IgnoredField     string // a write leaves this field as it was
+	Defaults         Object // a new object gets these in the fields that it comes without
+	IssuesKeys       bool   // a new object gets a Ref_Key of 1C's choosing
+	HeedsIfMatch     bool   // a stale DataVersion gets 412, as the guide promises
+	NoLoadMode       bool   // a write in load mode is refused
+	DropsUnderscores bool   // a proxy drops the load mode's header, as nginx does
+
+	// Handler sees each object before it is written or posted, unless in load mode. It may change it, or return why not.
+	Handler func(set string, object Object) (refusal string)
+
+	// Lose is asked of each call.
+	Lose func(*http.Request) Loss
 
 	// Intercept sees each request first, and may answer it in the server's place or change the data under it.
 	Intercept func(http.ResponseWriter, *http.Request) (answered bool)
@@ -47,9 +86,12 @@ type Server struct {
 	quirks  Quirks
 	objects map[string]map[string]Object // by set and key
 	writes  map[string]uint64
+
+	writable bool
+	log      []string
 }
 
-// Start runs an empty infobase until the test ends. Any request but GET fails the test.
+// Start runs an empty infobase until the test ends. Until AllowWrites, any request but GET fails the test.
 func Start(t testing.TB) *Server {
 	t.Helper()
 	s := &Server{t: t, objects: map[string]map[string]Object{}, writes: map[string]uint64{}}
@@ -69,12 +111,67 @@ func (s *Server) Behave(quirks Quirks) {
 	s.quirks = quirks
 }
 
+// AllowWrites lets clients write. To delete an object still fails the test.
+func (s *Server) AllowWrites() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.writable = true
+}
+
+// Writes returns and forgets the writes that clients have made, each as "POST set key", "PATCH …", "DELETE …", "Post …" or "Unpost …".
+func (s *Server) Writes() []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	log := s.log
+	s.log = nil
+	return log
+}
+
+// Rows returns a set's rows in the order of their keys, without their DataVersion.
+func (s *Server) Rows(set string) []Object {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	t, _ := typeNamed(set)
+	rows := s.rows(t)
+	for i := range rows {
+		rows[i] = maps.Clone(rows[i])
+		delete(rows[i], "DataVersion")
+	}
+	return rows
+}
+
+// Get returns an object as Rows does, or nil.
+func (s *Server) Get(set, ref string) Object {
+	for _, object := range s.Rows(set) {
+		if object["Ref_Key"] == ref {
+			return object
+		}
+	}
+	return nil
+}
+
 // Put writes an object whole. Its DataVersion changes even if nothing else does.
 func (s *Server) Put(set string, object Object) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.put(set, object)
+}
+
+func (s *Server) put(set string, object Object) Object {
 	t, _ := typeNamed(set)
 	stored := t.filled(object)
+	for _, section := range t.sections() {
+		given, _ := object[section.inline].([]Object)
+		lines := make([]Object, len(given))
+		for i, line := range given {
+			lines[i] = section.filled(line)
+			lines[i]["LineNumber"] = strconv.Itoa(i + 1)
+			for _, name := range t.key {
+				lines[i][name] = stored[name]
+			}
+		}
+		stored[section.inline] = lines
+	}
 	key := t.keyOf(stored)
 	if _, versioned := stored["DataVersion"]; versioned {
 		s.writes[key]++
@@ -84,6 +181,7 @@ func (s *Server) Put(set string, object Object) {
 		s.objects[set] = map[string]Object{}
 	}
 	s.objects[set][key] = stored
+	return stored
 }
 
 // Delete removes an object for good, whatever refers to it.
@@ -127,15 +225,7 @@ func (s *Server) rows(t entityType) []Object {
 	}
 	owner, _ := typeNamed(t.owner)
 	for _, object := range s.rows(owner) {
-		inline, _ := object[t.inline].([]Object)
-		for i, line := range inline {
-			line = t.filled(line)
-			line["LineNumber"] = strconv.Itoa(i + 1)
-			for _, name := range owner.key {
-				line[name] = object[name]
-			}
-			rows = append(rows, line)
-		}
+		rows = append(rows, object[t.inline].([]Object)...)
 	}
 	return rows
 }

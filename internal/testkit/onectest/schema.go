@@ -2,11 +2,14 @@ package onectest
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
 // The sets of the stand-in's small trading configuration.
 const (
+	Addresses      = "Catalog_Адреса"
+	Units          = "Catalog_Единицы"
 	Counterparties = "Catalog_Контрагенты"
 	Products       = "Catalog_Номенклатура"
 	Orders         = "Document_Заказ_Клиента" // A name may hold underscores itself.
@@ -14,6 +17,9 @@ const (
 	Prices         = "InformationRegister_Цены"
 	Stock          = "AccumulationRegister_Остатки"
 	StockRecords   = Stock + "_RecordType"
+	Barcodes       = "InformationRegister_Штрихкоды"
+	Ledger         = "AccountingRegister_Хозрасчетный"
+	Postings       = Ledger + "_RecordType"
 )
 
 // field is a property. A reference has a NavigationProperty only if it names its target.
@@ -33,11 +39,14 @@ func objectFields(own ...field) []field {
 }
 
 var configuration = []entityType{
+	{name: Addresses, key: []string{"Ref_Key"}, fields: objectFields(field{name: "Description", edm: "String"})},
+	{name: Units, key: []string{"Ref_Key"}, fields: objectFields(field{name: "Description", edm: "String"}, field{name: "Predefined", edm: "Boolean"})},
 	{name: Counterparties, key: []string{"Ref_Key"}, fields: objectFields(
 		field{name: "Description", edm: "String"}, field{name: "Головной_Key", edm: "Guid", target: Counterparties},
+		field{name: "Адрес_Key", edm: "Guid", target: Addresses},
 	)},
 	{name: Products, key: []string{"Ref_Key"}, fields: objectFields(
-		field{name: "Description", edm: "String"}, field{name: "Единица_Key", edm: "Guid"},
+		field{name: "Description", edm: "String"}, field{name: "Единица_Key", edm: "Guid", target: Units},
 		field{name: "Фото", edm: "Stream"}, field{name: "Фото_Type", edm: "String"}, field{name: "Фото_Base64Data", edm: "Binary"},
 	)},
 	{name: Orders, key: []string{"Ref_Key"}, fields: objectFields(
@@ -57,6 +66,18 @@ var configuration = []entityType{
 	{name: StockRecords, owner: Stock, inline: "RecordSet", key: []string{"Recorder", "LineNumber", "Recorder_Type"}, fields: []field{
 		{name: "Recorder", edm: "String"}, {name: "LineNumber", edm: "Int64"}, {name: "Recorder_Type", edm: "String"}, {name: "Количество", edm: "Double"},
 	}},
+	{name: Barcodes, key: []string{"Штрихкод"}, fields: []field{{name: "Штрихкод", edm: "String"}, {name: "Номенклатура_Key", edm: "Guid", target: Products}}},
+	{name: Ledger, key: []string{"Recorder_Key"}, fields: []field{{name: "Recorder_Key", edm: "Guid"}}},
+	{name: Postings, owner: Ledger, inline: "RecordSet", key: []string{"Recorder_Key", "LineNumber"}, fields: []field{
+		{name: "Recorder_Key", edm: "Guid"}, {name: "LineNumber", edm: "Int64"}, {name: "Сумма", edm: "Double"},
+	}},
+}
+
+func (t entityType) isObject() bool { return slices.Equal(t.key, []string{"Ref_Key"}) }
+
+// sections returns the types that are kept inline in this one.
+func (t entityType) sections() []entityType {
+	return slices.DeleteFunc(slices.Clone(configuration), func(rows entityType) bool { return rows.owner != t.name })
 }
 
 func typeNamed(name string) (entityType, bool) {
@@ -99,10 +120,8 @@ func metadata() string {
 					t.name, link, f.target)
 			}
 		}
-		for _, rows := range configuration {
-			if rows.owner == t.name {
-				fmt.Fprintf(&types, `<Property Name="%s" Type="Collection(StandardODATA.%s_RowType)"/>`, rows.inline, strings.TrimSuffix(rows.name, "_RecordType"))
-			}
+		for _, rows := range t.sections() {
+			fmt.Fprintf(&types, `<Property Name="%s" Type="Collection(StandardODATA.%s_RowType)"/>`, rows.inline, strings.TrimSuffix(rows.name, "_RecordType"))
 		}
 		types.WriteString(`</EntityType>`)
 	}
