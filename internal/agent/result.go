@@ -67,6 +67,9 @@ func (s *sourceHalf) auditResult(found *audit.Audit) *Result {
 	for _, table := range found.Tables() {
 		verdict := found.Verdict(table, s.options.Policy)
 		inForce := table.InForce()
+		if verdict.Marked > 0 {
+			inForce.Filters = append(inForce.Filters, "on the target: not the rows that are marked for deletion, and that the source lacks")
+		}
 		if found.OnlyOpen {
 			inForce.Filters = append(inForce.Filters, "only the rows that were open")
 		}

@@ -28,6 +28,11 @@ func (p *Pairing) Stages() []Stage {
 					add(nodeOf[t], parent)
 				}
 			}
+			for _, member := range t.Family() { // an object comes after all that its lines refer to
+				if node, paired := nodeOf[member]; paired {
+					add(nodeOf[t], node)
+				}
+			}
 		}
 	})
 	var stages []Stage

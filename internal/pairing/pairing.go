@@ -81,6 +81,10 @@ type Table struct {
 
 	// Refs describes each of the views' Refs, which both list in one order.
 	Refs []Ref
+
+	// Owner is set for a tabular section of the target, and Sections for the table that owns some. The two may have an Err.
+	Owner    *Table
+	Sections []*Table
 }
 
 // Ref is one of a table's references.
@@ -205,6 +209,7 @@ func Pair(source, target Offer, cfg *config.Config) (*Pairing, error) {
 		}
 	}
 	p.mergeAllHeirs(source.Selection, target.Selection, counterparts, taken)
+	p.linkSections(counterparts)
 	if err := p.link(settings); err != nil {
 		return nil, err
 	}

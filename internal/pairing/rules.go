@@ -74,6 +74,7 @@ func (t *Table) InForce() protocol.InForce {
 			in.Ignored = append(in.Ignored, column.Name)
 		}
 	}
+	in.Ignored = append(in.Ignored, slices.Compact(slices.Concat(t.Source.Table.Omitted, t.Target.Table.Omitted))...)
 	return in
 }
 
@@ -104,6 +105,9 @@ func (p *pairer) setMarks(settings map[*connector.Table]config.Table) error {
 	for _, t := range p.pairing.Paired() {
 		name := settings[t.Source.Table].Target.Deleted
 		if name.Text == "" {
+			name.Text = t.impliedMark(settings[t.Source.Table])
+		}
+		if name.Text == "" {
 			continue
 		}
 		column, err := columnNames(t.Target.Table).configured(p.cfg, name, "the target's "+t.Target.Table.Entity()+" has no column")
@@ -124,4 +128,17 @@ func (p *pairer) setMarks(settings map[*connector.Table]config.Table) error {
 		t.Target.SetMark(connector.ViewColumn{Column: *column, As: mark.ReadAs, Rule: mark})
 	}
 	return nil
+}
+
+// impliedMark names the target's own mark of deletion if the source has no such column, so that a row which was marked
+// does not pass for the source's.
+func (t *Table) impliedMark(settings config.Table) string {
+	mark := t.Target.Table.DeletionMark
+	isMark := func(name string) bool { return loose(name) == loose(mark) }
+	inSource := slices.ContainsFunc(t.Source.Table.Columns, func(c connector.Column) bool { return isMark(c.Name) })
+	isRenamed := slices.ContainsFunc(settings.Target.Columns, func(r config.Rename) bool { return isMark(r.Target.Text) })
+	if inSource || isRenamed {
+		return ""
+	}
+	return mark
 }

@@ -118,6 +118,7 @@ type EntitySummary struct {
 	Actions     map[Action]int64         `json:"actions" doc:"Open discrepancies by action."`
 	Accepted    int64                    `json:"accepted"`
 	Unread      map[Kind]int64           `json:"unread,omitempty" doc:"Those of open whose objects the latest comparison's filter left out."`
+	Marked      int64                    `json:"marked,omitzero" doc:"Those of target_count that are marked for deletion, and that the source lacks."`
 	Unexplained int64                    `json:"unexplained,omitzero" doc:"source_count less target_count, less what the differences that were found account for. Objects that come or go between a report and its recheck cause it."`
 
 	Columns       map[string]int64 `json:"columns,omitempty" doc:"Open discrepancies by each column in which their copies differ."`

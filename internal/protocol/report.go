@@ -89,6 +89,7 @@ type Item struct {
 	Elsewhere bool `json:"elsewhere,omitzero" doc:"In a recheck: the object is in another partition, which this side's report counted it in. It is taken as absent, unless the other side's copy is equal."`
 	Outside   bool `json:"outside,omitzero" doc:"In a recheck: this side's filter leaves the object out. It differs from any copy that the other side's filter admits."`
 	Foreign   bool `json:"foreign,omitzero" doc:"In a recheck: as outside, but uids repeat outside the filter, so this may be another's object. It is taken as absent."`
+	Marked    bool `json:"marked,omitzero" doc:"In the target's recheck: the object is marked for deletion. It is no extra if the source lacks it."`
 
 	Columns ColumnSet `json:"columns,omitempty" example:"total,status" doc:"In the target's recheck: the columns in which this copy differs from the source's, with commas between. A comma in a name is %2C, and a percent sign %25."`
 

@@ -57,12 +57,16 @@ const MaxFilteredPartitions = 64
 
 // Tables lists the subset's tables, also those that cannot be paired.
 func (s Subset) Tables(tables *pairing.Pairing) []*pairing.Table {
-	return slices.DeleteFunc(tables.Selected(), func(t *pairing.Table) bool { return !s.has(t.Entity) })
+	return slices.DeleteFunc(tables.Selected(), func(t *pairing.Table) bool { return !s.has(t) })
 }
 
-func (s Subset) has(entity string) bool {
-	_, named := s[entity]
-	return named || len(s) == 0
+// has takes an owner and its tabular sections together, since they are repaired together.
+func (s Subset) has(table *pairing.Table) bool {
+	isNamed := func(t *pairing.Table) bool {
+		_, named := s[t.Entity]
+		return named
+	}
+	return len(s) == 0 || isNamed(table) || slices.ContainsFunc(table.Family(), isNamed)
 }
 
 // Tables lists the audit's tables, also those that cannot be paired.
@@ -75,7 +79,7 @@ func (a *Audit) Tables() []*pairing.Table {
 
 // ReadWhole reports whether the audit read every row that the source has in a table.
 func (a *Audit) ReadWhole(table *pairing.Table) bool {
-	return table.Selected && !a.OnlyOpen && table.Source.Where == "" && a.Subset.has(table.Entity) && len(a.Subset[table.Entity]) == 0
+	return table.Selected && !a.OnlyOpen && table.Source.Where == "" && a.Subset.has(table) && len(a.Subset[table.Entity]) == 0
 }
 
 // Verdict is what an audit found in one table.
@@ -93,6 +97,9 @@ type Verdict struct {
 
 	// Unread counts the link's open discrepancies whose rows the audit's filter left out. They are not in Open.
 	Unread int64
+
+	// Marked counts the target's rows that the source lacks, and that are marked for deletion. They are not in TargetRows.
+	Marked int64
 }
 
 // Verdict judges a table under a run's policy, which may let a difference stand that the link's policy does not.
@@ -101,7 +108,8 @@ func (a *Audit) Verdict(table *pairing.Table, policy protocol.Policy) Verdict {
 	verdict := Verdict{
 		Error:      a.Errors[table.Entity],
 		SourceRows: totals.SourceCount,
-		TargetRows: totals.TargetCount,
+		TargetRows: totals.TargetCount - totals.Marked,
+		Marked:     totals.Marked,
 		Open:       map[protocol.Kind]int64{},
 		Accepted:   totals.Accepted,
 		InFlight:   totals.InFlight,

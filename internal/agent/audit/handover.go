@@ -1,9 +1,7 @@
 package audit
 
 import (
-	"encoding/binary"
 	"errors"
-	"slices"
 
 	"sverka/internal/agent/side"
 )
@@ -17,11 +15,14 @@ type handover struct {
 
 	// Explain lets it say in which columns they differ. See columns.go.
 	Explain []byte
+
+	// Gone lets it tell the marked rows that count as deleted. See marks.go.
+	Gone []byte
 }
 
 // handOver returns the source's sealed handover for the questions of one task.
 func (s *sideScan) handOver(table *tableScan, ofTask []*question) ([]byte, error) {
-	h := handover{Explain: packColumnHashes(ofTask)}
+	h := handover{Explain: packColumnHashes(ofTask), Gone: packGone(table.pair, ofTask)}
 	var err error
 	if needsVerdict(table.pair.Source) {
 		h.Rows, err = packExtracts(ofTask)
@@ -35,17 +36,17 @@ func (s *sideScan) takeOver(table *tableScan, ofTask []*question, sealed []byte)
 	if err == nil && needsVerdict(table.pair.Target) {
 		err = judge(table.pair.Target, ofTask, h.Rows)
 	}
+	takeGone(ofTask, h.Gone)
 	nameColumns(table.pair.Source, ofTask, h.Explain)
 	return err
 }
 
 // seal returns nil if there is nothing to tell.
 func (h handover) seal(sealer *side.Sealer) []byte {
-	if len(h.Rows)+len(h.Explain) == 0 {
+	if len(h.Rows)+len(h.Explain)+len(h.Gone) == 0 {
 		return nil
 	}
-	size := binary.BigEndian.AppendUint32(nil, uint32(len(h.Rows)))
-	return sealer.Seal(slices.Concat(size, h.Rows, h.Explain))
+	return sealer.Seal(appendSized(appendSized(appendSized(nil, h.Rows), h.Explain), h.Gone))
 }
 
 func openHandover(sealer *side.Sealer, sealed []byte) (handover, error) {
@@ -56,9 +57,9 @@ func openHandover(sealer *side.Sealer, sealed []byte) (handover, error) {
 	if err != nil {
 		return handover{}, err
 	}
-	if len(message) < 4 || int(binary.BigEndian.Uint32(message)) > len(message)-4 {
+	parts := splitSized(message)
+	if len(parts) != 3 {
 		return handover{}, errHandover
 	}
-	end := 4 + binary.BigEndian.Uint32(message)
-	return handover{Rows: message[4:end], Explain: message[end:]}, nil
+	return handover{Rows: parts[0], Explain: parts[1], Gone: parts[2]}, nil
 }

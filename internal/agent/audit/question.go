@@ -22,6 +22,10 @@ type question struct {
 
 	columnHashes []byte // of that row; see columns.go
 
+	// isMarked says that the row is marked for deletion, or its owner is. isGone says that the source lacks that one.
+	isMarked bool
+	isGone   bool
+
 	sum    row.Sum // of all the rows
 	unlike bool    // they are not all alike
 }
@@ -88,6 +92,7 @@ func (q *question) consider(item protocol.Item, hash row.Hash, extract []byte, o
 func (q *question) answer(scanned map[digest.Place]bool) protocol.Item {
 	item := q.item
 	item.Elsewhere = q.otherPlace != nil && scanned[*q.otherPlace]
+	item.Marked = q.isMarked && q.isGone && !item.Elsewhere && !item.Outside
 	if q.unlike {
 		item.BodyHash = q.sum.Hash().String() // one of them alone might equal the other side's row
 	}

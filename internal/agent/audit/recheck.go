@@ -87,6 +87,9 @@ func (s *sideScan) recheck(ctx context.Context, snapshot connector.Snapshot, tab
 	if err := s.findOthersRows(ctx, snapshot, table, asked); err != nil {
 		return nil, err
 	}
+	if err := s.findOwners(ctx, snapshot, table, asked); err != nil {
+		return nil, err
+	}
 	scanned, err := table.digester.Saw(ctx, asked.otherPlaces())
 	if err != nil {
 		return nil, err
@@ -151,6 +154,7 @@ func (s *sideScan) findRows(ctx context.Context, snapshot connector.Snapshot, ta
 			q.consider(item, hash, extract, otherPlace)
 			if q.item == item {
 				q.columnHashes = hashColumns(normal, hashed)
+				q.isMarked = r.Marked
 			}
 		}
 		return nil

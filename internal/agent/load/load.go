@@ -82,6 +82,9 @@ func (l *loader) loadTable(ctx context.Context, table *pairing.Table) error {
 	if l.settings.PolicyUnder(l.sender.Policy, table.Entity).Missing == protocol.MissingManual {
 		return tableError{errors.New("its missing policy is manual, and a load inserts rows without comparing them")}
 	}
+	if table.Family() != nil {
+		return tableError{errors.New("the target writes an object together with its tabular sections, and a load goes a table at a time")}
+	}
 	if !l.source.DB.Capabilities().Paging {
 		return tableError{errors.New("this kind of source cannot be read by a cursor")}
 	}

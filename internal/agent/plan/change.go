@@ -52,6 +52,9 @@ type Change struct {
 // Key is the name by which the broker knows the change's row.
 func (c *Change) Key() protocol.ObjectKey { return side.Key(c.Table, c.UID) }
 
+// Joins reports whether the change is of this group, which is empty for none.
+func (c *Change) Joins(group string) bool { return group != "" && c.Group == group }
+
 // Parents yields the table and the key of each row that the change's row refers to.
 func (c *Change) Parents() iter.Seq2[*pairing.Table, protocol.ObjectKey] {
 	return func(yield func(*pairing.Table, protocol.ObjectKey) bool) {

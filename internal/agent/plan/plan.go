@@ -76,6 +76,8 @@ func (p *Plan) walkStep(ctx context.Context, step Step, sink Sink) error {
 		return p.mend(ctx, step.Tables, changedKinds, add)
 	case Inserts:
 		return p.insert(ctx, step, add)
+	case Objects:
+		return p.walkObjects(ctx, step, sink)
 	case Parents:
 		return p.insertParents(ctx, step.Tables, add)
 	default:
@@ -139,7 +141,7 @@ func (p *Plan) insertParents(ctx context.Context, tables []*pairing.Table, add f
 	}
 	return Read(ctx, p.Audit.Source, add, func(snapshot connector.Snapshot, add func(Change) error) error {
 		return p.Audit.Source.LookupKeys(ctx, snapshot, parents, func(table *pairing.Table, uid string, r connector.Row) error {
-			return add(Change{Table: table, UID: uid, Row: r, IfMatch: connector.Absent})
+			return add(Change{Table: table, UID: uid, Row: table.Unposted(r), IfMatch: connector.Absent})
 		})
 	})
 }

@@ -22,6 +22,10 @@ const (
 	// Deletes has the extra rows.
 	Deletes
 
+	// Objects has the changed and the missing rows of tables with tabular sections, and the sections' extra lines.
+	// The changes to one object are a group, and the plan orders the groups itself. See objects.go.
+	Objects
+
 	// Groups has rows that the target refused one by one, and can take only together. See Plan.WalkGroups.
 	Groups
 )
@@ -47,6 +51,12 @@ func steps(stages []pairing.Stage, audited []*pairing.Table) []Step {
 	for _, stage := range stages {
 		stage = slices.DeleteFunc(slices.Clone(stage), func(t *pairing.Table) bool { return !isAudited[t] })
 		if len(stage) == 0 {
+			continue
+		}
+		if slices.ContainsFunc(stage, func(t *pairing.Table) bool { return t.Family() != nil }) {
+			writes = append(writes, Step{Kind: Objects, Tables: stage, Linked: true})
+			owners := slices.DeleteFunc(slices.Clone(stage), isSection)
+			deletes = append(deletes, Step{Kind: Deletes, Tables: owners, Linked: true})
 			continue
 		}
 		// Where a changed row may refer to a missing one of the same stage, the two travel together.

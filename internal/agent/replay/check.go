@@ -50,17 +50,25 @@ type findings struct {
 	// doubtful has the state of each row that is neither as one of its changes expects nor as that wants. It may still
 	// be sound, since a journal can change a row several times and an earlier undo may have got part of the way.
 	doubtful map[rowID]string
+
+	// marked has the rows that are marked for deletion. Such a row is as a delete wants it, and still there for an update.
+	marked map[rowID]bool
+}
+
+// isWanted reports whether a row in this state is as a transition would leave it.
+func (f *findings) isWanted(t transition, state string) bool {
+	return state == t.wanted || t.wanted == connector.Absent && f.marked[t.row]
 }
 
 // check reads every row of the file from the target, and writes nothing.
 func (r *replay) check(ctx context.Context) (*findings, error) {
-	found := &findings{doubtful: map[rowID]string{}}
+	found := &findings{doubtful: map[rowID]string{}, marked: map[rowID]bool{}}
 	for _, batch := range r.file.Batches {
 		changes, err := r.file.Read(batch)
 		if err != nil {
 			return nil, err
 		}
-		states, err := r.readStates(ctx, changes)
+		states, err := r.readStates(ctx, changes, found.marked)
 		if err != nil {
 			return nil, fmt.Errorf("read the target: %w", err)
 		}
@@ -68,8 +76,8 @@ func (r *replay) check(ctx context.Context) (*findings, error) {
 		for i := range changes {
 			t := transitionOf(&changes[i])
 			state := states[t.row]
-			done[i] = state == t.wanted
-			if state != t.expected && state != t.wanted {
+			done[i] = found.isWanted(t, state)
+			if state != t.expected && !done[i] {
 				found.doubtful[t.row] = state
 			}
 		}
@@ -79,8 +87,8 @@ func (r *replay) check(ctx context.Context) (*findings, error) {
 	return found, nil
 }
 
-// readStates returns the present state of each change's row.
-func (r *replay) readStates(ctx context.Context, changes []planfile.Change) (map[rowID]string, error) {
+// readStates returns the present state of each change's row, and adds to marked.
+func (r *replay) readStates(ctx context.Context, changes []planfile.Change, marked map[rowID]bool) (map[rowID]string, error) {
 	var views []*connector.View
 	var tables []*connector.Table
 	byView := map[*connector.View][]*planfile.Change{}
@@ -103,18 +111,19 @@ func (r *replay) readStates(ctx context.Context, changes []planfile.Change) (map
 
 	states := make(map[rowID]string, len(changes))
 	for _, view := range views {
-		read := readRows
 		if len(view.Key) == 0 {
-			read = countCopies
+			err = countCopies(ctx, connector.HideDeleted(snapshot), view, byView[view], states)
+		} else {
+			err = readRows(ctx, connector.HideDeleted(snapshot), view, byView[view], states, marked)
 		}
-		if err := read(ctx, connector.HideDeleted(snapshot), view, byView[view], states); err != nil {
+		if err != nil {
 			return nil, fmt.Errorf("%s: %w", view.Table.Entity(), err)
 		}
 	}
 	return states, nil
 }
 
-func readRows(ctx context.Context, snapshot connector.Snapshot, view *connector.View, changes []*planfile.Change, states map[rowID]string) error {
+func readRows(ctx context.Context, snapshot connector.Snapshot, view *connector.View, changes []*planfile.Change, states map[rowID]string, marked map[rowID]bool) error {
 	byUID := make(map[string]*planfile.Change, len(changes))
 	for _, c := range changes {
 		byUID[c.UID] = c
@@ -122,6 +131,9 @@ func readRows(ctx context.Context, snapshot connector.Snapshot, view *connector.
 	}
 	return connector.Lookup(ctx, snapshot, view.WithoutRefs(), uidsOf(changes), func(uid string, stored connector.Row) error {
 		id := rowID{view: view, name: uid}
+		if stored.Marked {
+			marked[id] = true
+		}
 		switch {
 		case states[id] != connector.Absent:
 			states[id] = stateRepeated
@@ -190,7 +202,7 @@ func (r *replay) changedRows(found *findings) ([]Trouble, error) {
 	}
 	var changed []Trouble
 	for _, id := range order {
-		if states[id] != last[id].wanted {
+		if !found.isWanted(last[id], states[id]) {
 			changed = append(changed, troubles[id])
 			found.doubtful[id] = "" // no change is due for it, not even one that it happens to match
 		}

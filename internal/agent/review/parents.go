@@ -107,7 +107,7 @@ func (s *Sink) missingParents(ctx context.Context, changes []plan.Change) ([]pla
 	var parents []plan.Change
 	err = s.Audit.Source.InSnapshot(ctx, func(snapshot connector.Snapshot) error {
 		return s.Audit.Source.LookupKeys(ctx, snapshot, keys, func(table *pairing.Table, uid string, r connector.Row) error {
-			parents = append(parents, plan.Change{Table: table, UID: uid, Row: r, IfMatch: connector.Absent})
+			parents = append(parents, plan.Change{Table: table, UID: uid, Row: table.Unposted(r), IfMatch: connector.Absent})
 			return nil
 		})
 	})

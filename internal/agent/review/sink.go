@@ -5,6 +5,8 @@ package review
 
 import (
 	"context"
+	"slices"
+	"strings"
 
 	"sverka/internal/agent/audit"
 	"sverka/internal/agent/plan"
@@ -55,12 +57,15 @@ func (s *Sink) BeginStep(step plan.Step) { s.step = step }
 
 // Add implements plan.Sink.
 func (s *Sink) Add(ctx context.Context, change plan.Change) error {
+	isFull := len(s.page) >= pageRows || s.pageSize >= pageBytes
+	if isFull && !change.Joins(s.page[len(s.page)-1].Group) { // a batch may end with the page
+		if err := s.EndStep(ctx); err != nil {
+			return err
+		}
+	}
 	s.page = append(s.page, change)
 	s.pageSize += sizeOf(change.Row.Values)
-	if len(s.page) < pageRows && s.pageSize < pageBytes {
-		return nil
-	}
-	return s.EndStep(ctx)
+	return nil
 }
 
 // EndStep implements plan.Sink.
@@ -71,6 +76,9 @@ func (s *Sink) EndStep(ctx context.Context) error {
 	changes, err := s.withParents(ctx, changes)
 	if err != nil || len(changes) == 0 {
 		return err
+	}
+	if s.step.Kind == plan.Objects { // so that each table takes one lookup
+		slices.SortStableFunc(changes, func(a, b plan.Change) int { return strings.Compare(a.Table.Entity, b.Table.Entity) })
 	}
 	if err := s.addToBatch(ctx, changes); err != nil {
 		return err

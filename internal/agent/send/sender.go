@@ -4,6 +4,7 @@ package send
 import (
 	"context"
 	"fmt"
+	"math"
 
 	"sverka/internal/agent/body"
 	"sverka/internal/agent/plan"
@@ -44,6 +45,7 @@ type Sender struct {
 	builder  row.Builder
 
 	step       plan.Step
+	lastGroup  string   // that of the latest change
 	next       call     // what the next call will carry
 	open       string   // the packet that takes more roots, if any
 	openRoots  int      // how many it has
@@ -63,6 +65,10 @@ func (s *Sender) Add(ctx context.Context, change plan.Change) error {
 		return nil
 	}
 	room := s.maxRoots - s.openRoots
+	if change.Joins(s.lastGroup) { // a group holds only within one packet
+		room = math.MaxInt
+	}
+	s.lastGroup = change.Group
 	if !s.next.hasRoom(&object, min(callObjects, room)) {
 		keepOpen := s.step.Linked && len(s.next.objects) < room
 		if err := s.post(ctx, keepOpen); err != nil {

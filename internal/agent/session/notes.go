@@ -14,7 +14,7 @@ import (
 )
 
 // dialect changes whenever two builds would hash or pair the same data differently, or not follow each other's notes.
-const dialect = 2
+const dialect = 3
 
 // NewID names a session. Ids sort by time, and read well as a run's id.
 func NewID() string { return time.Now().UTC().Format("20060102-150405-") + rand.Text()[:6] }

@@ -149,6 +149,7 @@ func summarize(tx *store.Tx, entity string, partitions []*store.Partition) proto
 		outcome := p.State.Outcome
 		sum.Partitions[p.State.Position.StateAt(tx.Clock)]++
 		sum.InFlight += outcome.InFlight
+		sum.Marked += outcome.Marked
 		sum.Unexplained += outcome.Unexplained
 		if outcome.Counts.Source != nil {
 			sum.SourceCount += *outcome.Counts.Source

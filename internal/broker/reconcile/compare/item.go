@@ -24,6 +24,7 @@ const (
 	PlaceElsewhere = "y" // another partition answers for it
 	PlaceOutside   = "o" // the side's filter leaves it out
 	PlaceForeign   = "f" // likewise, and it may be another's object with the same uid
+	PlaceMarked    = "m" // it is marked for deletion
 )
 
 // The messages of a fault whose object one side's filter leaves out. They are stored.
@@ -76,6 +77,8 @@ func placeOf(item *protocol.Item) string {
 		return PlaceOutside
 	case item.Elsewhere:
 		return PlaceElsewhere
+	case item.Marked:
+		return PlaceMarked
 	}
 	return ""
 }

@@ -15,6 +15,7 @@ type RecheckResult struct {
 	Faults        []Fault
 	Again         []string // undecided, with passes to spare
 	InFlight      int64    // undecided after the last pass
+	Marked        int64    // only the target has them, marked for deletion
 	UnlikeSchemes bool
 
 	uids    []string
@@ -51,6 +52,10 @@ func (t Terms) Rechecks(uids []string, passes []Pair[List], live bool) RecheckRe
 		source, target, state := t.followPasses(items, live)
 		switch state {
 		case decided:
+			if target.Place == PlaceMarked && !source.Present() {
+				target = Item{}
+				found.Marked++
+			}
 			result := t.Items(source, target)
 			found.checked[i] = t.checkedFields(result)
 			found.UnlikeSchemes = found.UnlikeSchemes || result.UnlikeSchemes

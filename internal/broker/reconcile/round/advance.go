@@ -163,6 +163,7 @@ func (m *move) compareReports() {
 	m.outcome.Compared = result.Compared()
 	m.outcome.ComparedAt = new(m.in.Clock.Now)
 	m.outcome.InFlight = 0
+	m.outcome.Marked = 0
 	m.outcome.Unexplained = 0
 	m.exchange.EmptySource = reports.Source.Count == 0
 	m.exchange.Receipts = m.exchange.Receipts[max(0, len(m.exchange.Receipts)-receiptsKept):]

@@ -85,7 +85,8 @@ func (m *move) judgeRecheck(tasks []Task) {
 	progress := &m.exchange.Slices
 	progress.SourceFound = progress.SourceFound || passes[0].Source.AnyInScope()
 	m.outcome.InFlight += found.InFlight
-	m.outcome.Unexplained -= compare.Surplus(found.Faults)
+	m.outcome.Marked += found.Marked
+	m.outcome.Unexplained -= compare.Surplus(found.Faults) - found.Marked
 
 	finding := m.newFinding()
 	finding.Faults = found.Faults

@@ -40,6 +40,8 @@ type Outcome struct {
 	ComparedAt *time.Time           `json:"compared_at,omitempty"`
 	InFlight   int64                `json:"in_flight,omitzero"`
 	Error      string               `json:"error,omitempty"`
+	// Marked counts the target's objects that are marked for deletion, and that the source lacks.
+	Marked int64 `json:"marked,omitzero"`
 	// Unexplained is the source's count less the target's, less what the round's faults account for.
 	Unexplained int64 `json:"unexplained,omitzero"`
 }
