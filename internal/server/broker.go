@@ -10,6 +10,7 @@ import (
 	"sverka/internal/broker"
 	"sverka/internal/broker/database"
 	"sverka/internal/localpg"
+	"sverka/internal/pgurl"
 )
 
 // Storage says where the broker keeps its state.
@@ -47,6 +48,7 @@ func (b *Broker) connect(ctx context.Context, storage Storage) (err error) {
 		if err != nil {
 			return err
 		}
+		url = pgurl.IgnoreVariables(url)
 	}
 	b.pool, err = database.Open(ctx, url)
 	if err != nil {

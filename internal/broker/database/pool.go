@@ -29,25 +29,13 @@ const (
 const sessionSettings = `SET jit = off; SET enable_seqscan = off; SET TimeZone = 'UTC';
 	SET idle_in_transaction_session_timeout = '2min'`
 
-// parseURL takes a URL, or the driver's other form of keywords and values.
-func parseURL(url string) (*pgxpool.Config, error) {
-	if !strings.HasPrefix(url, "postgres://") && !strings.HasPrefix(url, "postgresql://") {
-		return pgxpool.ParseConfig(url)
-	}
-	escaped, err := pgurl.Escape(url)
-	if err != nil {
-		return nil, err
-	}
-	return pgxpool.ParseConfig(escaped)
-}
-
 // Open connects and checks that the server answers. Its errors never hold the password.
 func Open(ctx context.Context, url string) (*pgxpool.Pool, error) {
-	config, err := parseURL(url)
+	parsed, err := pgurl.Parse(url)
 	if err != nil {
-		// The parser's own message quotes the URL, and cannot always tell which part is secret.
-		return nil, errors.New("the broker's database URL is not valid; it reads postgres://USER:PASSWORD@HOST:PORT/NAME, with special characters percent-encoded")
+		return nil, fmt.Errorf("the broker's database: %w", err)
 	}
+	config := parsed.Config
 	if !strings.Contains(url, "pool_max_conns") {
 		config.MaxConns = defaultMaxConns
 	}

@@ -39,7 +39,7 @@ func TestAMalformedURLNeverShowsItsPassword(t *testing.T) {
 		for _, rest := range []string{
 			"//ann:hunter2%zz@db.test/shop", "//ann:12/hunter2@db.test/shop", "//ann:12?hunter2@db.test/shop", "//ann:12#hunter2@db.test/shop",
 			"//ann:12/a?hunter2@db.test/shop", "//ann:/a?hunter2@db.test/shop", "//ann:hunter2/shop", "ann:hunter2@db.test",
-			"//ann:hunter2@db.test:port/shop", "//ann:hunter2 @db.test/shop", "//ann:hunter2@db.test/shop?sslmode=maybe",
+			"//ann:hunter2@db.test:port/shop", "//ann:hunter2 x@db.test/shop", "//ann:hunter2@db.test/shop?sslmode=maybe",
 			"//db.test/shop?password=hunter2&sslmode=maybe",
 		} {
 			urls = append(urls, scheme+":"+rest)

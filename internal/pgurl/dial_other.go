@@ -1,0 +1,13 @@
+//go:build !linux
+
+package pgurl
+
+import (
+	"errors"
+	"net"
+)
+
+// setUserTimeout does nothing, as in libpq: only Linux has the option.
+func setUserTimeout(*net.TCPConn, int) error { return nil }
+
+func peerID(*net.UnixConn) (string, error) { return "", errors.New("it is supported only on Linux") }
