@@ -57,7 +57,7 @@ func Open(ctx context.Context, databaseURL string) (*Database, error) {
 	}
 	s, err := sqlbase.Connect(ctx, source, dialect, settings)
 	if err != nil {
-		return nil, fmt.Errorf("connect to %s: %w", config.Addr, err)
+		return nil, fmt.Errorf("connect to %s: %w", config.Addr, explainSignIn(err))
 	}
 	defer s.Close()
 	rows, err := s.Show(ctx, "SELECT VERSION(), DATABASE(), @@lower_case_table_names, @@max_allowed_packet")

@@ -2,8 +2,6 @@ package mysql
 
 import (
 	"cmp"
-	"crypto/tls"
-	"crypto/x509"
 	"errors"
 	"fmt"
 	"maps"
@@ -39,7 +37,6 @@ func parseURL(databaseURL string) (*mysql.Config, error) {
 	config.Passwd = password
 	config.Net = "tcp"
 	config.Addr = net.JoinHostPort(cmp.Or(u.Hostname(), "localhost"), cmp.Or(u.Port(), "3306"))
-	config.TLSConfig = "preferred"
 	config.Timeout = connectTimeout
 	config.ClientFoundRows = true // an update that changes nothing has still found its row
 	config.MaxAllowedPacket = 0   // ask the server
@@ -54,39 +51,34 @@ func parseURL(databaseURL string) (*mysql.Config, error) {
 	return config, applyParameters(config, parameters)
 }
 
+// otherSpellings are the names that MySQL's own client, and the Go driver, have for the parameters.
+var otherSpellings = map[string]string{
+	"ssl-mode": "tls", "ssl-ca": "tls-ca", "ssl-cert": "tls-cert", "ssl-key": "tls-key", "allowCleartextPasswords": "cleartext",
+}
+
 func applyParameters(config *mysql.Config, parameters url.Values) error {
-	for _, name := range slices.Sorted(maps.Keys(parameters)) {
+	given := map[string]string{}
+	for _, spelling := range slices.Sorted(maps.Keys(parameters)) {
+		name := cmp.Or(otherSpellings[spelling], spelling)
 		switch name {
-		case "socket", "tls", "tls-ca":
+		case "socket", "tls", "tls-ca", "tls-cert", "tls-key", "cleartext":
 		case "charset", "parseTime": // other programs' URLs carry these, and Sverka sets both itself
+			continue
 		default:
-			return fmt.Errorf("the MySQL URL has the unknown parameter %q; known are socket, tls and tls-ca", name)
+			return fmt.Errorf("the MySQL URL has the unknown parameter %q; known are socket, tls, tls-ca, tls-cert, tls-key and cleartext", name)
+		}
+		for _, value := range parameters[spelling] {
+			if earlier, twice := given[name]; twice && earlier != value {
+				return fmt.Errorf("the MySQL URL gives %s twice", name)
+			}
+			given[name] = value
 		}
 	}
-	if socket := parameters.Get("socket"); socket != "" {
+	if given["socket"] != "" {
 		config.Net = "unix"
-		config.Addr = socket
-		config.TLSConfig = "false"
+		config.Addr = given["socket"]
 	}
-	switch mode := parameters.Get("tls"); mode {
-	case "":
-	case "true", "false", "skip-verify", "preferred":
-		config.TLSConfig = mode
-	default:
-		return errors.New("the tls parameter of the MySQL URL must be true, false, skip-verify or preferred")
-	}
-	if path := parameters.Get("tls-ca"); path != "" {
-		certificates, err := os.ReadFile(path)
-		if err != nil {
-			return fmt.Errorf("read tls-ca: %w", err)
-		}
-		roots := x509.NewCertPool()
-		if !roots.AppendCertsFromPEM(certificates) {
-			return fmt.Errorf("tls-ca: %s holds no PEM certificate", path)
-		}
-		config.TLS = &tls.Config{RootCAs: roots, MinVersion: tls.VersionTLS12}
-	}
-	return nil
+	return configureTLS(config, given)
 }
 
 // Identity is the address and database that a URL names, with no credentials.

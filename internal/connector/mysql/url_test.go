@@ -1,49 +1,71 @@
 package mysql_test
 
 import (
-	"crypto/x509"
-	"encoding/pem"
-	"net/http/httptest"
-	"os"
-	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	"sverka/internal/connector/mysql"
+	"sverka/internal/testkit/certs"
 	"sverka/internal/testkit/mysqltest"
 )
 
-// certificate saves the standard library's own test certificate for 127.0.0.1, and its key.
-func certificate(t *testing.T) (certFile, keyFile string) {
-	holder := httptest.NewTLSServer(nil)
-	defer holder.Close()
-	key, err := x509.MarshalPKCS8PrivateKey(holder.TLS.Certificates[0].PrivateKey)
-	require.NoError(t, err)
-	save := func(kind string, data []byte) string {
-		path := filepath.Join(t.TempDir(), "file.pem")
-		require.NoError(t, os.WriteFile(path, pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: data}), 0o600))
-		return path
-	}
-	return save("CERTIFICATE", holder.Certificate().Raw), save("PRIVATE KEY", key)
-}
-
 func TestWaysToConnect(t *testing.T) {
 	t.Parallel()
-	certFile, keyFile := certificate(t)
-	server := mysqltest.Private(t, "--ssl-cert="+certFile, "--ssl-key="+keyFile, "--require-secure-transport")
+	authority := certs.NewAuthority(t)
+	own := authority.Issue(t, "localhost")
+	server := mysqltest.Private(t, "--ssl-ca="+authority.File, "--ssl-cert="+own.File, "--ssl-key="+own.KeyFile, "--require-secure-transport")
 	var socket string
 	require.NoError(t, mysqltest.Open(t, server.Admin).QueryRow("SELECT @@socket").Scan(&socket))
-	url := server.URL(t)
-	for _, parameters := range []string{"", "?tls=skip-verify&charset=utf8", "?tls-ca=" + certFile, "?socket=" + socket} {
-		_, err := mysql.Open(t.Context(), url+parameters)
-		require.NoError(t, err, parameters)
-	}
-	for parameters, cause := range map[string]string{
-		"?tls=true": "certificate", "?tls=false": "connect to", "?tls-ca=" + keyFile: "no PEM certificate", "?sslmode=require": "sslmode",
-		"x": "Unknown database",
+	byAddress := server.URL(t)
+	byName := strings.Replace(byAddress, "127.0.0.1", "localhost", 1)
+	server.Exec(t, "CREATE USER ann REQUIRE SUBJECT '/CN=ann'; GRANT SELECT ON *.* TO ann")
+	asAnn := strings.Replace(byAddress, "root@", "ann@", 1)
+	ann := authority.Issue(t, "ann")
+
+	for _, url := range []string{
+		byAddress,
+		byAddress + "?tls=skip-verify&charset=utf8",
+		byAddress + "?socket=" + socket,
+		byName + "?tls-ca=" + authority.File,
+		byAddress + "?tls=verify-ca&tls-ca=" + authority.File,
+		byAddress + "?ssl-mode=VERIFY_CA&ssl-ca=" + authority.File,
+		byName + "?cleartext=true&tls-ca=" + authority.File,
+		asAnn + "?tls-cert=" + ann.File + "&tls-key=" + ann.KeyFile,
 	} {
+		_, err := mysql.Open(t.Context(), url)
+		require.NoError(t, err, url)
+	}
+	stranger := certs.NewAuthority(t)
+	for _, c := range []struct{ url, cause string }{
+		{byAddress + "?tls=true", "certificate"},
+		{byAddress + "?tls=false", "connect to"},
+		{byAddress + "?tls-ca=" + own.KeyFile, "no PEM certificate"},
+		{byAddress + "?tls-ca=" + authority.File, "tls=verify-ca with tls-ca checks the authority alone"},
+		{byAddress + "?tls=verify-ca&tls-ca=" + stranger.File, "unknown authority"},
+		{byAddress + "?tls=verify-ca", "needs tls-ca"},
+		{byAddress + "?tls=true&ssl-mode=DISABLED", "gives tls twice"},
+		{byAddress + "?sslmode=require", "sslmode"},
+		{byAddress + "x", "Unknown database"},
+		{byName + "?cleartext=true", "certificate"},
+		{byName + "?cleartext=true&tls=preferred", "needs TLS"},
+		{byName + "?allowCleartextPasswords=1&tls=false", "needs TLS"},
+		{asAnn, "Access denied"},
+		{asAnn + "?tls-key=" + ann.KeyFile, "needs tls-cert"},
+		{asAnn + "?tls=false&tls-cert=" + ann.File, "cannot go with"},
+	} {
+		_, err := mysql.Open(t.Context(), c.url)
+		require.ErrorContains(t, err, c.cause, c.url)
+	}
+}
+
+func TestWhatNeedsTLSNeverGoesWithoutIt(t *testing.T) {
+	t.Parallel()
+	url := mysqltest.Private(t, "--skip-ssl").URL(t)
+	ann := certs.NewAuthority(t).Issue(t, "ann")
+	for _, parameters := range []string{"?cleartext=true", "?cleartext=true&tls=skip-verify", "?ssl-mode=REQUIRED", "?tls-cert=" + ann.File + "&tls-key=" + ann.KeyFile} {
 		_, err := mysql.Open(t.Context(), url+parameters)
-		require.ErrorContains(t, err, cause)
+		require.ErrorContains(t, err, "server does not support TLS", parameters)
 	}
 }
