@@ -26,6 +26,7 @@ import (
 	"sverka/internal/agent/limit"
 	"sverka/internal/agent/load"
 	"sverka/internal/agent/review"
+	"sverka/internal/agent/schedule"
 	"sverka/internal/agent/session"
 	"sverka/internal/agent/side"
 	"sverka/internal/client"
@@ -96,6 +97,9 @@ type Options struct {
 
 	// Incremental, when set, loads what changed since the last run: Run does so in place of an audit, and Serve between audits.
 	Incremental *load.Options
+
+	// Schedule, when set, says when Serve audits every table, in place of its start and the link's audit period.
+	Schedule *schedule.Options
 
 	// SourceAddress and TargetAddress say in the history where the databases are. They hold no credentials.
 	SourceAddress string

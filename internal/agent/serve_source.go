@@ -2,6 +2,7 @@ package agent
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"sverka/internal/agent/audit"
@@ -23,6 +24,8 @@ type standingSource struct {
 	history *history.Agent
 	report  func(*Result)
 
+	timetable *schedule.Timetable // nil without a schedule
+
 	changesCursor string    // in the broker's feed of changed discrepancies
 	lastFullAudit time.Time // when every table was last audited
 	lastLoad      time.Time
@@ -35,16 +38,30 @@ type endedSession struct {
 	tried   schedule.Tried
 	repairs bool // both halves have --repair
 	failed  bool // some table was not compared
+
+	// putOff is what was left undone by a session that ran out of time. It is nil after any other.
+	putOff schedule.Requests
 }
 
 func (s *standingSource) run(ctx context.Context) error {
-	var subset audit.Subset
+	if s.options.Schedule != nil {
+		return s.runBySchedule(ctx)
+	}
+	ended, err := s.reconcile(ctx, nil)
+	if err != nil {
+		return err
+	}
+	return s.serve(ctx, ended)
+}
+
+// serve waits for work and does it, until something fails.
+func (s *standingSource) serve(ctx context.Context, ended endedSession) error {
 	for {
-		ended, err := s.reconcile(ctx, subset)
+		subset, err := s.awaitWork(ctx, ended)
 		if err != nil {
 			return err
 		}
-		subset, err = s.awaitWork(ctx, ended)
+		ended, err = s.reconcile(ctx, subset)
 		if err != nil {
 			return err
 		}
@@ -73,7 +90,7 @@ func (s *standingSource) inSession(ctx context.Context, kind sessionKind, work f
 	s.half.Side.Progress = recording
 
 	var result *Result
-	err := session.Lead(ctx, s.half, record.ID, func(ctx context.Context, leader *session.Source) (err error) {
+	err := leadWithin(ctx, s.half, record.ID, s.options.MaxRunTime, func(ctx context.Context, leader *session.Source) (err error) {
 		source.session = leader
 		result, err = work(ctx, source)
 		return err
@@ -104,6 +121,9 @@ func (s *standingSource) reconcile(ctx context.Context, subset audit.Subset) (en
 	}
 	ended := endedSession{tried: schedule.Tried{}}
 	result, err := s.inSession(ctx, kind, func(ctx context.Context, source *sourceHalf) (*Result, error) {
+		if err := s.awaitTarget(ctx, source.session); err != nil {
+			return nil, err
+		}
 		source.offered = ended.tried.Add
 		found, err := source.reconcile(ctx, subset)
 		if err != nil {
@@ -118,12 +138,18 @@ func (s *standingSource) reconcile(ctx context.Context, subset audit.Subset) (en
 		}
 		return result, nil
 	})
+	if errors.Is(err, ErrOutOfTime) {
+		return s.putOffTheRest(ctx, kind, err)
+	}
 	if err != nil {
 		return ended, err
 	}
 	ended.failed = result.Failed()
 	if s.options.Repair && !ended.repairs && result.Differs() {
 		s.options.Progress.Warn("nothing is repaired: the target's agent runs without --repair")
+	}
+	if kind == fullAudit {
+		return ended, s.settleSchedule(ctx)
 	}
 	return ended, nil
 }
@@ -151,10 +177,11 @@ func (s *standingSource) awaitWork(ctx context.Context, ended endedSession) (aud
 		}
 		if due.Any() || time.Now().After(restUntil) {
 			// The broker knows only the partitions that it has heard of; a full audit finds new ones, and new tables.
-			if auditPeriod > 0 && time.Since(s.lastFullAudit) > auditPeriod {
-				return nil, nil
+			whole, err := s.isFullAuditDue(ctx, auditPeriod)
+			if whole || err != nil {
+				return nil, err
 			}
-			if err := due.AddRequested(ctx); err != nil {
+			if err := s.addRequested(ctx, ended, due); err != nil {
 				return nil, err
 			}
 			if due.Any() {
@@ -165,6 +192,26 @@ func (s *standingSource) awaitWork(ctx context.Context, ended endedSession) (aud
 			return nil, err
 		}
 	}
+}
+
+func (s *standingSource) isFullAuditDue(ctx context.Context, auditPeriod time.Duration) (bool, error) {
+	if s.timetable != nil {
+		return s.isScheduledNow(ctx)
+	}
+	return auditPeriod > 0 && time.Since(s.lastFullAudit) > auditPeriod, nil
+}
+
+// addRequested adds what the broker wants reports of. Under a schedule, a partition that has merely fallen due waits for
+// its time, unless a table has just failed then. So does one that a session had no time for.
+func (s *standingSource) addRequested(ctx context.Context, ended endedSession, due *schedule.Due) error {
+	waits := ended.putOff != nil
+	if s.timetable != nil {
+		waits = !ended.failed || !s.timetable.InGrace(time.Now())
+	}
+	if waits {
+		return due.AddAskedFor(ctx, ended.putOff)
+	}
+	return due.AddRequested(ctx)
 }
 
 // betweenAudits does what is left to an idle agent, and adds to due what operators have decided meanwhile.
@@ -192,5 +239,9 @@ func (s *standingSource) loadIfDue(ctx context.Context) error {
 	}
 	_, err := s.inSession(ctx, incrementalLoad, func(ctx context.Context, source *sourceHalf) (*Result, error) { return source.load(ctx, false) })
 	s.lastLoad = time.Now()
+	if errors.Is(err, ErrOutOfTime) { // the next load goes on from the cursor
+		s.options.Progress.Warn(err.Error())
+		return nil
+	}
 	return err
 }

@@ -47,6 +47,7 @@ type Task struct {
 	Position    string      `json:"position,omitempty" doc:"For the target's recheck: what the source answered."`
 	Handover    []byte      `json:"handover,omitempty" doc:"For the target's recheck: what the source handed over."`
 	Foreign     bool        `json:"foreign,omitzero" doc:"For recheck: also answer, as foreign, the uids that only objects of others have."`
+	Requested   bool        `json:"requested,omitzero" doc:"For a report: someone asked for it, and it has not merely fallen due."`
 	Scope       *AuditScope `json:"scope,omitempty" doc:"For a requested report: what the request named. Report the new partitions within it too."`
 }
 

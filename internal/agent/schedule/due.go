@@ -44,6 +44,28 @@ func (d *Due) add(entity string, ids ...string) {
 
 // AddRequested adds the partitions that the broker wants a report of: those that are due, overdue or requested.
 func (d *Due) AddRequested(ctx context.Context) error {
+	return d.addTasks(ctx, func(protocol.Task) bool { return true })
+}
+
+// AddAskedFor adds only the partitions that someone has asked to audit again, but for the requests that were put off.
+func (d *Due) AddAskedFor(ctx context.Context, putOff Requests) error {
+	return d.addTasks(ctx, func(task protocol.Task) bool { return task.Requested && !putOff[task.ID] })
+}
+
+// Requests is a set of the broker's requests for reports, by their ids.
+type Requests map[string]bool
+
+// OpenRequests returns those that are open now.
+func (d *Due) OpenRequests(ctx context.Context) (Requests, error) {
+	open := Requests{}
+	err := d.addTasks(ctx, func(task protocol.Task) bool {
+		open[task.ID] = true
+		return false
+	})
+	return open, err
+}
+
+func (d *Due) addTasks(ctx context.Context, counts func(protocol.Task) bool) error {
 	query := client.TaskQuery{Side: protocol.Source, Kinds: []protocol.TaskKind{protocol.TaskReport}}
 	for {
 		tasks, err := d.last.Source.Link.Tasks(ctx, query)
@@ -51,6 +73,9 @@ func (d *Due) AddRequested(ctx context.Context) error {
 			return err
 		}
 		for _, task := range tasks.Items {
+			if !counts(task) {
+				continue
+			}
 			d.add(task.Entity, task.PartitionID)
 			if task.Scope != nil && d.partitions[task.Entity] != nil {
 				d.scopes[*task.Scope] = true
@@ -73,7 +98,7 @@ func (d *Due) AddDecided(ctx context.Context, cursor string, tried Tried) (strin
 			return cursor, err
 		}
 		for _, changed := range page.Items {
-			if changed.Status == protocol.DiscrepancyOpen && plan.Wants(&changed, protocol.Policy{}) && !tried.has(&changed) {
+			if mayBeRepaired(&changed) && !tried.has(&changed) {
 				d.add(changed.Entity, changed.PartitionID, changed.Details.MovedFrom)
 			}
 		}
@@ -84,6 +109,10 @@ func (d *Due) AddDecided(ctx context.Context, cursor string, tried Tried) (strin
 			return cursor, nil
 		}
 	}
+}
+
+func mayBeRepaired(d *protocol.Discrepancy) bool {
+	return d.Status == protocol.DiscrepancyOpen && plan.Wants(d, protocol.Policy{})
 }
 
 // Subset is the audit of all that is due. It reads a table whole when all or many of its partitions are,

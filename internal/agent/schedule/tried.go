@@ -1,8 +1,11 @@
 package schedule
 
 import (
+	"context"
 	"hash/maphash"
+	"slices"
 
+	"sverka/internal/client"
 	"sverka/internal/protocol"
 )
 
@@ -17,6 +20,18 @@ func (t Tried) Add(page []protocol.Discrepancy) {
 	for i := range page {
 		t[triedKey(&page[i])] = struct{}{}
 	}
+}
+
+// AddUndecided remembers all that the link's policies would repair now, so that it waits for the next audit. What an
+// operator has approved is left out, and does not wait.
+func (t Tried) AddUndecided(ctx context.Context, link *client.Link) error {
+	for page, err := range link.Discrepancies(ctx, protocol.DiscrepancyQuery{}) {
+		if err != nil {
+			return err
+		}
+		t.Add(slices.DeleteFunc(page, func(d protocol.Discrepancy) bool { return d.Decision != nil || !mayBeRepaired(&d) }))
+	}
+	return nil
 }
 
 func (t Tried) has(d *protocol.Discrepancy) bool {

@@ -160,6 +160,9 @@ func (s *Source) CallOff(ctx context.Context) error {
 	return s.half.Side.Link.CancelUnfinished(ctx)
 }
 
+// Pair waits for the target's half and pairs the tables, unless an order has done so.
+func (s *Source) Pair(ctx context.Context) error { return s.begin(ctx, StepWait, audit.Request{}) }
+
 // PairAgain has both halves read their catalogs afresh, and pairs the tables by those.
 func (s *Source) PairAgain(ctx context.Context) error {
 	s.exchange.number++

@@ -151,6 +151,7 @@ func taskView(tx *store.Tx, p *store.Partition, task round.Task) protocol.Task {
 		view.Handover = task.HandedOver(tx.Parts)
 	}
 	if task.Kind == protocol.TaskReport {
+		view.Requested = p.State.Position.Requested
 		view.Scope = p.State.Exchange.Scope
 	}
 	if task.NamesUIDs() {
