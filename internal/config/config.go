@@ -87,16 +87,20 @@ func Load(path string, decoder charset.Decoder) (*Config, error) {
 	if path == "" {
 		return &Config{}, nil
 	}
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, fmt.Errorf("read --config: %w", err)
-	}
-	defer file.Close()
-	data, err := io.ReadAll(decoder.Reader(path, file))
+	data, err := readText(path, decoder)
 	if err != nil {
 		return nil, fmt.Errorf("read --config: %w", err)
 	}
 	return Parse(path, data)
+}
+
+func readText(path string, decoder charset.Decoder) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(decoder.Reader(path, file))
 }
 
 // Errorf reports a mistake at a line of the file.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -18,26 +19,37 @@ import (
 // Parse reads a file's contents, in UTF-8. A mistake names its line and, for an unknown key, a valid one that is near.
 func Parse(path string, data []byte) (*Config, error) {
 	c := &Config{Path: path}
+	if err := c.document(data, "tables", readers{"tables": c.tables}); err != nil {
+		return nil, err
+	}
+	slices.SortStableFunc(c.Tables, byPrecedence)
+	return c, nil
+}
+
+// document reads the keys of a file's one YAML document, which holds such things as are named.
+func (c *Config) document(data []byte, things string, known readers) error {
 	decoder := yaml.NewDecoder(bytes.NewReader(data))
 	for read := false; ; {
 		var document yaml.Node
 		switch err := decoder.Decode(&document); {
 		case errors.Is(err, io.EOF):
-			slices.SortStableFunc(c.Tables, byPrecedence)
-			return c, nil
+			return nil
 		case err != nil:
-			return nil, fmt.Errorf("%s, %s%s", path, strings.TrimPrefix(err.Error(), "yaml: "), syntaxHint(data))
+			return fmt.Errorf("%s, %s%s", c.Path, strings.TrimPrefix(err.Error(), "yaml: "), syntaxHint(data))
 		case len(document.Content) == 0 || isNull(document.Content[0]):
 			continue
 		case read:
-			return nil, c.Errorf(document.Line, "a second YAML document begins here; put all tables in one")
+			return c.Errorf(document.Line, "a second YAML document begins here; put all %s in one", things)
 		}
 		read = true
-		if err := c.fields(document.Content[0], "the file", readers{"tables": c.tables}); err != nil {
-			return nil, err
+		if err := c.fields(document.Content[0], "the file", known); err != nil {
+			return err
 		}
 	}
 }
+
+// unquotedCron matches a cron line that YAML takes for something else.
+var unquotedCron = regexp.MustCompile(`^\s*(\*[ /]|@)`)
 
 // syntaxHint explains the slips that YAML's own messages do not.
 func syntaxHint(data []byte) string {
@@ -52,6 +64,8 @@ func syntaxHint(data []byte) string {
 			return fmt.Sprintf(" (line %d has a no-break space; type a plain one)", number+1)
 		case strings.HasPrefix(key, "*"):
 			return fmt.Sprintf(" (the glob at line %d begins with *, so quote it)", number+1)
+		case unquotedCron.MatchString(value):
+			return fmt.Sprintf(" (the value at line %d begins with * or @, so quote it)", number+1)
 		case strings.Contains(line, tableMark) && !strings.ContainsAny(line, `"'`):
 			return fmt.Sprintf(" (quote the name with %s at line %d)", tableMark, number+1)
 		case (key == "partition" || key == "label") && strings.HasPrefix(strings.TrimSpace(value), "{"):
