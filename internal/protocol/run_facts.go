@@ -13,8 +13,13 @@ func (r *Run) CommandLine() string {
 	return r.Command
 }
 
+// Compares reports whether the run is of a kind that compares the two sides. Any other only writes.
+func (r *Run) Compares() bool {
+	return !r.Incremental && r.Command != CommandApply && r.Command != CommandUndo
+}
+
 // UndoCommand takes the run back, once URL is filled in.
-func (r *Run) UndoCommand() string { return "sverka undo " + r.ID + " --target URL" }
+func (r *Run) UndoCommand() string { return "sverka undo " + ShellWord(r.ID) + " --target URL" }
 
 // KnowsApplied reports whether Applied is final. A run that may write counts its rows only as it ends.
 func (r *Run) KnowsApplied() bool {
@@ -44,6 +49,7 @@ func (r *Run) Overrides() []Override {
 	}
 	add("extra", string(r.LinkPolicy.Extra), string(r.Policy.Extra))
 	add("conflict", string(r.LinkPolicy.Conflict), string(r.Policy.Conflict))
+	add("missing", string(r.LinkPolicy.Missing), string(r.Policy.Missing))
 	add("max_auto_delete", limit(r.LinkPolicy), limit(r.Policy))
 	return overrides
 }

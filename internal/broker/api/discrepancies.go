@@ -11,6 +11,10 @@ func discrepancyRoutes(s *broker.Services) []route {
 	type idempotent struct {
 		Key string `header:"Idempotency-Key" doc:"Makes a repeat of the call get the first answer, and change nothing."`
 	}
+	type discrepancyRead struct {
+		idParam
+		Fetch bool `query:"fetch" doc:"If there is no diff yet and both agents are connected, ask them for their copies."`
+	}
 	type decisionPage struct {
 		idParam
 		protocol.Paging
@@ -27,9 +31,12 @@ func discrepancyRoutes(s *broker.Services) []route {
 			}),
 
 		newRoute("GET /reconcile/discrepancies/{id}", "Read a discrepancy with its history, last delivery and diff", linkReaders,
-			func(c call, p idParam, _ none) (protocol.DiscrepancyDetail, error) {
+			func(c call, p discrepancyRead, _ none) (protocol.DiscrepancyDetail, error) {
 				if err := c.requireDiscrepancies(p.ID); err != nil {
 					return protocol.DiscrepancyDetail{}, err
+				}
+				if p.Fetch {
+					return s.OpenDiscrepancy(c, p.ID)
 				}
 				return s.Reconcile.Discrepancy(c, p.ID)
 			}),

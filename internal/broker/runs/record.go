@@ -22,12 +22,12 @@ const (
 
 func kindOf(run protocol.Run) string {
 	switch {
-	case run.Command == protocol.CommandApply || run.Command == protocol.CommandUndo:
-		return kindWrite
+	case run.Compares():
+		return kindAudit
 	case run.Incremental:
 		return kindLoad
 	}
-	return kindAudit
+	return kindWrite
 }
 
 // Record stores a run or what has become of it, creating the link if need be. A run that has ended never changes:
@@ -78,6 +78,9 @@ func overridden(settings protocol.Settings, run protocol.Policy) protocol.Policy
 	}
 	if run.Conflict != "" {
 		own.Conflict = settings.Conflict
+	}
+	if run.Missing != "" {
+		own.Missing = settings.Missing
 	}
 	if run.MaxAutoDelete != nil {
 		own.MaxAutoDelete = &settings.MaxAutoDelete

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -49,6 +50,9 @@ func (s *Service) Get(ctx context.Context, id string) (protocol.Run, error) {
 // List returns runs newest first, without their sample rows. Each name of the query's link that is not empty narrows the list.
 func (s *Service) List(ctx context.Context, query protocol.RunQuery) (protocol.Page[protocol.Run], error) {
 	var none protocol.Page[protocol.Run]
+	if query.Outcome != "" && !slices.Contains(protocol.RunOutcomes(), query.Outcome) {
+		return none, protocol.Invalid("%s must be one of %v", "outcome", protocol.RunOutcomes())
+	}
 	before, err := query.Position(math.MaxInt64)
 	if err != nil {
 		return none, err
