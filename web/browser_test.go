@@ -22,6 +22,7 @@ func TestAnalystFindsADifference(t *testing.T) {
 
 	b.follow("a", "Overview")
 	b.follow("a", "shop-erp")
+	b.follow(".tabs a", "Partitions")
 	b.follow("a", "Tree")
 	b.follow("a", "catalog")
 	b.follow("a.figure", "")

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -50,7 +51,8 @@ func openBrowser(t *testing.T, s *sample) *browser {
 			if err != nil {
 				return
 			}
-			if message.Type == chromedp.ConsoleError || message.IsException() {
+			isRefusedForm := strings.Contains(message.Text, "status of 409")
+			if message.Type == chromedp.ConsoleError && !isRefusedForm || message.IsException() {
 				t.Errorf("%s: %s", message.URL, message)
 			}
 		}

@@ -26,6 +26,25 @@ func (q queue) size(counts protocol.DiscrepancyCounts) int64 {
 	return counts.ByAction[protocol.Action(q.name)]
 }
 
+// firstQueue finds the first queue that has any of the discrepancies on a list's page.
+func firstQueue(list discrepancyList) (queue, bool) {
+	for _, q := range queues {
+		if slices.ContainsFunc(list.page.Items, q.holds) {
+			return q, true
+		}
+	}
+	return queue{}, false
+}
+
+func (q queue) holds(d protocol.Discrepancy) bool {
+	return decidable(d) && (q.name == string(d.Action) || q.name == string(d.Status))
+}
+
+// decisionsOn is a queue under the list's filter.
+func decisionsOn(list discrepancyList, q queue) address {
+	return address{query: list.query}.on("/decisions").narrowed("queue", q.name).with("status", "").with("action", "")
+}
+
 func (h console) decisions(c echo.Context, key protocol.LinkKey) error {
 	shown := queues[max(0, slices.IndexFunc(queues, func(q queue) bool { return q.name == c.QueryParam("queue") }))]
 	query := here(contextOf(c)).with(shown.parameter, shown.name).query

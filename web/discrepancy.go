@@ -12,11 +12,15 @@ import (
 )
 
 func (h console) discrepancy(c echo.Context, key protocol.LinkKey) error {
-	detail, err := h.Reconcile.Discrepancy(contextOf(c), c.Param("id"))
+	detail, err := h.OpenDiscrepancy(contextOf(c), c.Param("id"))
 	if err != nil {
 		return err
 	}
-	return render(c, discrepancyPage(key, detail))
+	activity, err := h.Runs.Activity(contextOf(c), key)
+	if err != nil {
+		return err
+	}
+	return render(c, discrepancyPage(key, detail, activity.Agents))
 }
 
 func (h console) requestBodies(c echo.Context, key protocol.LinkKey) error {

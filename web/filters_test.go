@@ -75,6 +75,7 @@ func TestAWholeIDIsNoPrefixOfAnother(t *testing.T) {
 	tree := admin.page("/partitions/tree?" + link)
 	require.Equal(t, 1, rowsOn(admin.page(linkWith(t, tree, "public.order"))))
 
+	s.connectAgents(protocol.Heartbeat{})
 	audit := regexp.MustCompile(`action="([^"]*audit[^"]*public.order&[^"]*)"`).FindStringSubmatch(tree)[1]
 	require.Equal(t, http.StatusSeeOther, admin.post(html.UnescapeString(audit)).status)
 	for _, view := range []string{"/partitions", "/partitions/tree", "/partitions/days"} {

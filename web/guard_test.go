@@ -11,6 +11,8 @@ import (
 	"github.com/labstack/echo/v4"
 	"github.com/stretchr/testify/require"
 
+	"sverka/internal/protocol"
+	"sverka/internal/testkit/brokertest"
 	"sverka/web"
 )
 
@@ -19,7 +21,7 @@ func (s *sample) routes(method string) []string {
 	e := echo.New()
 	web.Mount(e, s.Services)
 	open := []string{"", "/sign-in", "/sign-out", "/preferences", "/static/:name"}
-	aim := strings.NewReplacer("/discrepancies/:id", "/discrepancies/"+s.conflict.ID, "/packets/:id", "/packets/"+s.large)
+	aim := strings.NewReplacer("/discrepancies/:id", "/discrepancies/"+s.conflict.ID, "/packets/:id", "/packets/"+s.large, "/log/:id", "/log/"+s.decision)
 	var paths []string
 	for _, route := range e.Routes() {
 		if path, ours := strings.CutPrefix(route.Path, web.Root); ours && route.Method == method && !slices.Contains(open, path) {
@@ -33,6 +35,8 @@ func (s *sample) routes(method string) []string {
 func TestGuards(t *testing.T) {
 	t.Parallel()
 	s := newSample(t)
+	s.call("POST", "/reconcile/decisions", object{"ids": []string{s.extra.ID}, "decision": "accept"})
+	s.decision = brokertest.Call[protocol.Page[protocol.LinkLogEntry]](t, s.Server, "GET", "/links/shop-erp/warehouse/log", nil).Items[0].DecisionID
 
 	t.Run("nothing opens without a sign-in", func(t *testing.T) {
 		stranger := s.anonymous()
@@ -69,7 +73,7 @@ func TestGuards(t *testing.T) {
 			require.NotContains(t, refused.text(), "This form is out of date", path)
 		}
 		for name, path := range s.pages() {
-			if slices.Contains([]string{"confirm", "users", "tokens"}, name) {
+			if slices.Contains([]string{"confirm", "delete", "users", "tokens"}, name) {
 				require.Equal(t, http.StatusForbidden, viewer.get(path).status, name)
 				continue
 			}
@@ -94,6 +98,8 @@ func TestGuards(t *testing.T) {
 		foreignID := "/decisions/confirm?source_id=billing&target_id=replica&decision=accept&id=" + s.extra.ID
 		require.Equal(t, http.StatusForbidden, outsider.post(foreignID, "shown", "1/0/0").status)
 
+		require.Equal(t, http.StatusNotFound, outsider.get("/run/report?source_id=billing&target_id=replica&format=md&id="+repairRun).status)
+
 		overview := outsider.page("/")
 		require.Contains(t, overview, "billing")
 		require.Contains(t, overview, "stock")
@@ -109,7 +115,7 @@ func TestGuards(t *testing.T) {
 			require.NotContains(t, page.header.Get("Content-Security-Policy"), "unsafe-", name)
 			require.NotContains(t, page.body, "<img src=x", name)
 		}
-		for _, name := range []string{"packet", "day", "no-match", "decisions"} {
+		for _, name := range []string{"packet", "day", "no-match", "decisions", "runs", "run"} {
 			require.Contains(t, admin.get(s.pages()[name]).text(), markup, name)
 		}
 	})

@@ -10,6 +10,27 @@ var looks = map[string]look{
 	"standing.unequal": {"bad", "unequal"},
 	"standing.unknown": {"wait", "ask"},
 
+	"table_state.equal":     {"ok", "equal"},
+	"table_state.qualified": {"ok", "near"},
+	"table_state.accepted":  {"idle", "near"},
+	"table_state.partly":    {"wait", "ask"},
+	"table_state.differs":   {"bad", "unequal"},
+	"table_state.failed":    {"warn", "warn"},
+
+	"outcome.running":     {"wait", "wait"},
+	"outcome.equal":       {"ok", "ok"},
+	"outcome.written":     {"ok", "ok"},
+	"outcome.differs":     {"warn", "unequal"},
+	"outcome.refused":     {"warn", "warn"},
+	"outcome.failed":      {"bad", "bad"},
+	"outcome.interrupted": {"bad", "warn"},
+
+	"agents.connected": {"ok", "ok"},
+	"agent.connected":  {"ok", "ok"},
+	"agent.troubled":   {"bad", "warn"},
+	"agent.stopped":    {"warn", "hollow"},
+	"agent.silent":     {"warn", "wait"},
+
 	"state.match":       {"ok", "equal"},
 	"state.mismatch":    {"bad", "unequal"},
 	"state.waiting":     {"wait", "wait"},

@@ -14,46 +14,40 @@ import (
 const (
 	overviewSize = 20
 	stripDays    = 14
+	// mostLinkCards is how many links the overview draws as cards. More are a table.
+	mostLinkCards = 4
 )
 
-type linkOverview struct {
-	key protocol.LinkKey
-	protocol.Overview
-}
-
 func (h console) overview(c echo.Context) error {
-	links, err := h.linkOverviews(contextOf(c), who(c), c.QueryParam("links"))
+	search := c.QueryParam("search")
+	all, err := h.linkOverviews(contextOf(c), who(c), search)
+	if err != nil {
+		return err
+	}
+	links, err := pageOfSlice(c, all)
 	if err != nil {
 		return err
 	}
 	var datasets protocol.Page[protocol.DatasetOverview]
 	if only, ok := who(c).DatasetScope(); ok {
 		paging := protocol.Paging{Cursor: c.QueryParam("datasets"), Limit: overviewSize}
-		if datasets, err = h.Completeness.Overview(contextOf(c), only, stripDays, paging); err != nil {
+		datasets, err = h.Completeness.Overview(contextOf(c), only, stripDays, paging)
+		if err != nil {
 			return err
 		}
 	}
-	return render(c, overviewPage(links, datasets))
+	if len(all) > mostLinkCards || search != "" {
+		return render(c, overviewTablePage(links, datasets))
+	}
+	return render(c, overviewPage(links.Items, datasets))
 }
 
-func (h console) linkOverviews(ctx context.Context, who auth.Principal, cursor string) (page protocol.Page[linkOverview], err error) {
+func (h console) linkOverviews(ctx context.Context, who auth.Principal, search string) ([]protocol.LinkOverview, error) {
 	within, ok := who.LinkScope()
 	if !ok || !who.May(auth.LinkReaders()...) {
-		return page, nil
+		return nil, nil
 	}
-	links, err := h.Links.List(ctx, within, protocol.Paging{Cursor: cursor, Limit: overviewSize})
-	if err != nil {
-		return page, err
-	}
-	for _, link := range links.Items {
-		overview, err := h.Reconcile.Overview(ctx, link.LinkKey)
-		if err != nil {
-			return page, err
-		}
-		page.Items = append(page.Items, linkOverview{link.LinkKey, overview})
-	}
-	page.NextCursor = links.NextCursor
-	return page, nil
+	return h.Overviews(ctx, within, search)
 }
 
 // standing picks the sign between a link's ends. Passing the threshold is only "near": "equal" needs
@@ -68,6 +62,14 @@ func standing(s protocol.Status) string {
 		return "unequal"
 	}
 	return "unknown"
+}
+
+// matchingShare shows an unknown share as a dash.
+func matchingShare(ctx context.Context, rows *protocol.MatchingRows) string {
+	if rows == nil {
+		return "—"
+	}
+	return percent(ctx, rows.Ratio)
 }
 
 // The box of a trend line.

@@ -52,7 +52,7 @@ func TestEmptyPagesSayWhatToDoNext(t *testing.T) {
 	s.call("PUT", "/datasets/sales", object{})
 	for _, path := range []string{
 		"/partitions", "/partitions/tree", "/partitions/days", "/discrepancies", "/decisions", "/decisions/confirm",
-		"/packets", "/log", "/calendar", "/day", "/roster", "/users", "/tokens",
+		"/tables", "/runs", "/packets", "/log", "/calendar", "/day", "/roster", "/users", "/tokens",
 	} {
 		require.Regexp(t, `class="card empty"><p><b>[^<⟦]+</b></p><p>[^<⟦]+</p>`, admin.page(path+"?dataset=sales&date="+daysAgo(1)+"&"+link), path)
 	}
@@ -68,6 +68,8 @@ func TestBadAddressIsRefusedInWords(t *testing.T) {
 		"/discrepancies?search=%00&" + link: 422, "/discrepancies.csv?status=odd&" + link: 422, "/log?cursor=x&" + link: 422,
 		"/partitions?path=%ff&" + link: 422, "/partitions?state=odd&" + link: 422, "/packets?status=odd&" + link: 422,
 		"/day?dataset=sales&date=soon": 422, "/roster?dataset=sales&cursor=-1": 422,
+		"/tables?source_id=unknown": 404, "/runs?source_id=unknown": 404, "/run?id=none&" + link: 404, "/run?id=%00&" + link: 422,
+		"/runs?outcome=odd&" + link: 422, "/run/report?format=exe&id=" + repairRun + "&" + link: 404,
 		"/decisions/confirm?decision=odd&which=matching&" + link: 422,
 	} {
 		refused := admin.get(path)
@@ -180,6 +182,7 @@ func TestFormsChangeWhatTheyName(t *testing.T) {
 	require.Equal(t, []any{0.5, protocol.ExtraKeep, protocol.ConflictManual}, []any{settings.Threshold, settings.Extra, settings.Conflict})
 	require.Equal(t, map[string]protocol.EntityPolicy{"customers": {Conflict: protocol.SourceWins, Missing: protocol.MissingManual}}, settings.Entities)
 
+	s.connectAgents(protocol.Heartbeat{})
 	require.Contains(t, good("/partitions/audit?prefix=orders/store_002/&"+link), "report 40 partitions again")
 	good("/packets/" + s.large + "/cancel")
 	require.Equal(t, "failed", s.call("GET", "/packet/"+s.large, nil)["status"])

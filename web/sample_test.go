@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/stretchr/testify/require"
 
 	"sverka/internal/protocol"
 	"sverka/internal/testkit/brokertest"
@@ -33,6 +34,8 @@ type sample struct {
 	conflict, extra protocol.Discrepancy
 	// small is a partial packet with a cycle, and large an open one that must be folded.
 	small, large string
+	// decision is the id of one in the log, once a test has made it.
+	decision string
 }
 
 func emptyBroker(t testing.TB) *sample {
@@ -48,6 +51,7 @@ func newSample(t testing.TB) *sample {
 	s.conflict, s.extra = s.find("kind=body_mismatch&source_uid=C-1007"), s.find("kind=extra&source_uid=C-2001")
 	s.uploadBodies()
 	s.sendPackets()
+	s.recordRuns()
 	s.deliverDays()
 	return s
 }
@@ -128,6 +132,32 @@ func (s *sample) uploadBodies() {
 	}
 }
 
+const repairRun = "20260915-100000-REPAIR"
+
+// recordRuns leaves a run that could not connect, and then a repair that can be undone.
+func (s *sample) recordRuns() {
+	began := time.Now().Add(-time.Minute)
+	s.call("PUT", "/runs/20260915-090000-BROKEN", protocol.Run{
+		LinkKey: shop, Command: protocol.CommandAudit, Outcome: protocol.RunFailed, StartedAt: began, Error: "no database is named " + markup,
+	})
+	s.call("PUT", "/runs/"+repairRun, protocol.Run{
+		LinkKey: shop, Command: protocol.CommandSync, Outcome: protocol.RunDiffers, StartedAt: began, Applied: 3, Undoable: true,
+		Policy: protocol.Policy{Missing: protocol.MissingManual},
+		Tables: []protocol.TableResult{{
+			Entity: "customers", SourceRows: 3, TargetRows: 5, Open: map[protocol.Kind]int64{protocol.KindExtra: 3}, Written: protocol.Written{Updated: 3},
+			InForce: protocol.InForce{Ignored: []string{"synced_at"}},
+			Rows:    []protocol.Difference{{ID: s.extra.ID, Kind: protocol.KindExtra, UID: markup}},
+		}},
+	})
+}
+
+// connectAgents sends a heartbeat for each side.
+func (s *sample) connectAgents(beat protocol.Heartbeat) {
+	for _, side := range []string{"source", "target"} {
+		require.Less(s.t, s.Do(s.t, "PUT", "/links/shop-erp/warehouse/agents/"+side, beat).Status, 300)
+	}
+}
+
 func row(entity, uid string, refs ...string) protocol.Object {
 	o := protocol.Object{Entity: entity, UID: protocol.Text(uid), Body: []byte(`{}`)}
 	for i := 0; i < len(refs); i += 2 {
@@ -198,6 +228,10 @@ func dayPath(ago int) string { return "/day?dataset=sales&date=" + daysAgo(ago) 
 func (s *sample) pages() map[string]string {
 	return map[string]string{
 		"overview":        "/",
+		"tables":          "/tables?" + link,
+		"runs":            "/runs?" + link,
+		"run":             "/run?id=" + repairRun + "&" + link,
+		"delete":          "/delete?" + link,
 		"partitions":      "/partitions?" + link,
 		"tree":            "/partitions/tree?prefix=orders/&" + link,
 		"heat-map":        "/partitions/days?" + link,

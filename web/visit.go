@@ -34,6 +34,8 @@ type visit struct {
 	now    time.Time
 	// url is the page being shown. For a refused form, it is the page that holds the form.
 	url *url.URL
+	// origin is the broker's address as the visitor knows it.
+	origin string
 
 	formToken string
 	// form is the input of a refused form, and refusal the reason.
@@ -58,6 +60,7 @@ func beginVisit(next echo.HandlerFunc) echo.HandlerFunc {
 			theme:  themes[max(0, slices.Index(themes, cookie(c, themeCookie)))],
 			now:    time.Now(),
 			url:    r.URL,
+			origin: c.Scheme() + "://" + r.Host,
 		}
 		c.SetRequest(r.WithContext(context.WithValue(r.Context(), visitKey{}, v)))
 		return next(c)

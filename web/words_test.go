@@ -18,7 +18,8 @@ func TestEveryValueHasItsWords(t *testing.T) {
 		"kind": kinds, "kind_about": kinds, "action": actions, "action_about": actions, "object": objects, "object_about": objects,
 		"state": stringsOf(protocol.PartitionStates()), "packet_status": stringsOf(packetStatuses),
 		"key": stringsOf(keyStates), "day_state": stringsOf(dayStates), "day_about": stringsOf(dayStates), "part_check": partChecks, "exact": exactFilters, "check": brokerChecks,
-		"role": stringsOf(protocol.AllRoles()), "role_may": stringsOf(protocol.AllRoles()),
+		"outcome": stringsOf(protocol.RunOutcomes()),
+		"role":    stringsOf(protocol.AllRoles()), "role_may": stringsOf(protocol.AllRoles()),
 		"guard":      {protocol.GuardEmptySource, protocol.GuardMaxAutoDelete, protocol.GuardSimilarUID, protocol.GuardLapsed, protocol.GuardUnread, protocol.GuardPartial},
 		"log_action": {links.ActionSettings, links.ActionDecision, links.ActionAudit, links.ActionForget, links.ActionCancel},
 	} {

@@ -39,6 +39,14 @@ func (l *Locale) Relative(at, now time.Time) string {
 	return l.Text(direction, "span", l.Count("time.days", int64(gap/day)))
 }
 
+// Duration says how long something took: in seconds below two minutes, and then in minutes.
+func (l *Locale) Duration(d time.Duration) string {
+	if d < 2*time.Minute {
+		return l.Text("time.seconds_short", "n", l.numbers.Sprint(number.Decimal(d.Seconds(), number.Scale(1))))
+	}
+	return l.Text("time.minutes_short", "n", l.Number(int64(d/time.Minute)))
+}
+
 // Day spells a date in full, as "15 September 2026".
 func (l *Locale) Day(day time.Time) string {
 	return strconv.Itoa(day.Day()) + " " + l.Text("month_of."+day.Format("01")) + " " + day.Format("2006")

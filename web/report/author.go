@@ -3,7 +3,6 @@ package report
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"time"
 
 	"sverka/internal/protocol"
@@ -22,7 +21,7 @@ func (a *author) count(id string, n int64, args ...string) string {
 	return a.words.Count("report."+id, n, args...)
 }
 
-func (a *author) number(n int64) cell { return cell{Text: a.words.Number(n), Style: asNumber} }
+func (a *author) number(n int64) Cell { return Cell{Text: a.words.Number(n), Style: AsNumber} }
 
 // message translates one of Sverka's own, if it is known.
 func (a *author) message(english string) string {
@@ -30,8 +29,8 @@ func (a *author) message(english string) string {
 	return text
 }
 
-func (a *author) head(ids ...string) []cell {
-	cells := make([]cell, len(ids))
+func (a *author) head(ids ...string) []Cell {
+	cells := make([]Cell, len(ids))
 	for i, id := range ids {
 		cells[i] = prose(a.text("head." + id))
 	}
@@ -40,9 +39,9 @@ func (a *author) head(ids ...string) []cell {
 
 func moment(at time.Time) string { return at.UTC().Format(time.DateTime) + " UTC" }
 
-func (a *author) document() document {
-	sections := []section{a.tables(), a.notCompared(), a.written(), a.accepted(), a.differences()}
-	return document{
+func (a *author) document() Document {
+	sections := []Section{a.tables(), a.notCompared(), a.written(), a.accepted(), a.differences()}
+	return Document{
 		Language:  a.words.Code,
 		Title:     a.text("title"),
 		RunID:     a.run.ID,
@@ -50,7 +49,7 @@ func (a *author) document() document {
 		Verdict:   a.verdict(),
 		Summary:   a.summary(),
 		Facts:     a.facts(),
-		Sections:  slices.DeleteFunc(sections, func(s section) bool { return len(s.Parts) == 0 }),
+		Sections:  slices.DeleteFunc(sections, func(s Section) bool { return len(s.Parts) == 0 }),
 		Signature: []string{a.text("sign.name"), a.text("sign.date"), a.text("sign.signature")},
 	}
 }
@@ -98,6 +97,9 @@ func (a *author) summary() []string {
 	if a.run.Error != "" {
 		lines = append(lines, a.message(a.run.Error))
 	}
+	if a.run.Silent {
+		lines = append(lines, a.text("silent"))
+	}
 	if sum.tables > 0 {
 		lines = append(lines, a.text("compared", "tables", a.count("tables", sum.tables), "rows", a.count("rows", sum.rows)))
 	}
@@ -122,12 +124,12 @@ func (a *author) summary() []string {
 	return lines
 }
 
-func (a *author) facts() grid {
+func (a *author) facts() Grid {
 	run := a.run
-	var facts grid
-	add := func(id string, value cell) {
+	var facts Grid
+	add := func(id string, value Cell) {
 		if value.Text != "" {
-			facts.Rows = append(facts.Rows, []cell{prose(a.text("fact." + id)), value})
+			facts.Rows = append(facts.Rows, []Cell{prose(a.text("fact." + id)), value})
 		}
 	}
 	source := cmp.Or(run.Source.Address, run.SourceID)
@@ -137,7 +139,7 @@ func (a *author) facts() grid {
 	if run.SourceID != source || run.TargetID != target {
 		add("link", code(run.LinkKey.String()))
 	}
-	add("command", code(a.command()))
+	add("command", code(run.CommandLine()))
 	add("started", prose(moment(run.StartedAt)))
 	if run.EndedAt != nil {
 		add("ended", prose(moment(*run.EndedAt)))
@@ -145,30 +147,8 @@ func (a *author) facts() grid {
 	add("by", prose(run.By))
 	add("version", code(run.Version))
 
-	override := func(name, value, ofLink string) {
-		if value != "" && value != ofLink {
-			add("override", prose(a.text("override", "name", name, "value", value, "link", cmp.Or(ofLink, "?"))))
-		}
+	for _, o := range run.Overrides() {
+		add("override", prose(a.text("override", "name", o.Setting, "value", o.Run, "link", cmp.Or(o.Link, "?"))))
 	}
-	override("extra", string(run.Policy.Extra), string(run.LinkPolicy.Extra))
-	override("conflict", string(run.Policy.Conflict), string(run.LinkPolicy.Conflict))
-	override("max_auto_delete", digits(run.Policy.MaxAutoDelete), digits(run.LinkPolicy.MaxAutoDelete))
 	return facts
-}
-
-func digits(n *int64) string {
-	if n == nil {
-		return ""
-	}
-	return strconv.FormatInt(*n, 10)
-}
-
-func (a *author) command() string {
-	switch {
-	case a.run.DryRun:
-		return a.run.Command + " --dry-run"
-	case a.run.Incremental:
-		return a.run.Command + " --incremental"
-	}
-	return a.run.Command
 }

@@ -6,13 +6,14 @@ import (
 	"strings"
 
 	"sverka/internal/protocol"
+	"sverka/web/locale"
 )
 
 // shownRows bounds a table's sample, so that a report stays short enough to print.
 const shownRows = 20
 
-func (a *author) differences() section {
-	s := section{Title: a.text("section.differences")}
+func (a *author) differences() Section {
+	s := Section{Title: a.text("section.differences")}
 	for _, t := range a.run.Tables {
 		parts := a.differencesOf(&t)
 		if len(parts) > 0 {
@@ -23,61 +24,63 @@ func (a *author) differences() section {
 	return s
 }
 
-func (a *author) differencesOf(t *protocol.TableResult) []part {
-	first := part{Grid: a.columns(t)}
+func (a *author) differencesOf(t *protocol.TableResult) []Part {
+	first := Part{Grid: a.columns(t)}
 	for _, r := range t.Ranges {
 		first.Lines = append(first.Lines, a.text("range."+string(r.Kind), "rows", a.count("rows", r.Rows), "column", r.Column, "first", r.First, "last", r.Last))
 	}
 	for _, d := range t.Schema {
 		first.Lines = append(first.Lines, a.text("schema", "detail", a.message(d.Detail)))
 	}
-	return slices.DeleteFunc([]part{first, a.sample(t)}, func(p part) bool { return len(p.Lines)+len(p.Grid.Rows) == 0 })
+	return slices.DeleteFunc([]Part{first, a.sample(t)}, func(p Part) bool { return len(p.Lines)+len(p.Grid.Rows) == 0 })
 }
 
-func (a *author) columns(t *protocol.TableResult) grid {
-	g := grid{Head: a.head("column", "rows", "pattern", "sampled", "rule")}
+func (a *author) columns(t *protocol.TableResult) Grid {
+	g := Grid{Head: a.head("column", "rows", "pattern", "sampled", "rule")}
 	for _, column := range t.Columns {
-		name := code(column.Name)
+		name := Cell{Text: column.Name, Style: AsCode, Entity: t.Entity, Column: column.Name}
 		rows := a.number(column.Rows)
 		if len(column.Patterns) == 0 {
-			g.Rows = append(g.Rows, []cell{name, rows, {}, {Style: asNumber}, {}})
+			g.Rows = append(g.Rows, []Cell{name, rows, {}, {Style: AsNumber}, {}})
 		}
 		for _, pattern := range column.Patterns {
 			share := a.text("share", "rows", a.words.Number(pattern.Rows), "sampled", a.words.Number(pattern.Sampled))
-			g.Rows = append(g.Rows, []cell{name, rows, prose(a.pattern(pattern)), {Text: share, Style: asNumber}, code(pattern.Rule)})
-			name = cell{}
-			rows = cell{Style: asNumber}
+			g.Rows = append(g.Rows, []Cell{name, rows, prose(PatternText(pattern, a.words)), {Text: share, Style: AsNumber}, code(pattern.Rule)})
+			name = Cell{}
+			rows = Cell{Style: AsNumber}
 		}
 	}
 	return g
 }
 
-func (a *author) pattern(pattern protocol.Pattern) string {
+// PatternText says how a pattern's rows differ. One whose detail was withheld is named by its kind.
+func PatternText(pattern protocol.Pattern, words *locale.Locale) string {
 	if pattern.Detail == "" {
-		return a.text("pattern." + string(pattern.Kind))
+		return words.Text("report.pattern." + string(pattern.Kind))
 	}
-	return a.message(pattern.Detail)
+	text, _ := words.Message(pattern.Detail)
+	return text
 }
 
-func (a *author) sample(t *protocol.TableResult) part {
+func (a *author) sample(t *protocol.TableResult) Part {
 	rows := variedRows(t.Rows)
 	if len(rows) == 0 {
-		return part{}
+		return Part{}
 	}
-	p := part{Grid: grid{Head: a.head("key", "kind", "column", "source", "target")}}
+	p := Part{Grid: Grid{Head: a.head("key", "kind", "column", "source", "target")}}
 	p.Lines = []string{a.text("sample", "shown", a.words.Number(int64(len(rows))), "all", a.words.Number(protocol.Total(t.Open)))}
 	for _, d := range rows {
-		key := code(strings.TrimSpace(d.UID + " " + d.Label))
+		key := Cell{Text: strings.TrimSpace(d.UID + " " + d.Label), Style: AsCode, DiscrepancyID: d.ID}
 		kind := prose(a.kindOf(d))
 		unshown := slices.Clone(d.Columns)
 		for _, pair := range d.Values {
-			p.Grid.Rows = append(p.Grid.Rows, []cell{key, kind, code(pair.Column), value(pair.Source), value(pair.Target)})
+			p.Grid.Rows = append(p.Grid.Rows, []Cell{key, kind, code(pair.Column), value(pair.Source), value(pair.Target)})
 			unshown = slices.DeleteFunc(unshown, func(name string) bool { return name == pair.Column })
-			key = cell{}
-			kind = cell{}
+			key = Cell{}
+			kind = Cell{}
 		}
 		if len(d.Values) == 0 || len(unshown) > 0 {
-			p.Grid.Rows = append(p.Grid.Rows, []cell{key, kind, code(strings.Join(unshown, ", ")), {}, {}})
+			p.Grid.Rows = append(p.Grid.Rows, []Cell{key, kind, code(strings.Join(unshown, ", ")), {}, {}})
 		}
 	}
 	return p
@@ -118,7 +121,7 @@ func (a *author) kindOf(d protocol.Difference) string {
 }
 
 // value tells NULL, the empty text and spaces apart, and spells out what cannot be seen.
-func value(text *string) cell {
+func value(text *string) Cell {
 	if text == nil {
 		return prose("NULL")
 	}

@@ -14,12 +14,12 @@ var page = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("page").Parse(pageText))
 })
 
-func writeHTML(w io.Writer, d document) error { return page().Execute(w, d) }
+func writeHTML(w io.Writer, d Document) error { return page().Execute(w, d) }
 
 // HeadStyle returns the style of a column's heading, which stands to the right above numbers.
-func (g grid) HeadStyle(column int) style {
-	if g.Rows[0][column].Style == asNumber {
-		return asNumber
+func (g Grid) HeadStyle(column int) Style {
+	if g.Rows[0][column].Style == AsNumber {
+		return AsNumber
 	}
-	return asProse
+	return AsProse
 }

@@ -61,7 +61,7 @@ func writeJUnit(w io.Writer, a *author) error {
 	}
 	summary := strings.Join(a.summary(), "\n")
 	suite.Output = a.verdict() + "\n" + summary + "\n"
-	for _, s := range []section{a.notCompared(), a.written(), a.accepted()} {
+	for _, s := range []Section{a.notCompared(), a.written(), a.accepted()} {
 		if len(s.Parts) > 0 {
 			suite.Output += "\n" + s.Title + "\n" + plainText(s.Parts)
 		}
@@ -117,14 +117,14 @@ func (a *author) testCase(t *protocol.TableResult) testCase {
 	return c
 }
 
-func plainText(parts []part) string {
+func plainText(parts []Part) string {
 	var lines []string
 	for _, p := range parts {
 		lines = append(lines, p.Lines...)
 		if len(p.Grid.Rows) == 0 {
 			continue
 		}
-		for _, row := range slices.Concat([][]cell{p.Grid.Head}, p.Grid.Rows) {
+		for _, row := range slices.Concat([][]Cell{p.Grid.Head}, p.Grid.Rows) {
 			texts := make([]string, len(row))
 			for i, c := range row {
 				texts[i] = c.Text

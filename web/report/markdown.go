@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-func writeMarkdown(w io.Writer, d document) error {
+func writeMarkdown(w io.Writer, d Document) error {
 	var out strings.Builder
 	fmt.Fprintf(&out, "# %s %s\n\n**%s**\n\n", escape(d.Title), escape(d.RunID), escape(d.Verdict))
 	for _, line := range d.Summary {
@@ -32,11 +32,11 @@ func writeMarkdown(w io.Writer, d document) error {
 	return err
 }
 
-func (g grid) writeMarkdown(out *strings.Builder) {
+func (g Grid) writeMarkdown(out *strings.Builder) {
 	if len(g.Rows) == 0 {
 		return
 	}
-	writeRow := func(cells []cell) {
+	writeRow := func(cells []Cell) {
 		for _, c := range cells {
 			out.WriteString("| " + strings.ReplaceAll(c.markdown(), "|", `\|`) + " ")
 		}
@@ -45,7 +45,7 @@ func (g grid) writeMarkdown(out *strings.Builder) {
 	out.WriteString("\n")
 	writeRow(g.Head)
 	for i := range g.Head {
-		if g.HeadStyle(i) == asNumber {
+		if g.HeadStyle(i) == AsNumber {
 			out.WriteString("|--:")
 		} else {
 			out.WriteString("|---")
@@ -58,8 +58,8 @@ func (g grid) writeMarkdown(out *strings.Builder) {
 }
 
 // markdown puts code between more backticks than it holds in a row.
-func (c cell) markdown() string {
-	if c.Style != asCode || c.Text == "" {
+func (c Cell) markdown() string {
+	if c.Style != AsCode || c.Text == "" {
 		return escape(c.Text)
 	}
 	text := oneLine.Replace(c.Text)

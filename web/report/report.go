@@ -51,8 +51,13 @@ func Write(w io.Writer, format Format, run *protocol.Run, words *locale.Locale) 
 	return fmt.Errorf("there is no report in the format %q", format)
 }
 
-// document is a report in words, with no markup. All its text is plain, and each format escapes it.
-type document struct {
+// Compose puts a run into words, for a page that lays them out itself.
+func Compose(run *protocol.Run, words *locale.Locale) Document {
+	return (&author{run: run, words: words}).document()
+}
+
+// Document is a report in words, with no markup. All its text is plain, and each format escapes it.
+type Document struct {
 	Language string
 	Title    string
 	RunID    string
@@ -61,43 +66,51 @@ type document struct {
 	Verdict string
 	Summary []string
 
-	Facts     grid
-	Sections  []section
+	Facts     Grid
+	Sections  []Section
 	Signature []string // what a reviewer fills in by hand
 }
 
-// section has a heading, and then its parts.
-type section struct {
+// Section has a heading, and then its parts.
+type Section struct {
 	Title string
-	Parts []part
+	Parts []Part
 }
 
-// part has any of its fields, shown in this order.
-type part struct {
+// Part has any of its fields, shown in this order.
+type Part struct {
 	Title string
 	Lines []string
-	Grid  grid
+	Grid  Grid
 }
 
-// grid is a table. The first cell of each row names the row.
-type grid struct {
-	Head []cell
-	Rows [][]cell
+// Grid is a table. The first cell of each row names the row.
+type Grid struct {
+	Head []Cell
+	Rows [][]Cell
 }
 
-type cell struct {
+// Cell is one field of a Grid.
+type Cell struct {
 	Text  string
-	Style style
+	Style Style
+
+	// What the text names, for a page that can lead there. A Column is one of the Entity.
+	Entity        string
+	Column        string
+	DiscrepancyID string
 }
 
-type style string
+// Style is how a cell is set.
+type Style string
 
+// The styles.
 const (
-	asProse  style = ""
-	asNumber style = "number"
-	asCode   style = "code" // a name or a value, in which every character counts
+	AsProse  Style = ""
+	AsNumber Style = "number"
+	AsCode   Style = "code" // a name or a value, in which every character counts
 )
 
-func prose(text string) cell { return cell{Text: text} }
+func prose(text string) Cell { return Cell{Text: text} }
 
-func code(text string) cell { return cell{Text: text, Style: asCode} }
+func code(text string) Cell { return Cell{Text: text, Style: AsCode} }

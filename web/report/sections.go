@@ -9,24 +9,24 @@ import (
 )
 
 // only returns a section with one table, or with no part if that has no row.
-func only(title string, g grid) section {
+func only(title string, g Grid) Section {
 	if len(g.Rows) == 0 {
-		return section{}
+		return Section{}
 	}
-	return section{Title: title, Parts: []part{{Grid: g}}}
+	return Section{Title: title, Parts: []Part{{Grid: g}}}
 }
 
-func (a *author) tables() section {
-	g := grid{Head: a.head("table", "source_rows", "target_rows", "missing", "changed", "extra", "other", "state")}
+func (a *author) tables() Section {
+	g := Grid{Head: a.head("table", "source_rows", "target_rows", "missing", "changed", "extra", "other", "state")}
 	for _, t := range a.run.Tables {
 		missing := t.Open[protocol.KindMissing]
 		extra := t.Open[protocol.KindExtra]
-		row := []cell{code(t.Entity)}
+		row := []Cell{{Text: t.Entity, Style: AsCode, Entity: t.Entity}}
 		for _, n := range []int64{t.SourceRows, t.TargetRows, missing, t.Changed(), extra, t.Differences() - missing - t.Changed() - extra} {
 			if isCompared(&t) {
 				row = append(row, a.number(n))
 			} else {
-				row = append(row, cell{Text: "–", Style: asNumber})
+				row = append(row, Cell{Text: "–", Style: AsNumber})
 			}
 		}
 		g.Rows = append(g.Rows, append(row, prose(a.state(&t))))
@@ -52,16 +52,16 @@ func (a *author) state(t *protocol.TableResult) string {
 type omission struct {
 	table  string
 	what   string
-	detail cell
+	detail Cell
 }
 
 func (a *author) omissionsOf(t *protocol.TableResult) []omission {
 	var all []omission
-	add := func(id string, detail cell) { all = append(all, omission{t.Entity, a.text("left." + id), detail}) }
+	add := func(id string, detail Cell) { all = append(all, omission{t.Entity, a.text("left." + id), detail}) }
 	if t.Error != "" {
 		add("failed", prose(a.message(t.Error)))
 	} else if t.Unaudited {
-		add("unaudited", cell{})
+		add("unaudited", Cell{})
 	}
 	if len(t.InForce.Ignored) > 0 {
 		add("columns", code(strings.Join(t.InForce.Ignored, ", ")))
@@ -102,10 +102,10 @@ func (a *author) omissions() []omission {
 }
 
 // notCompared is never left out: a reader must be able to tell that there is nothing.
-func (a *author) notCompared() section {
-	p := part{Grid: grid{Head: a.head("table", "what", "detail")}}
+func (a *author) notCompared() Section {
+	p := Part{Grid: Grid{Head: a.head("table", "what", "detail")}}
 	for _, o := range a.omissions() {
-		p.Grid.Rows = append(p.Grid.Rows, []cell{code(o.table), prose(o.what), o.detail})
+		p.Grid.Rows = append(p.Grid.Rows, []Cell{code(o.table), prose(o.what), o.detail})
 	}
 	switch {
 	case a.tally().tables == 0:
@@ -113,14 +113,14 @@ func (a *author) notCompared() section {
 	case len(p.Grid.Rows) == 0:
 		p.Lines = []string{a.text("left.nothing")}
 	}
-	return section{Title: a.text("section.not_compared"), Parts: []part{p}}
+	return Section{Title: a.text("section.not_compared"), Parts: []Part{p}}
 }
 
-func (a *author) written() section {
-	g := grid{Head: a.head("table", "inserted", "updated", "deleted")}
+func (a *author) written() Section {
+	g := Grid{Head: a.head("table", "inserted", "updated", "deleted")}
 	for _, t := range a.run.Tables {
 		if w := t.Written; w.Total() > 0 {
-			g.Rows = append(g.Rows, []cell{code(t.Entity), a.number(w.Inserted), a.number(w.Updated), a.number(w.Deleted)})
+			g.Rows = append(g.Rows, []Cell{code(t.Entity), a.number(w.Inserted), a.number(w.Updated), a.number(w.Deleted)})
 		}
 	}
 	if a.run.DryRun {
@@ -129,8 +129,8 @@ func (a *author) written() section {
 	return only(a.text("section.written"), g)
 }
 
-func (a *author) accepted() section {
-	g := grid{Head: a.head("table", "kind", "rows", "by", "when", "comment")}
+func (a *author) accepted() Section {
+	g := Grid{Head: a.head("table", "kind", "rows", "by", "when", "comment")}
 	for _, t := range a.run.Tables {
 		unnamed := t.Accepted
 		for _, acceptance := range t.Acceptances {
@@ -139,11 +139,11 @@ func (a *author) accepted() section {
 			if !acceptance.At.IsZero() {
 				when = moment(acceptance.At)
 			}
-			g.Rows = append(g.Rows, []cell{code(t.Entity), prose(a.kind(acceptance.Kind)), a.number(acceptance.Rows),
+			g.Rows = append(g.Rows, []Cell{code(t.Entity), prose(a.kind(acceptance.Kind)), a.number(acceptance.Rows),
 				prose(cmp.Or(acceptance.By, a.text("by_policy"))), prose(when), prose(acceptance.Comment)})
 		}
 		if unnamed > 0 {
-			g.Rows = append(g.Rows, []cell{code(t.Entity), {}, a.number(unnamed), {}, {}, prose(a.text("accepted_unnamed"))})
+			g.Rows = append(g.Rows, []Cell{code(t.Entity), {}, a.number(unnamed), {}, {}, prose(a.text("accepted_unnamed"))})
 		}
 	}
 	return only(a.text("section.accepted"), g)

@@ -5,6 +5,7 @@ discrepancies.count:
 discrepancies.search_all: Uid, label or path
 discrepancies.search: Uid or label
 discrepancies.export: Export CSV
+discrepancies.decide: Decide on these
 discrepancies.moved: moved
 discrepancies.seen:
   one: seen {n} time
@@ -82,8 +83,12 @@ diff.title: Field by field
 diff.field: Field
 diff.whole: The whole object
 diff.none: The broker holds hashes of this object, not its fields.
-diff.none.next: An operator can ask the agents for both copies. A one-off audit uploads them for a sample of what it finds.
-diff.request: Ask for both copies
+diff.none.next: There is no working agent on each side to fetch them.
+diff.gone: The copies of this object were not kept.
+diff.gone.next: The difference no longer stands, so they cannot be fetched.
+diff.fetching: The agents are asked for both copies.
+diff.fetching.next: The fields will appear here when they answer. An agent that runs with --no-bodies never does.
+diff.request: Ask for both copies, for when the agents are back
 diff.equal: The two copies have the same fields.
 diff.equal.next: Only a version differs, or the object has changed since the audit. Audit its partition again.
 diff.more:

@@ -5,10 +5,14 @@ overview.no_links: Nothing has been compared yet.
 overview.no_links.next: Audit a copy against its source, and the link will appear here.
 overview.no_datasets: No dataset is being watched.
 overview.no_datasets.next: Check a day's files against a roster, and its calendar will appear here.
-overview.source_heard: Source heard
-overview.target_heard: Target heard
-overview.ratio: Consistency
-overview.threshold: threshold {share}
+overview.source_heard: Source reported
+overview.target_heard: Target reported
+overview.matching: Rows that match
+overview.of_rows:
+  one: "{matching} of {n} row"
+  other: "{matching} of {n} rows"
+overview.search: Source or target
+overview.last_run: Last run
 overview.coverage: Coverage
 overview.of_partitions:
   one: of {n} partition
@@ -28,3 +32,5 @@ standing.equal: Equal
 standing.near: Within the threshold
 standing.unequal: Different
 standing.unknown: Not fully compared
+overview.broken.failed: The latest run failed, so these figures may be out of date.
+overview.broken.interrupted: The latest run was interrupted, so these figures may be out of date.

@@ -30,7 +30,7 @@ setting_about.conflict: If the source wins, repairs overwrite without asking.
 setting_about.extra: Objects that the source does not have.
 setting_about.max_auto_delete: With more extras than this, all of them wait for an operator.
 setting_about.on_unavailable: Deliver only to a target that tolerates a dangling reference.
-setting_about.threshold: The least consistency that passes, from 0 to 1.
+setting_about.threshold: "The least consistency ratio that passes, from 0 to 1. The ratio is 1 − open discrepancies ÷ partitions."
 setting_about.audit_period_seconds: When a partition is due again; 0 is never.
 setting_about.report_timeout_seconds: After this, a waiting partition is overdue.
 setting_about.max_depth: How many references deep one packet may go.

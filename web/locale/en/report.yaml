@@ -96,3 +96,4 @@ report.pattern.other: no pattern
 report.sign.name: Reviewed by
 report.sign.date: Date
 report.sign.signature: Signature
+report.silent: The run fell silent, so what it found and wrote is not known.

@@ -43,3 +43,5 @@ weekday.3: Wed
 weekday.4: Thu
 weekday.5: Fri
 weekday.6: Sat
+time.seconds_short: "{n} s"
+time.minutes_short: "{n} min"

@@ -5,10 +5,15 @@ overview.no_links: Пока ничего не сверялось.
 overview.no_links.next: Сверьте копию с источником, и связь появится здесь.
 overview.no_datasets: Ни один набор данных не отслеживается.
 overview.no_datasets.next: Проверьте файлы за день по реестру, и здесь появится календарь.
-overview.source_heard: Источник на связи
-overview.target_heard: Приёмник на связи
-overview.ratio: Согласованность
-overview.threshold: порог {share}
+overview.source_heard: Отчёт источника
+overview.target_heard: Отчёт приёмника
+overview.matching: Строки совпадают
+overview.of_rows:
+  one: "{matching} из {n} строки"
+  few: "{matching} из {n} строк"
+  many: "{matching} из {n} строк"
+overview.search: Источник или приёмник
+overview.last_run: Последний запуск
 overview.coverage: Охват
 overview.of_partitions:
   one: из {n} раздела
@@ -30,3 +35,5 @@ standing.equal: Совпадают
 standing.near: В пределах порога
 standing.unequal: Расходятся
 standing.unknown: Сверено не всё
+overview.broken.failed: Последний запуск завершился ошибкой, поэтому эти числа могли устареть.
+overview.broken.interrupted: Последний запуск прерван, поэтому эти числа могли устареть.

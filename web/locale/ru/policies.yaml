@@ -30,7 +30,7 @@ setting_about.conflict: Если прав источник, исправлени
 setting_about.extra: Объекты, которых нет в источнике.
 setting_about.max_auto_delete: Если лишних больше, все они ждут оператора.
 setting_about.on_unavailable: Доставляйте, только если приёмник терпит битые ссылки.
-setting_about.threshold: Наименьшая допустимая согласованность, от 0 до 1.
+setting_about.threshold: "Наименьшая допустимая согласованность, от 0 до 1. Она равна 1 − открытые расхождения ÷ разделы."
 setting_about.audit_period_seconds: Когда сверять раздел снова; 0 — никогда.
 setting_about.report_timeout_seconds: После этого ожидающий раздел просрочен.
 setting_about.max_depth: На сколько ссылок вглубь может уйти один пакет.

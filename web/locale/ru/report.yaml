@@ -96,3 +96,4 @@ report.pattern.other: закономерности нет
 report.sign.name: Проверил
 report.sign.date: Дата
 report.sign.signature: Подпись
+report.silent: Запуск перестал выходить на связь, поэтому неизвестно, что он нашёл и записал.

@@ -46,3 +46,5 @@ weekday.3: Ср
 weekday.4: Чт
 weekday.5: Пт
 weekday.6: Сб
+time.seconds_short: "{n} с"
+time.minutes_short: "{n} мин"
