@@ -8,7 +8,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"sverka/internal/agent"
-	"sverka/internal/display"
 	"sverka/internal/protocol"
 )
 
@@ -16,6 +15,10 @@ import (
 // It returns when they have finished their first audits.
 func (s *story) startAgents(ctx context.Context, agents *errgroup.Group) error {
 	for _, target := range []string{warehouse, reporting} {
+		options, err := s.complete(agent.Options{Repair: true}, target)
+		if err != nil {
+			return err
+		}
 		audited, first := context.WithCancel(ctx)
 		report := func(result *agent.Result) {
 			first()
@@ -28,9 +31,12 @@ func (s *story) startAgents(ctx context.Context, agents *errgroup.Group) error {
 				first()
 				return err
 			}
-			options := agent.Options{Config: s.config, Repair: true, Progress: display.Log{Logger: s.Log}}
+			own := options
+			if side == protocol.Target {
+				own.SourceAddress = "" // its heartbeat names its own database
+			}
 			agents.Go(func() error {
-				return agent.Serve(ctx, side, c.Link(linkTo(target)), s.opener(database), options, report)
+				return agent.Serve(ctx, side, c.Link(linkTo(target)), s.opener(database), own, report)
 			})
 		}
 		<-audited.Done()

@@ -2,6 +2,7 @@ package demo
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/url"
 
@@ -10,6 +11,7 @@ import (
 
 	"sverka/examples"
 	"sverka/internal/agent"
+	"sverka/internal/agent/journal"
 	"sverka/internal/broker/auth"
 	"sverka/internal/client"
 	"sverka/internal/config"
@@ -55,7 +57,7 @@ func (s *story) play(ctx context.Context) (err error) {
 
 	agents, ctx := errgroup.WithContext(ctx)
 	agents.Go(func() error {
-		for _, act := range []func(context.Context) error{s.deliverSales, s.drift, s.audit, s.repair} {
+		for _, act := range []func(context.Context) error{s.deliverSales, s.failToConnect, s.drift, s.audit, s.repair} {
 			if err := act(ctx); err != nil {
 				return err
 			}
@@ -90,11 +92,37 @@ func (s *story) opener(database string) agent.Opener {
 	return func(ctx context.Context) (connector.Database, error) { return engines.Open(ctx, s.shop.URL(database)) }
 }
 
-// once does to the warehouse what `sverka audit` or `sverka sync` would.
-func (s *story) once(ctx context.Context, options agent.Options) (*agent.Result, error) {
+// complete adds to a run's options what a command would: the config, the databases' addresses, and a journal in the demo's folder.
+func (s *story) complete(options agent.Options, target string) (agent.Options, error) {
+	var sourceErr, targetErr error
+	options.SourceAddress, sourceErr = engines.Identity(s.shop.URL(headOffice))
+	options.TargetAddress, targetErr = engines.Identity(s.shop.URL(target))
 	options.Config = s.config
 	options.Progress = display.Log{Logger: s.Log}
-	return agent.Run(ctx, s.operator.Link(linkTo(warehouse)), s.opener(headOffice), s.opener(warehouse), options)
+	folder := journal.Folder{DataDir: func() (string, error) { return s.Postgres.Dir, nil }}
+	options.Journal = journal.Options{Mode: journal.On, Folder: folder, Target: options.TargetAddress}
+	return options, errors.Join(sourceErr, targetErr)
+}
+
+// once does to the warehouse what `sverka audit` or `sverka sync` would.
+func (s *story) once(ctx context.Context, options agent.Options) (*agent.Result, error) {
+	return s.onceOn(ctx, warehouse, options)
+}
+
+func (s *story) onceOn(ctx context.Context, database string, options agent.Options) (*agent.Result, error) {
+	options, err := s.complete(options, database)
+	if err != nil {
+		return nil, err
+	}
+	return agent.Run(ctx, s.operator.Link(linkTo(warehouse)), s.opener(headOffice), s.opener(database), options)
+}
+
+// failToConnect begins the link's history with a run that names a database which is not there.
+func (s *story) failToConnect(ctx context.Context) error {
+	if _, err := s.onceOn(ctx, "depot", agent.Options{}); err == nil {
+		return errors.New("an audit of a database that does not exist has passed")
+	}
+	return ctx.Err()
 }
 
 // drift spoils the warehouse's copy in steps. The audits between them begin the link's trend.
@@ -133,7 +161,7 @@ func (s *story) audit(ctx context.Context) error {
 
 func (s *story) repair(ctx context.Context) error {
 	s.heading("sverka sync --table order_lines", "Each missing line brings what it refers to: its order, customer, address, product and unit.")
-	options := agent.Options{Repair: true, NoBodies: true, Selection: pairing.Selection{Include: []string{"order_lines"}}}
+	options := agent.Options{Repair: true, Selection: pairing.Selection{Include: []string{"order_lines"}}}
 	result, err := s.once(ctx, options)
 	if err != nil {
 		return err
@@ -160,13 +188,14 @@ func (s *story) heading(command, what string) {
 }
 
 func (s *story) invite() {
-	s.heading("sverka agent", "Agents now serve both sides. Approve something under Decisions in the console, and they apply it.\n"+
+	s.heading("sverka agent", "Agents now serve both sides. Decide on something under Decisions in the console, and they apply it.\n"+
 		"To add drift of your own, open a database with psql, then press \"Audit all again\" under Partitions.")
 	for _, database := range []string{headOffice, warehouse} {
 		if address, err := url.Parse(s.shop.URL(database)); err == nil {
 			fmt.Fprintf(s.Out, "  %-12s %s\n", database+":", address.Redacted())
 		}
 	}
+	fmt.Fprintf(s.Out, "  data-dir:    %s\n", s.Postgres.Dir)
 	fmt.Fprintf(s.Out, "\n  console:     %s\n  user:        %s\n  password:    %s\n  token:       %s\n\nCtrl-C stops the demo and removes its data.\n",
 		s.url, s.admin.Name, s.admin.Password, s.admin.Token)
 }

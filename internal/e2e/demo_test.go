@@ -83,6 +83,7 @@ func TestDemo(t *testing.T) {
 	d.requireEveryKindOfDifference()
 	d.requireAClosureWithACycle()
 	d.requireEveryKindOfDay()
+	d.requirePatternsAndEveryKindOfRun()
 	require.True(t, brokertest.Call[protocol.Status](t, d.broker, http.MethodGet, "/reconcile/status?source_id=head-office&target_id=reporting", nil).Consistent)
 
 	audit := pairOf(t, source, target)
@@ -118,6 +119,21 @@ func (d *demo) requireEveryKindOfDifference() {
 
 	refused := brokertest.Call[protocol.DiscrepancyDetail](t, d.broker, http.MethodGet, "/reconcile/discrepancies/"+d.discrepancies("source_uid=13252")[0].ID, nil)
 	require.Contains(t, refused.LastDelivery.Message, "discount_at_most_half")
+}
+
+func (d *demo) requirePatternsAndEveryKindOfRun() {
+	var patterns, runs []string
+	for _, table := range listed[protocol.LinkTable](d, "/links/head-office/warehouse/tables") {
+		for _, column := range table.LastRun.Result.Columns {
+			patterns = append(patterns, column.Name+" "+string(column.Patterns[0].Kind))
+		}
+	}
+	require.Subset(d.t, patterns, []string{"created_at shift", "email case"})
+	for _, run := range listed[protocol.Run](d, "/runs?"+demoLink) {
+		runs = append(runs, run.Command+" "+string(run.Outcome))
+		require.Equal(d.t, run.Applied > 0, run.Undoable, run.ID)
+	}
+	require.Subset(d.t, runs, []string{"audit failed", "audit equal", "audit differs", "sync differs"})
 }
 
 func (d *demo) requireAClosureWithACycle() {

@@ -13,6 +13,10 @@ UPDATE counterparties SET email = 'accounts@example.com' WHERE id = 14;
 UPDATE orders SET status = 'cancelled', comment = 'Cancelled by phone', row_version = 2 WHERE id IN (12241, 12912);
 UPDATE orders SET comment = '' WHERE id = 11632;
 
+-- These wait too, and each has one cause: a till's clock that was three hours fast for two days, and an import that wrote in capitals.
+UPDATE orders SET created_at = created_at + interval '3 hours' WHERE id BETWEEN 11011 AND 11019 OR id BETWEEN 11111 AND 11119;
+UPDATE counterparties SET email = upper(email) WHERE id BETWEEN 16 AND 21;
+
 -- An order that was booked to another shop has moved: it is missing in one partition and extra in another.
 UPDATE orders SET shop = 'riverside' WHERE id = 12651;
 
