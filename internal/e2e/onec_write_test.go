@@ -251,6 +251,30 @@ func TestADocumentGoesTo1CWholeOrNotAtAll(t *testing.T) {
 	require.Equal(t, live(b.from), live(b.to))
 }
 
+func TestADocumentOutsideTheFilterIsNotWrittenTo1CForItsLines(t *testing.T) {
+	t.Parallel()
+	b := newInfobases(t, 2)
+	for i := range 3 {
+		order := onec.Order(i)
+		order["Товары"].([]onec.Object)[0]["Количество"] = 9
+		b.from.PutOrder(order)
+	}
+	day := "Date eq datetime'2026-09-02T21:40:09'"
+	ownerOnly := fmt.Sprintf("tables:\n  %s:\n    where: %s\n", onec.Orders, day)
+	sync := func(status int, config string) string {
+		return b.run(status, "sync", append(repairs1C, "--table", onec.Orders+"*", "--config", configFile(t, config))...).stderr
+	}
+	require.Contains(t, sync(1, ownerOnly), "give its lines that filter too")
+	ofTheDay := onec.Orders + " " + onec.Ref(onec.FirstOrder+1)
+	require.Equal(t, []string{"Unpost " + ofTheDay, "PATCH " + ofTheDay, "Post " + ofTheDay}, b.to.Writes())
+
+	order := onec.Order(1)
+	order["Товары"] = order["Товары"].([]onec.Object)[1:]
+	b.from.PutOrder(order)
+	sync(0, ownerOnly+fmt.Sprintf("  %s:\n    where: Ref/%s\n", onec.OrderLines, day))
+	require.Equal(t, []string{"Unpost " + ofTheDay, "PATCH " + ofTheDay, "Post " + ofTheDay}, b.to.Writes())
+}
+
 func TestLinesIn1CAreNotTakenForGoneWhenTheirOwnerIsComparedByAnotherKey(t *testing.T) {
 	t.Parallel()
 	b := newInfobases(t, 1)

@@ -3,6 +3,7 @@ package plan
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 
@@ -23,6 +24,9 @@ type object struct {
 	key     protocol.ObjectKey
 	table   *pairing.Table
 	changes []Change
+
+	// isOutside says that only lines are to change, and that the source's filter leaves their owner out.
+	isOutside bool
 }
 
 func isSection(table *pairing.Table) bool { return table.Owner != nil && table.Owner.Err == nil }
@@ -45,7 +49,11 @@ func (p *Plan) walkObjects(ctx context.Context, step Step, sink Sink) error {
 	if err != nil {
 		return err
 	}
-	for n, cycle := range inOrder(groupByObject(changes)) {
+	objects := groupByObject(changes)
+	if err := p.findOutside(ctx, objects); err != nil {
+		return err
+	}
+	for n, cycle := range inOrder(objects) {
 		for _, o := range cycle {
 			if p.withhold(o, incomplete) {
 				continue
@@ -163,6 +171,28 @@ func groupByObject(changes []Change) []*object {
 	return objects
 }
 
+// findOutside sets isOutside. A filter on an owner does not narrow its sections, whose lines would bring it in.
+func (p *Plan) findOutside(ctx context.Context, objects []*object) error {
+	inDoubt := map[protocol.ObjectKey]*object{}
+	for _, o := range objects {
+		isOwn := func(change Change) bool { return change.Table == o.table }
+		if o.table.Source.Where != "" && !slices.ContainsFunc(o.changes, isOwn) {
+			o.isOutside = true // until it is found
+			inDoubt[o.key] = o
+		}
+	}
+	if len(inDoubt) == 0 {
+		return nil
+	}
+	source := p.Audit.Source
+	return source.InSnapshot(ctx, func(snapshot connector.Snapshot) error {
+		return source.LookupKeys(ctx, snapshot, slices.Collect(maps.Keys(inDoubt)), func(table *pairing.Table, uid string, r connector.Row) error {
+			inDoubt[side.Key(table, uid)].isOutside = r.Outside
+			return nil
+		})
+	})
+}
+
 // inOrder returns the objects in cycles and alone, each after those that it refers to.
 func inOrder(objects []*object) [][]*object {
 	nodeOf := make(map[protocol.ObjectKey]int32, len(objects))
@@ -201,6 +231,9 @@ func (p *Plan) withhold(o *object, incomplete map[protocol.ObjectKey]protocol.Ob
 func (p *Plan) whyNotWhole(o *object, incomplete map[protocol.ObjectKey]protocol.ObjectKey) string {
 	if slices.ContainsFunc(o.changes, func(change Change) bool { return p.holdForParent(&change) }) {
 		return protocol.HoldParent
+	}
+	if o.isOutside {
+		return fmt.Sprintf("an object is written whole, and the filter of %s leaves it out; give its lines that filter too, in 1C as Ref/Field", o.table.Entity)
 	}
 	if open, found := incomplete[o.key]; found {
 		return fmt.Sprintf("an object is written whole, and a difference in its %s stays open; an extra line takes --extra delete, or a decision", open.Entity)

@@ -48,7 +48,8 @@ func (s *snapshot) Fetch(ctx context.Context, view *connector.View, keys [][]row
 		return err
 	}
 	if view.Where != "" {
-		return f.filtered(ctx, view)
+		// An object asked for by its address cannot be tested against a filter, so this passes over the rows as the scan did.
+		return f.matching(ctx, view.Where, f.offer)
 	}
 	if part := slices.IndexFunc(view.Key, func(column int) bool { return view.Columns[column].Name == refKey }); part >= 0 {
 		if err := f.byRef(ctx, part); err != nil {
@@ -59,15 +60,6 @@ func (s *snapshot) Fetch(ctx context.Context, view *connector.View, keys [][]row
 		return nil
 	}
 	return f.all(ctx, "", f.offer)
-}
-
-// filtered passes over the rows that meet the view's filter, as the scan did. An object asked for by its address
-// cannot be tested against a filter, and a filter on keys may be silent about a row that it should give.
-func (f *fetch) filtered(ctx context.Context, view *connector.View) error {
-	if err := f.set.checkWhere(view.Where); err != nil {
-		return err
-	}
-	return f.all(ctx, view.Where, f.offer)
 }
 
 // byRef settles the keys that are cheaper to ask for than to pass over. part is the place of Ref_Key in a key.

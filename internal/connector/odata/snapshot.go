@@ -76,10 +76,7 @@ func (s *snapshot) eachObject(ctx context.Context, view *connector.View, yield f
 	if err != nil {
 		return err
 	}
-	if err := q.set.checkWhere(view.Where); err != nil {
-		return err
-	}
-	return q.all(ctx, view.Where, func(o object) error {
+	return q.matching(ctx, view.Where, func(o object) error {
 		values, err := q.values(o)
 		if err != nil {
 			return err

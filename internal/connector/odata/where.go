@@ -19,12 +19,17 @@ var whereToken = sync.OnceValue(func() *regexp.Regexp {
 
 var operators = []string{"eq", "ne", "gt", "ge", "lt", "le", "and", "or", "not", "add", "sub", "mul", "div", "true", "false", "null"}
 
+func isFieldName(token string) bool {
+	first := []rune(token)[0]
+	return (unicode.IsLetter(first) || first == '_') && !strings.ContainsAny(token, "'(") && !slices.Contains(operators, token)
+}
+
 // checkWhere refuses the filters that 1C would answer wrongly without a word. Its empty list would make extras of all
 // the other side's rows.
 func (s *entitySet) checkWhere(where string) error {
 	tokens := whereToken().FindAllString(where, -1)
 	for i, token := range tokens {
-		if first := []rune(token)[0]; !unicode.IsLetter(first) && first != '_' || strings.ContainsAny(token, "'(") || slices.Contains(operators, token) {
+		if !isFieldName(token) {
 			continue
 		}
 		var operator, operand string
@@ -34,6 +39,8 @@ func (s *entitySet) checkWhere(where string) error {
 		}
 		isGUID := strings.HasPrefix(operand, "guid'")
 		switch {
+		case s.types[token] == "" && s.owner != nil && s.owner.types[token] != "":
+			return fmt.Errorf("%s is a field of the owner of %s; in its where, write %s%[1]s", token, s.table.Name, ownerPrefix)
 		case s.types[token] == "":
 			return fmt.Errorf("where must be an OData filter, and %s has no field %s%s", s.table.Name, token, suggest.Hint(token, slices.Collect(maps.Keys(s.types))))
 		case s.types[token] == edmGUID && (!isGUID || operator != "eq" && operator != "ne"):
