@@ -86,7 +86,7 @@ func (b *batch) readWhole(ctx context.Context, t *table, items []*item, stored m
 	for _, it := range leaving {
 		isUnlike := func(r Row) bool { return len(t.differences(r.Values, it.values)) > 0 }
 		inScope := slices.DeleteFunc(slices.Clone(stored[it.identity]), func(r Row) bool { return !isUnlike(r) })
-		stored[it.identity] = append(inScope, slices.DeleteFunc(outside[it.identity], isUnlike)...)
+		stored[it.identity] = append(inScope, slices.DeleteFunc(slices.Clone(outside[it.identity]), isUnlike)...)
 	}
 
 	var rows []Row

@@ -38,10 +38,9 @@ func (t *tx) Whole(ctx context.Context, view, whole *connector.View, rows []appl
 	}
 	own := w.rowFields()
 	l := lookup{
-		head:      plain("SELECT " + slices.Concat(own, all).selected("") + " FROM " + w.quoted),
-		by:        w.address,
-		condition: w.meets(""),
-		tail:      plain(t.dialect.ForUpdate),
+		head: plain("SELECT " + slices.Concat(own, all).selected("") + " FROM " + w.quoted),
+		by:   w.address,
+		tail: plain(t.dialect.ForUpdate),
 	}
 	// A statement answers only for its own addresses, since a collation may bring it the rows of others too.
 	for chunk := range slices.Chunk(wanted, t.dialect.RowsPerStatement) {
@@ -53,7 +52,7 @@ func (t *tx) Whole(ctx context.Context, view, whole *connector.View, rows []appl
 				indexes[mark] = some
 			}
 		}
-		err := t.each(ctx, l, probes, func(_ int, stored []driver.Value) error {
+		take := func(_ int, stored []driver.Value) error {
 			found := w.row(w.fields.values(stored), stored[:len(own)])
 			mark := rowMark{at: found.At, hash: w.exactHash(found.Values)}
 			if left := indexes[mark]; len(left) > 0 {
@@ -61,12 +60,25 @@ func (t *tx) Whole(ctx context.Context, view, whole *connector.View, rows []appl
 				indexes[mark] = left[1:]
 			}
 			return nil
-		})
-		if err != nil {
-			return t.blame(err)
+		}
+		for _, condition := range w.ownRowsFirst() {
+			l.condition = condition
+			if err := t.each(ctx, l, probes, take); err != nil {
+				return t.blame(err)
+			}
 		}
 	}
 	return nil
+}
+
+// ownRowsFirst splits the rows at an address by the filter. Another's row may be like an own one in every compared
+// column, and must not be taken for it.
+func (w *writeTable) ownRowsFirst() []clause {
+	filter := w.view.OwnWhere()
+	if filter == "" {
+		return []clause{w.meets("")}
+	}
+	return []clause{w.meets(filter), w.meets("CASE WHEN (" + filter + "\n) THEN 0 ELSE 1 END = 1")}
 }
 
 func (w *writeTable) groupByAddress(rows []apply.Row) ([]*wantedAt, error) {
