@@ -253,12 +253,31 @@ func (f *waitFinder) addReference(view *connector.View, ref connector.Ref) {
 func (f *waitFinder) addUnique(view *connector.View, names []string) {
 	columns, types := columnsOf(view, names)
 	if len(columns) == 0 {
+		f.addPartlySeenUnique(view, names)
 		return
 	}
 	m := f.moversOf(view, columns, types)
 	for _, value := range slices.Sorted(maps.Keys(m.leaving)) {
 		takers := slices.DeleteFunc(m.arriving[value], func(i int) bool { return slices.Contains(m.leaving[value], i) })
 		f.add(takers, m.leaving[value], columns, false)
+	}
+}
+
+// addPartlySeenUnique serves an index with columns that are not compared, such as a revision with a default. An insert
+// may clash there with the one deleted row that is like it in the other columns.
+func (f *waitFinder) addPartlySeenUnique(view *connector.View, names []string) {
+	seen := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return view.ColumnIndex(name) < 0 })
+	columns, types := columnsOf(view, seen)
+	if len(columns) == 0 {
+		return
+	}
+	m := f.moversOf(view, columns, types)
+	for _, value := range slices.Sorted(maps.Keys(m.leaving)) {
+		deletes := slices.DeleteFunc(m.leaving[value], func(i int) bool { return f.steps[i].after != nil })
+		inserts := slices.DeleteFunc(m.arriving[value], func(i int) bool { return f.steps[i].before != nil })
+		if len(deletes) == 1 {
+			f.add(inserts, deletes, nil, false)
+		}
 	}
 }
 
