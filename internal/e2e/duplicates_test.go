@@ -6,6 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"sverka/internal/protocol"
 	"sverka/internal/testkit/enginetest"
 )
 
@@ -51,10 +52,11 @@ func TestAnEqualCopyOutsideTheFilterHidesNoOther(t *testing.T) {
 	const once = "CREATE TABLE t (id int PRIMARY KEY, v int); INSERT INTO t SELECT n, 9 FROM generate_series(1, 20) n;"
 	const twice = "CREATE TABLE t (id int, v int); INSERT INTO t SELECT n, v FROM generate_series(1, 20) n, (VALUES (1), (9)) copies (v);"
 	config := configFile(t, "tables: {t: {where: v < 5}}")
-	for _, p := range []*pair{newPair(t, "", once, twice), newPair(t, "", twice, once)} {
-		done := p.run(1, "sync", "--extra", "delete", "--config", config)
-		require.EqualValues(t, 20, done.DiscrepanciesOpen)
-		require.Zero(t, done.Applied)
+	for targetRows, p := range map[string]*pair{"40": newPair(t, "", once, twice), "20": newPair(t, "", twice, once)} {
+		require.Equal(t, map[protocol.Kind]int64{protocol.KindBodyMismatch: 20}, p.run(1, "audit", "--config", config).Tables[0].Open)
+		done := p.run(0, "sync", "--extra", "delete", "--config", config)
+		require.Equal(t, protocol.Written{Updated: 20}, done.Tables[0].Written)
+		require.Equal(t, targetRows, value(t, p.target, "select count(*) from t"))
 	}
 }
 

@@ -12,7 +12,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"sverka/internal/agent"
-	"sverka/internal/agent/plan"
 	"sverka/internal/protocol"
 	"sverka/internal/testkit/brokertest"
 	"sverka/internal/testkit/pgtest"
@@ -279,7 +278,7 @@ func TestEveryRowOfALargeTableMayDiffer(t *testing.T) {
 	p := newPair(t, "create table t (id int primary key, v int)",
 		"insert into t select n, 1 from generate_series(1, 60000) n", "insert into t select n, 2 from generate_series(1, 60000) n")
 	done := p.run(0, "sync")
-	require.Equal(t, plan.Counts{Updated: 60000}, done.Tables[0].Written)
+	require.Equal(t, protocol.Written{Updated: 60000}, done.Tables[0].Written)
 	require.Equal(t, "60000", value(t, p.target, "select sum(v) from t"))
 }
 
