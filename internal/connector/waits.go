@@ -3,6 +3,8 @@ package connector
 import (
 	"context"
 	"errors"
+	"fmt"
+	"strings"
 	"time"
 )
 
@@ -21,8 +23,11 @@ type Timeouts struct {
 	Statement *time.Duration
 }
 
-// StatementTimeoutAdvice follows the error of a statement that the server has cut short.
-const StatementTimeoutAdvice = "--statement-timeout sets how long a statement may take, and 0 lifts the limit"
+// Advice follows the error of a statement that was cut short.
+const (
+	StatementTimeoutAdvice = "--statement-timeout sets how long a statement may take, and 0 lifts the limit"
+	LockTimeoutAdvice      = "--lock-timeout sets how long to wait for another program's lock"
+)
 
 // Locking is a Database in which other programs' locks can keep Sverka waiting.
 type Locking interface {
@@ -40,6 +45,22 @@ type LockWait struct {
 
 	// Holders describes each session that is in the way, as far as the user may see it.
 	Holders []string
+}
+
+// DescribeSession makes one of LockWait.Holders. It leaves out what is empty. since is a time in UTC.
+func DescribeSession(id, user, application, state, since string) string {
+	var facts []string
+	for _, fact := range []struct{ format, value string }{
+		{"user %s", user}, {"application %s", application}, {"%s", state}, {"in a transaction since %s UTC", since},
+	} {
+		if fact.value != "" {
+			facts = append(facts, fmt.Sprintf(fact.format, fact.value))
+		}
+	}
+	if len(facts) == 0 {
+		return id
+	}
+	return id + " (" + strings.Join(facts, ", ") + ")"
 }
 
 // As returns a database, or one that it wraps, as an optional interface such as Querier.

@@ -34,7 +34,9 @@ const repeatableRead = "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ"
 // Database is an open MySQL or MariaDB database. Each snapshot and writer has a connection of its own.
 type Database struct {
 	engine
-	source driver.Connector
+	source      driver.Connector
+	timeouts    connector.Timeouts
+	connections connections
 }
 
 // engine is a sqlbase.Engine.
@@ -105,12 +107,23 @@ func (db *Database) connect(ctx context.Context, then ...string) (*sqlbase.Sessi
 
 // connectWith is connect with further settings, which cost no round trip of their own.
 func (db *Database) connectWith(ctx context.Context, further []string, then ...string) (*sqlbase.Session, error) {
-	unlimited := "max_execution_time = 0"
+	all := slices.Concat([]string{settings}, db.timeoutSettings(), further)
 	if db.mariaDB {
-		unlimited = "max_statement_time = 0, check_constraint_checks = 1"
+		all = append(all, "check_constraint_checks = 1")
 	}
-	all := append([]string{settings, unlimited}, further...)
-	return sqlbase.Connect(ctx, db.source, dialect, append([]string{strings.Join(all, ", "), repeatableRead}, then...)...)
+	s, err := sqlbase.Connect(ctx, db.source, dialect, strings.Join(all, ", "), repeatableRead)
+	if err != nil {
+		return nil, err
+	}
+	err = db.connections.add(ctx, s)
+	if err == nil {
+		err = s.Run(ctx, then...)
+	}
+	if err != nil {
+		s.Close()
+		return nil, err
+	}
+	return s, nil
 }
 
 // Catalog implements connector.Database.

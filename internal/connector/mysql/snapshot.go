@@ -33,6 +33,7 @@ func (db *Database) Snapshot(ctx context.Context, tables ...*connector.Table) (c
 		if err == nil {
 			return sqlbase.NewSnapshot(newSnapshotEngine(&db.engine, tables), s, sqlbase.SnapshotHooks{
 				Check:    func(table string) error { return unreadable[table] },
+				Explain:  explainTimeout,
 				ChunkSQL: chunkSQL{},
 			}), nil
 		}

@@ -1,6 +1,7 @@
 package mysql
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,7 +31,7 @@ type writeEngine struct {
 
 // Connect takes the writer's lock in the very session that writes, so that neither outlives the other.
 func (e writeEngine) Connect(ctx context.Context) (*sqlbase.Session, error) {
-	s, err := e.connectWith(ctx, []string{"innodb_lock_wait_timeout = 10", "lock_wait_timeout = 10"})
+	s, err := e.connectWith(ctx, lockSettings(cmp.Or(e.timeouts.Lock, writePatience)))
 	if err != nil {
 		return nil, err
 	}
@@ -83,7 +84,9 @@ func (writeEngine) Blame(err error) error {
 	switch refusal.Number {
 	case 1213:
 		return fmt.Errorf("%w: %w", apply.ErrDeadlock, err)
-	case 1020, 1205: // a row changed since it was read; a lock's time-out
+	case errMariaDBStatementTimeout, errMySQLStatementTimeout:
+		return explainTimeout(err)
+	case 1020, errLockTimeout: // the first is a row that changed since it was read
 		return fmt.Errorf("%w: %w", apply.ErrBusy, err)
 	case 1216, 1217, 1451, 1452:
 		fault.Kind = apply.ForeignKey

@@ -30,6 +30,8 @@ type Database struct {
 	role     string
 	version  int // major
 	settings []string
+	timeouts connector.Timeouts
+	backends *backends
 
 	// hasSearchPath says that the user has chosen the search_path, and not the server.
 	hasSearchPath bool
@@ -50,11 +52,13 @@ func Open(ctx context.Context, databaseURL string) (*Database, error) {
 		return nil, err
 	}
 	configure(config)
+	own := &backends{pids: map[*pgconn.PgConn]uint32{}}
+	config.ConnConfig.AfterConnect = own.add
 	pool, err := pgxpool.NewWithConfig(context.WithoutCancel(ctx), config)
 	if err != nil {
 		return nil, err
 	}
-	db := &Database{pool: pool, role: config.ConnConfig.User, stallTimeout: time.Minute, hasSearchPath: setsSearchPath(config)}
+	db := &Database{pool: pool, backends: own, role: config.ConnConfig.User, stallTimeout: time.Minute, hasSearchPath: setsSearchPath(config)}
 	if err := pool.AcquireFunc(ctx, db.inspect); err != nil {
 		pool.Close()
 		return nil, err

@@ -2,12 +2,10 @@ package postgres
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/go-json-experiment/json"
-	"github.com/jackc/pgx/v5/pgconn"
 
 	"sverka/internal/connector"
 )
@@ -60,11 +58,8 @@ func (db *Database) replication(ctx context.Context) (connector.Replication, err
 // on a server that withholds some of the functions.
 func (db *Database) queryIfAllowed(ctx context.Context, sql string, states ...any) (bool, error) {
 	results, err := db.runScript(ctx, sql)
-	if failure, ok := errors.AsType[*pgconn.PgError](err); ok {
-		const denied, undefinedFunction, unsupported = "42501", "42883", "0A000"
-		if failure.Code == denied || failure.Code == undefinedFunction || failure.Code == unsupported {
-			return false, nil
-		}
+	if isWithheld(err) {
+		return false, nil
 	}
 	if err != nil {
 		return false, fmt.Errorf("read the state of replication: %w", err)

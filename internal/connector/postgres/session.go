@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -25,7 +26,6 @@ func settings(version int, encoding string) []string {
 		"standard_conforming_strings = on",
 		"quote_all_identifiers = off",
 		"row_security = off", // rows that a policy would hide become an error
-		"statement_timeout = 0",
 		"idle_in_transaction_session_timeout = 0",
 		"jit = off", // compiling costs more than it saves on a plain scan
 	}
@@ -41,7 +41,7 @@ func settings(version int, encoding string) []string {
 
 // localSettings applies the settings to the transaction alone, so that a pooler hands none of them to its other clients.
 func (db *Database) localSettings() string {
-	return "SET LOCAL " + strings.Join(db.settings, "; SET LOCAL ") + ";"
+	return "SET LOCAL " + strings.Join(slices.Concat(db.settings, db.timeoutSettings()), "; SET LOCAL ") + ";"
 }
 
 func (db *Database) beginReading() string {
@@ -119,12 +119,19 @@ func isBadValue(err error) bool {
 	return ok && (strings.HasPrefix(failure.Code, "22") || failure.Code == "54000")
 }
 
+// isWithheld reports whether the server denies a function to this user, or lacks it, as managed services may.
+func isWithheld(err error) bool {
+	const denied, undefinedFunction, unsupported = "42501", "42883", "0A000"
+	failure, ok := errors.AsType[*pgconn.PgError](err)
+	return ok && slices.Contains([]string{denied, undefinedFunction, unsupported}, failure.Code)
+}
+
 // explain words the server's refusal to read a table.
 func (db *Database) explain(t *table, err error) error {
 	failure, ok := errors.AsType[*pgconn.PgError](err)
 	switch {
 	case !ok || failure.Code != "42501":
-		return err
+		return explainTimeout(err)
 	case failure.Routine == "check_enable_rls": // the message itself may be in any language
 		return fmt.Errorf("row-level security may hide rows of %s from %q; use a role that sees every row (BYPASSRLS): %w", t.Entity(), db.role, err)
 	default:

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/require"
@@ -65,10 +66,21 @@ func TestALostConnectionIsAnError(t *testing.T) {
 	}
 }
 
-func TestTheRolesTimeOutsDoNotEndASnapshot(t *testing.T) {
+func TestTheRolesStatementTimeoutHoldsUnlessLifted(t *testing.T) {
+	f := newFixture(t, `CREATE TABLE t AS SELECT 1 id; ALTER ROLE CURRENT_USER SET statement_timeout = 300`)
+	f.db.SetTimeouts(connector.Timeouts{Statement: new(time.Duration(0))}) // a busy machine may be slow over the catalog
+	view := f.views()["t"]
+	view.Where = "pg_sleep(0.4) IS NOT NULL -- slow"
+	require.Len(t, f.reader().scan(view), 1)
+
+	f.db.SetTimeouts(connector.Timeouts{})
+	_, err := f.reader().tryScan(view)
+	require.ErrorContains(t, err, "--statement-timeout")
+}
+
+func TestTheRolesIdleTimeoutDoesNotEndASnapshot(t *testing.T) {
 	f := newFixture(t, `CREATE TABLE t AS SELECT 1 id;
-		ALTER ROLE CURRENT_USER SET idle_in_transaction_session_timeout = 300;
-		ALTER ROLE CURRENT_USER SET statement_timeout = 300;`)
+		ALTER ROLE CURRENT_USER SET idle_in_transaction_session_timeout = 300;`)
 	view, r := f.views()["t"], f.reader()
 	view.Where = "pg_sleep(0.4) IS NOT NULL -- slow"
 

@@ -1,6 +1,7 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -26,11 +27,12 @@ type writer struct {
 
 // Writer takes the database's writer lock, waiting a few seconds for a writer that has just died.
 func (db *Database) Writer(ctx context.Context, options connector.WriteOptions) (connector.Writer, error) {
-	session, err := db.openWriteSession(ctx, options.Owner, lockPatience)
+	patience := cmp.Or(db.timeouts.Lock, lockPatience)
+	session, err := db.openWriteSession(ctx, options.Owner, patience)
 	if err != nil {
 		return nil, err
 	}
-	return &writer{writeSession: session, db: db, options: options.WarningOnce(), stallTimeout: lockPatience}, nil
+	return &writer{writeSession: session, db: db, options: options.WarningOnce(), stallTimeout: patience}, nil
 }
 
 // Apply reconnects, and takes the lock again, if an earlier batch lost the connection.

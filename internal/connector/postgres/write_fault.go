@@ -23,7 +23,7 @@ var copyColumn = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompil
 func classify(err error) error {
 	failure, ok := errors.AsType[*pgconn.PgError](err)
 	if !ok || failure.SeverityUnlocalized != "ERROR" || slices.Contains(serverTrouble, failure.Code[:2]) {
-		return err
+		return explainTimeout(err)
 	}
 	// A message may quote a whole value, of any size.
 	fault := &apply.Fault{Message: fmt.Sprintf("%.400s", failure.Message)}

@@ -16,7 +16,8 @@ import (
 // writerLock is the advisory lock on a whole database, which writers with an owner share: "sverka" in ASCII.
 const writerLock = 0x737665726b61
 
-// lockPatience bounds each wait for a lock. It outlasts the second in which the server notices a killed writer.
+// lockPatience bounds each wait for a lock, unless the user has given a limit.
+// It outlasts the second in which the server notices a killed writer.
 const lockPatience = 5 * time.Second
 
 // writeSession is a writer's hold on a database.

@@ -3,7 +3,11 @@ package sqlbase
 import (
 	"context"
 	"database/sql/driver"
+	"fmt"
 	"io"
+	"time"
+
+	"sverka/internal/connector"
 )
 
 // maxStatements bounds what a session keeps prepared, as MySQL limits the total of all its clients.
@@ -12,6 +16,12 @@ const maxStatements = 64
 // Session is one connection. It speaks to the driver directly: database/sql would copy every value read, and could
 // swap a broken connection, with its snapshot or lock, for a new one. It is not safe for concurrent use.
 type Session struct {
+	// QueryTimeout, if positive, bounds each Query, for an engine with no server to do that.
+	QueryTimeout time.Duration
+
+	// OnClose, if set, is called as the session ends.
+	OnClose func()
+
 	conn       driverConn
 	dialect    Dialect
 	statements map[string]driverStmt
@@ -45,6 +55,9 @@ func Connect(ctx context.Context, source driver.Connector, dialect Dialect, setu
 
 // Close ends the connection, and with it any transaction and lock.
 func (s *Session) Close() {
+	if s.OnClose != nil {
+		s.OnClose()
+	}
 	s.forgetStatements()
 	_ = s.conn.Close() // nothing is left to lose: all that was to be kept has been committed
 }
@@ -78,6 +91,24 @@ func (s *Session) Exec(ctx context.Context, statement string, args []driver.Valu
 // Query gives each row to each, which must not keep the values or use the session.
 // The query is always prepared: MySQL's other protocol cuts a FLOAT to six digits.
 func (s *Session) Query(ctx context.Context, query string, args []driver.Value, each func([]driver.Value) error) error {
+	if s.QueryTimeout == 0 {
+		return s.query(ctx, query, args, each)
+	}
+	limited, cancel := context.WithTimeout(ctx, s.QueryTimeout)
+	defer cancel()
+	err := s.query(limited, query, args, func(values []driver.Value) error {
+		if err := limited.Err(); err != nil {
+			return err
+		}
+		return each(values)
+	})
+	if err != nil && limited.Err() != nil && ctx.Err() == nil {
+		return fmt.Errorf("a statement took longer than %s; %s", s.QueryTimeout, connector.StatementTimeoutAdvice)
+	}
+	return err
+}
+
+func (s *Session) query(ctx context.Context, query string, args []driver.Value, each func([]driver.Value) error) error {
 	prepared, err := s.prepare(ctx, query)
 	if err != nil {
 		return err

@@ -28,6 +28,9 @@ type SnapshotHooks struct {
 	// Check fails if the snapshot may not see a table whole. It is called before and after each read.
 	Check func(table string) error
 
+	// Explain may add to the error of a read.
+	Explain func(error) error
+
 	// Closed is called once the session has ended.
 	Closed func()
 
@@ -68,10 +71,14 @@ func (s *Snapshot) Position(ctx context.Context) (string, error) {
 func (s *Snapshot) read(ctx context.Context, view *connector.View, fn func(*selection) error) error {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	if err := s.readChecked(ctx, view, fn); err != nil {
-		return fmt.Errorf("read %s: %w", view.Table.Name, err)
+	err := s.readChecked(ctx, view, fn)
+	if err == nil {
+		return nil
 	}
-	return nil
+	if s.hooks.Explain != nil {
+		err = s.hooks.Explain(err)
+	}
+	return fmt.Errorf("read %s: %w", view.Table.Name, err)
 }
 
 func (s *Snapshot) readChecked(ctx context.Context, view *connector.View, fn func(*selection) error) error {

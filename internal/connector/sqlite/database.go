@@ -20,9 +20,6 @@ import (
 	"sverka/internal/connector/sqlbase"
 )
 
-// busyTimeout is how long another program may hold the file.
-const busyTimeout = 10 * time.Second
-
 // firstRead begins a snapshot: a read takes that at its first look into the file, not at BEGIN.
 const firstRead = "SELECT count(*) FROM sqlite_schema"
 
@@ -33,6 +30,9 @@ type Database struct {
 
 	// guest is set when this user must not create files beside the database.
 	guest *guest
+
+	timeouts  connector.Timeouts
+	beginning atomic.Int32 // see noteBeginning
 }
 
 // engine is a sqlbase.Engine.
@@ -72,13 +72,26 @@ func Open(ctx context.Context, databaseURL string) (*Database, error) {
 	if isGuest(path, info) {
 		db.guest = &guest{}
 	}
-	snapshot, err := db.Snapshot(ctx)
-	if err != nil {
+	if err := db.look(ctx); err != nil {
 		db.Close()
 		return nil, err
 	}
-	snapshot.Close()
 	return db, nil
+}
+
+// look leaves the wait for a locked file to the first real read, which has the user's time-outs.
+func (db *Database) look(ctx context.Context) error {
+	db.SetTimeouts(connector.Timeouts{Lock: time.Millisecond})
+	defer db.SetTimeouts(connector.Timeouts{})
+	snapshot, err := db.Snapshot(ctx)
+	if isBusy(err) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	snapshot.Close()
+	return nil
 }
 
 // Capabilities implements connector.Database.
@@ -100,16 +113,24 @@ func (db *Database) connect(ctx context.Context, parameters string, then ...stri
 	if err != nil {
 		return nil, err
 	}
-	setTimeout := fmt.Sprintf("PRAGMA busy_timeout = %d", busyTimeout.Milliseconds())
+	setTimeout := fmt.Sprintf("PRAGMA busy_timeout = %d", db.busyTimeout().Milliseconds())
 	s, err := sqlbase.Connect(ctx, source, dialect, append([]string{setTimeout}, then...)...)
+	if isBusy(err) {
+		return nil, fmt.Errorf("open %s: %w; %s", db.path, err, connector.LockTimeoutAdvice)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("open %s: %w", db.path, err)
+	}
+	if db.timeouts.Statement != nil {
+		s.QueryTimeout = *db.timeouts.Statement
 	}
 	return s, nil
 }
 
 // beginRead begins a read transaction, and returns what must guard it.
 func (db *Database) beginRead(ctx context.Context) (*sqlbase.Session, sqlbase.SnapshotHooks, error) {
+	begun := db.noteBeginning()
+	defer begun()
 	if db.guest != nil {
 		return db.beginGuestRead(ctx)
 	}
@@ -175,4 +196,9 @@ func errorCode(err error) int {
 		return failure.Code()
 	}
 	return 0
+}
+
+// isBusy reports whether an error says that another program holds the file.
+func isBusy(err error) bool {
+	return errorCode(err)&0xff == codes.SQLITE_BUSY || errors.Is(err, errHeld)
 }

@@ -27,7 +27,7 @@ type guest struct {
 
 // beginGuestRead is beginRead for a guest.
 func (db *Database) beginGuestRead(ctx context.Context) (*sqlbase.Session, sqlbase.SnapshotHooks, error) {
-	inWALMode, err := db.guest.enter(ctx, db.path)
+	inWALMode, err := db.guest.enter(ctx, db.path, db.busyTimeout())
 	if err != nil {
 		return nil, sqlbase.SnapshotHooks{}, fmt.Errorf("open %s: %w", db.path, err)
 	}
@@ -71,9 +71,11 @@ func (db *Database) openWithoutNewFiles(ctx context.Context) (s *sqlbase.Session
 	return s, check, err
 }
 
+var errHeld = errors.New("another program holds the file")
+
 // enter reports whether the file is in WAL mode. If so, it holds a reader's lock until leave. That keeps the
 // application's last connection from folding the log into the file and removing it.
-func (g *guest) enter(ctx context.Context, path string) (inWALMode bool, err error) {
+func (g *guest) enter(ctx context.Context, path string, busyTimeout time.Duration) (inWALMode bool, err error) {
 	g.mutex.Lock()
 	defer g.mutex.Unlock()
 	if g.readers > 0 {
@@ -94,7 +96,7 @@ func (g *guest) enter(ctx context.Context, path string) (inWALMode bool, err err
 	lock := func() (struct{}, error) { return struct{}{}, lockShared(g.file) }
 	pauses := backoff.NewConstantBackOff(10 * time.Millisecond)
 	if _, err := backoff.Retry(ctx, lock, backoff.WithBackOff(pauses), backoff.WithMaxElapsedTime(busyTimeout)); err != nil {
-		return false, fmt.Errorf("another program holds the file: %w", err)
+		return false, fmt.Errorf("%w: %w", errHeld, err)
 	}
 	g.readers++
 	return true, nil

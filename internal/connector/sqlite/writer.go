@@ -47,7 +47,9 @@ func (e writeEngine) Connect(ctx context.Context) (*sqlbase.Session, error) {
 }
 
 // Begin locks the whole file against other writers, which stands in for every lock on a row.
-func (writeEngine) Begin(ctx context.Context, s *sqlbase.Session, options connector.WriteOptions) (sqlbase.Transaction, error) {
+func (e writeEngine) Begin(ctx context.Context, s *sqlbase.Session, options connector.WriteOptions) (sqlbase.Transaction, error) {
+	begun := e.noteBeginning()
+	defer begun()
 	return &transaction{session: s, options: options}, s.Run(ctx, "BEGIN IMMEDIATE")
 }
 
