@@ -1,8 +1,12 @@
 package side
 
 import (
+	"cmp"
 	"context"
+	"crypto/rand"
+	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"sverka/internal/connector"
@@ -20,7 +24,21 @@ type Lag struct {
 
 	// gaveUp says that waiting for a position has failed once in this session, and is not tried again.
 	gaveUp bool
+
+	// withheld says that this side's server has refused to tell its position, and is not asked again.
+	withheld bool
+
+	// firstSeen has, on the target, when each position came that only time can pass.
+	firstSeen map[string]time.Time
 }
+
+const (
+	// unknownPosition begins the position of a source that withholds the real one. The rest tells snapshots apart.
+	unknownPosition = "unknown "
+
+	// defaultSettle stands in for --settle where replication is known to be at work, and its position is withheld.
+	defaultSettle = 5 * time.Second
+)
 
 // MayLag reports whether this side is a target whose rows may be in flight.
 func (s *Side) MayLag() bool {
@@ -33,21 +51,50 @@ func (s *Side) Position(ctx context.Context, snapshot connector.Snapshot) (strin
 	if s.Name != protocol.Source || !s.Lag.TargetIsFed {
 		return "", nil
 	}
-	position, err := snapshot.Position(ctx)
-	if err != nil {
-		return "", fmt.Errorf("read the source's position: %w", err)
+	if !s.Lag.withheld {
+		position, err := snapshot.Position(ctx)
+		if err == nil {
+			return position, nil
+		}
+		if !errors.Is(err, connector.ErrNoPosition) {
+			return "", fmt.Errorf("read the source's position: %w", err)
+		}
+		s.noteWithheld(err)
 	}
-	return position, nil
+	return unknownPosition + rand.Text(), nil
+}
+
+func (s *Side) noteWithheld(refusal error) {
+	s.Lag.withheld = true
+	s.Progress.Warn(fmt.Sprintf("on the %s, %v. Rows in flight are given --settle to arrive, or %s without it", s.Name, refusal, defaultSettle))
+}
+
+// dueAt returns when a position that cannot be followed counts as passed. The time runs from the first call for it.
+func (l *Lag) dueAt(position string) time.Time {
+	if l.firstSeen == nil {
+		l.firstSeen = map[string]time.Time{}
+	}
+	if _, seen := l.firstSeen[position]; !seen {
+		l.firstSeen[position] = time.Now()
+	}
+	return l.firstSeen[position].Add(cmp.Or(l.Settle, defaultSettle))
 }
 
 // AwaitPosition waits, on the target, for replication to pass a position of the source, and reports whether it is
-// known to have. With --settle, the user has chosen to go on without knowing.
+// known to have. With --settle, the user has chosen to go on without knowing. Where either server withholds its
+// position, that much time stands in for it.
 func (s *Side) AwaitPosition(ctx context.Context, position string) (bool, error) {
 	if position == "" || !s.Lag.TargetIsFed || s.Lag.gaveUp {
 		return false, nil
 	}
+	if s.Lag.withheld || strings.HasPrefix(position, unknownPosition) {
+		return true, Sleep(ctx, time.Until(s.Lag.dueAt(position)))
+	}
 	passed, err := s.DB.Await(ctx, position)
 	switch {
+	case errors.Is(err, connector.ErrNoPosition):
+		s.noteWithheld(err)
+		return s.AwaitPosition(ctx, position)
 	case err == nil || ctx.Err() != nil:
 		return passed, err
 	case s.Lag.Settle == 0:
@@ -60,6 +107,9 @@ func (s *Side) AwaitPosition(ctx context.Context, position string) (bool, error)
 
 // CatchUp waits until the target has passed each of the positions or, where that cannot be known, for Lag.Settle.
 func (s *Side) CatchUp(ctx context.Context, positions []string) error {
+	for _, position := range positions {
+		s.Lag.dueAt(position) // so that their waits overlap
+	}
 	caughtUp := true
 	for _, position := range positions {
 		passed, err := s.AwaitPosition(ctx, position)

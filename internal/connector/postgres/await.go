@@ -8,6 +8,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"sverka/internal/connector"
 )
 
 const (
@@ -72,6 +74,9 @@ func (db *Database) Await(ctx context.Context, at string) (bool, error) {
 	began := time.Now()
 	for pause := firstPoll; ; pause = min(2*pause, lastPoll) {
 		feeds, err := db.feeds(ctx, p)
+		if isWithheld(err) {
+			return false, fmt.Errorf("%w: %w", connector.ErrNoPosition, err)
+		}
 		if err != nil {
 			return false, fmt.Errorf("read the state of replication: %w", err)
 		}

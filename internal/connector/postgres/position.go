@@ -6,6 +6,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"sverka/internal/connector"
 )
 
 // position is a point in a source's log, with what a target needs to tell whether that source feeds it.
@@ -37,6 +39,9 @@ FROM pg_catalog.pg_is_in_recovery() standby,
 // Position is the end of the log now, which is past every commit that the snapshot sees.
 func (s *snapshot) Position(ctx context.Context) (string, error) {
 	results, err := s.runScript(ctx, positionQuery)
+	if isWithheld(err) {
+		return "", fmt.Errorf("%w: %w", connector.ErrNoPosition, err)
+	}
 	if err != nil {
 		return "", fmt.Errorf("read the position in the write-ahead log: %w", err)
 	}
