@@ -73,6 +73,7 @@ func (f *agentFlags) prepare(ctx context.Context, logTo io.Writer) (*linkAgent, 
 	} else {
 		f.TargetAddress = address
 	}
+	f.URLSettings = urlSettings(f.db.url)
 	progress := display.Log{Logger: log.With("link", f.link.String(), "side", f.side)}
 	f.Progress = progress
 	return &linkAgent{flags: f, address: address, broker: broker, log: progress}, nil
@@ -88,6 +89,8 @@ func (f *agentFlags) checkSide() error {
 	switch {
 	case f.incremental.on && (f.side != protocol.Source || !f.Repair):
 		return errors.New("--incremental belongs to the source's agent, and needs --repair")
+	case f.Resume && f.side != protocol.Source:
+		return errors.New("--resume belongs to the source's agent")
 	case f.Schema && f.side != protocol.Source:
 		return errors.New("--schema belongs to the source's agent")
 	case f.cronLine != "" && f.side != protocol.Source:

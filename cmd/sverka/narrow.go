@@ -14,9 +14,10 @@ func (w *whereFlags) add(flags *pflag.FlagSet) {
 	flags.StringVar(&w.target, "target-where", "", "the `CONDITION` for the target, where it differs from --where")
 }
 
-// addSchemaFlag adds the flag of the commands that only report.
+// addSchemaFlag adds --schema and --resume, the flags of the commands that only report.
 func (f *sideFlags) addSchemaFlag(flags *pflag.FlagSet) {
 	flags.BoolVar(&f.Schema, "schema", false, "also compare types, nullability, keys and foreign keys, and the target's sequences with its rows")
+	flags.BoolVar(&f.Resume, "resume", false, "keep the results of the tables that a broken-off audit had finished, and compare the others")
 }
 
 // narrow gives the config the filters of the command line, and refuses what cannot be narrowed.
@@ -28,6 +29,8 @@ func (f *sideFlags) narrow() error {
 		return errors.New("--target-where needs --where; alone, it would make the source's other rows look missing")
 	case f.Incremental != nil && (f.OnlyOpen || f.where.both != ""):
 		return errors.New("--incremental takes neither --where nor --only-open; a lasting filter belongs in --config")
+	case f.Resume && (f.OnlyOpen || f.Repair):
+		return errors.New("--resume goes on with an audit of whole tables, so it takes neither --only-open nor --repair")
 	case f.OnlyOpen && f.Schema:
 		return errors.New("--only-open reads only some tables, so it cannot go with --schema")
 	}

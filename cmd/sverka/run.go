@@ -54,6 +54,7 @@ func (f *runFlags) identify() error {
 	}
 	f.SourceAddress = source
 	f.TargetAddress = target
+	f.URLSettings = urlSettings(f.source.url) + " " + urlSettings(f.target.url)
 	if owner := f.Config.Owner(); len(owner) > 0 { // every till may keep its file at the same path
 		source += " (" + strings.Join(owner, ", ") + ")"
 	}

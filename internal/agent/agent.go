@@ -105,6 +105,9 @@ type Options struct {
 	SourceAddress string
 	TargetAddress string
 
+	// URLSettings stands for the users and the parameters in the URLs. Resume keeps nothing that was read with others.
+	URLSettings string
+
 	// Notify, unless empty, is the URL that hears of a run that is not equal, and of the first equal one after it.
 	Notify string
 
@@ -131,6 +134,7 @@ func connect(ctx context.Context, name protocol.Side, open Opener, link *client.
 		Offer:  pairing.Offer{Selection: options.Selection, Repairs: options.Repair, AllowReverse: options.AllowReverse},
 	}
 	half.Side.Paced = options.Limits.RowsPerSecond > 0
+	half.Offer.Access = connector.InstanceOf(options.URLSettings)
 	half.Offer.Plans = options.Review != nil
 	half.Journals = options.Journal.IsKept()
 	if half.Config == nil {

@@ -73,8 +73,13 @@ func (s *sourceHalf) auditResult(found *audit.Audit) *Result {
 		if found.OnlyOpen {
 			inForce.Filters = append(inForce.Filters, "only the rows that were open")
 		}
+		var resumed *protocol.Resumed
+		if read, kept := found.Kept[table.Entity]; kept {
+			resumed = &protocol.Resumed{Run: read.Run, ReadAt: read.At}
+		}
 		result.Tables = append(result.Tables, protocol.TableResult{
 			Entity:     table.Entity,
+			Resumed:    resumed,
 			Error:      verdict.Error,
 			ReadOnly:   table.Err == nil && !table.Target.Table.Writable(),
 			SourceRows: verdict.SourceRows,

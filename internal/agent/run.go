@@ -142,7 +142,13 @@ func (r *run) lead(ctx context.Context, s *session.Source) error {
 	}
 	r.result = source.auditResult(found)
 	r.result.addPlanned(planned)
-	return source.explain(ctx, found, r.result, planned, true)
+	if err := source.explain(ctx, found, r.result, planned, true); err != nil {
+		return err
+	}
+	if r.result.Failed() {
+		return nil // --resume tries the failed tables again
+	}
+	return source.complete(ctx, found)
 }
 
 func (r *run) dryRun(ctx context.Context, source *sourceHalf, found *audit.Audit) (map[string]*plan.Counted, error) {

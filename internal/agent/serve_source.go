@@ -136,7 +136,7 @@ func (s *standingSource) reconcile(ctx context.Context, subset audit.Subset) (en
 		if err := source.explain(ctx, found, result, nil, false); err != nil && ctx.Err() == nil {
 			source.options.Progress.Warn(err.Error())
 		}
-		return result, nil
+		return result, source.complete(ctx, found) // even if a table has failed, or the others would never be read again
 	})
 	if errors.Is(err, ErrOutOfTime) {
 		return s.putOffTheRest(ctx, kind, err)

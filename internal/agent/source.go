@@ -34,8 +34,12 @@ type sourceHalf struct {
 
 // reconcile audits and, if it may, repairs. It does so again if a schema has changed meanwhile, and returns the last audit.
 func (s *sourceHalf) reconcile(ctx context.Context, subset audit.Subset) (*audit.Audit, error) {
+	request, err := s.newRequest(ctx, subset)
+	if err != nil {
+		return nil, err
+	}
 	for attempt := 1; ; attempt++ {
-		found, err := s.auditAndRepair(ctx, subset)
+		found, err := s.auditAndRepair(ctx, request)
 		if err != nil {
 			return nil, err
 		}
@@ -57,8 +61,7 @@ func (s *sourceHalf) reconcile(ctx context.Context, subset audit.Subset) (*audit
 }
 
 // auditAndRepair audits, then repairs and audits again for as long as that makes progress.
-func (s *sourceHalf) auditAndRepair(ctx context.Context, subset audit.Subset) (*audit.Audit, error) {
-	request := audit.Request{Subset: subset, OnlyOpen: s.options.OnlyOpen, Sequences: s.options.Schema}
+func (s *sourceHalf) auditAndRepair(ctx context.Context, request audit.Request) (*audit.Audit, error) {
 	first := request
 	first.Fill = s.options.Repair && !request.OnlyOpen
 	found, err := audit.Lead(ctx, s.session, first, s.options.Policy)

@@ -59,6 +59,11 @@ func (l *Link) PutNote(ctx context.Context, side protocol.Side, name string, val
 	return note.Revision, err
 }
 
+// SetNote publishes a side's note in place of whichever is there.
+func (l *Link) SetNote(ctx context.Context, side protocol.Side, name string, value jsontext.Value) error {
+	return l.tell(ctx, http.MethodPut, l.notePath(side, name), protocol.NoteUpdate{Value: value})
+}
+
 // Note waits for a side's note to pass a revision. It returns nil if that does not happen in time.
 func (l *Link) Note(ctx context.Context, side protocol.Side, name string, after int64, wait time.Duration) (*protocol.Note, error) {
 	return get[*protocol.Note](ctx, l, l.notePath(side, name), values("after", strconv.FormatInt(after, 10), "wait", seconds(wait)))

@@ -53,13 +53,17 @@ func printInForce(w io.Writer, tables []protocol.TableResult) {
 
 // qualifier returns what must follow the word "equal" when it is said of some tables, or "" if nothing must.
 func qualifier(tables ...protocol.TableResult) string {
-	var ruled, filtered, ignoring bool
+	var ruled, filtered, ignoring, resumed bool
 	for _, t := range tables {
 		ruled = ruled || len(t.InForce.Rules) > 0
 		filtered = filtered || len(t.InForce.Filters) > 0 || t.Unread > 0
+		resumed = resumed || t.Resumed != nil
 		ignoring = ignoring || len(t.InForce.Ignored) > 0
 	}
 	var parts []string
+	if resumed {
+		parts = append(parts, " when read")
+	}
 	if ruled {
 		parts = append(parts, " under the rules")
 	}

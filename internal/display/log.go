@@ -28,6 +28,9 @@ func (l Log) Result(r *agent.Result) {
 		for _, column := range t.Columns[:min(len(t.Columns), maxChangedColumns)] {
 			l.Info("a column differs", "table", t.Entity, "column", column.Name, "rows", column.Rows)
 		}
+		if t.Resumed != nil {
+			l.Info("a table was not read again", "table", t.Entity, "run", t.Resumed.Run, "read_at", t.Resumed.ReadAt)
+		}
 		if t.Error != "" {
 			l.Error("a table was not compared", "table", t.Entity, "error", t.Error)
 		}

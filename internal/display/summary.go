@@ -93,7 +93,7 @@ func printTables(w io.Writer, r *agent.Result, options agent.Options) {
 			}
 		}
 		lines = append(lines, line)
-		states = append(states, state(t))
+		states = append(states, state(t)+ageOf(t))
 	}
 	if len(lines) > 1 {
 		printAligned(w, lines, states)

@@ -93,6 +93,9 @@ func verdict(r *agent.Result, options agent.Options) string {
 	default:
 		say("Equal%s: %s, %s.", qualifier(r.Tables...), words.Count(sum.compared, "table"), words.Count(sum.rows, "row"))
 	}
+	if options.Resume {
+		say("%s", resumed(r))
+	}
 	if r.Schema != nil && len(r.Schema) == 0 && sum.compared > 0 {
 		say("No difference in their schemas.")
 	}

@@ -24,6 +24,9 @@ type Offer struct {
 
 	// Plans says that the run saves a repair, to be written later by something that does not see the source.
 	Plans bool `json:"plans,omitempty"`
+
+	// Access is a digest of the user and the parameters with which the side reads, since they may change what it sees.
+	Access string `json:"access,omitempty"`
 }
 
 // Pairing says which table and column of the source is which of the target.
@@ -42,6 +45,9 @@ type Pairing struct {
 
 	// SourceInstance and TargetInstance are those of the two catalogs.
 	SourceInstance, TargetInstance string
+
+	// SourceAccess and TargetAccess are those of the two offers.
+	SourceAccess, TargetAccess string
 
 	// ComparesWithItself says that both sides are one database, and some selected table is its own counterpart.
 	ComparesWithItself bool
@@ -174,6 +180,8 @@ func Pair(source, target Offer, cfg *config.Config) (*Pairing, error) {
 
 	p.pairing.SourceInstance = source.Catalog.Instance
 	p.pairing.TargetInstance = target.Catalog.Instance
+	p.pairing.SourceAccess = source.Access
+	p.pairing.TargetAccess = target.Access
 	p.pairing.SameEngine = source.Catalog.Engine == target.Catalog.Engine
 	oneDatabase := source.Catalog.Instance != "" && source.Catalog.Instance == target.Catalog.Instance
 	for _, from := range p.source.items {

@@ -13,6 +13,8 @@ type TableResult struct {
 	Unaudited bool `json:"unaudited,omitzero" doc:"Rows were written to the table, but it was not compared."`
 	ReadOnly  bool `json:"read_only,omitzero" doc:"The target is a view, a query or a file, which no repair writes."`
 
+	Resumed *Resumed `json:"resumed,omitempty" doc:"The table was not read again: its result is that of a run that was broken off."`
+
 	SourceRows int64          `json:"source_rows"`
 	TargetRows int64          `json:"target_rows"`
 	Open       map[Kind]int64 `json:"open"`
@@ -29,6 +31,12 @@ type TableResult struct {
 	Ranges      []RowRange      `json:"ranges,omitempty"`
 	Acceptances []Acceptance    `json:"acceptances,omitempty"`
 	Rows        []Difference    `json:"rows,omitempty" doc:"A sample of the open discrepancies or, in a dry run, of the writes."`
+}
+
+// Resumed says where a table's result comes from, and how old it is.
+type Resumed struct {
+	Run    string    `json:"run" example:"20260915-100000-K3J7QX"`
+	ReadAt time.Time `json:"read_at" doc:"When that run's audit began. The result says nothing of changes since."`
 }
 
 // Differences counts what is open in the table, and what differs in its schema.

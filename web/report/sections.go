@@ -63,6 +63,9 @@ func (a *author) omissionsOf(t *protocol.TableResult) []omission {
 	} else if t.Unaudited {
 		add("unaudited", Cell{})
 	}
+	if t.Resumed != nil {
+		add("resumed", prose(a.text("resumed", "when", moment(t.Resumed.ReadAt), "run", t.Resumed.Run)))
+	}
 	if len(t.InForce.Ignored) > 0 {
 		add("columns", code(strings.Join(t.InForce.Ignored, ", ")))
 	}

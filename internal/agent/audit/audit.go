@@ -1,8 +1,11 @@
 // Package audit compares the two sides through the broker, and returns what was found as a value.
 //
-// Each side scans its tables (scan.go) and reports a fingerprint a partition (report.go). Where the fingerprints differ,
+// Each side scans its tables (scan.go, read.go) and reports a fingerprint a partition (report.go). Where the fingerprints differ,
 // the broker sets tasks (tasks.go): digests of buckets, then the items of the buckets that differ (buckets.go), and then
 // a second read of the rows that differ (recheck.go). What still differs becomes a discrepancy on the broker.
+//
+// A long audit does that for the tables that are read while it reads the others (early.go), so that a later one can go
+// on from there (resume.go).
 package audit
 
 import (
@@ -28,6 +31,9 @@ type Audit struct {
 	// OnlyOpen says that just the rows of earlier discrepancies were read.
 	OnlyOpen bool
 
+	// Kept has the tables that were not read, because the result of a broken-off audit stands for them.
+	Kept map[string]TableRead
+
 	// Sequences has those of the target that are behind their rows, if the request asked.
 	Sequences map[string][]protocol.SchemaDifference
 
@@ -46,7 +52,13 @@ type Audit struct {
 
 	// sourceSums has the sum of all the rows that the source read of each table.
 	sourceSums map[string]row.Hash
+
+	// replaced names the tables whose Totals are not this audit's. Lead returns no such Audit.
+	replaced []string
 }
+
+// RunOf returns the run under which a table's discrepancies were found.
+func (a *Audit) RunOf(entity string) string { return cmp.Or(a.Kept[entity].RunID, a.RunID) }
 
 // Subset maps an entity to the ids of the partitions to audit, or to none for all of them.
 // An empty Subset is every selected table.

@@ -89,7 +89,9 @@ func chooseGridsOf(view *connector.View, ours, theirs map[string][]byte) map[int
 
 func readSamples(ctx context.Context, from *side.Side, request Request) (samples, error) {
 	all := samples{}
-	tables := slices.DeleteFunc(request.Subset.Tables(from.Pairing), func(t *pairing.Table) bool { return !isWorthSampling(t) })
+	tables := slices.DeleteFunc(request.Subset.Tables(from.Pairing), func(t *pairing.Table) bool {
+		return !isWorthSampling(t) || request.Keeps(t.Entity)
+	})
 	if len(tables) == 0 {
 		return all, nil
 	}

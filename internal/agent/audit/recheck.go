@@ -2,11 +2,13 @@ package audit
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
 
 	"sverka/internal/agent/digest"
+	"sverka/internal/agent/side"
 	"sverka/internal/connector"
 	"sverka/internal/protocol"
 	"sverka/internal/row"
@@ -23,7 +25,7 @@ func (s *sideScan) answerRechecks(ctx context.Context, tasks tasksByTable, out *
 			return err
 		}
 	}
-	return s.side.InSnapshot(ctx, func(snapshot connector.Snapshot) error {
+	err := s.side.InSnapshot(ctx, func(snapshot connector.Snapshot) error {
 		position, err := s.side.Position(ctx, snapshot)
 		if err != nil {
 			return err
@@ -35,16 +37,26 @@ func (s *sideScan) answerRechecks(ctx context.Context, tasks tasksByTable, out *
 		}
 		return nil
 	})
+	if errors.Is(err, errReadAgain) {
+		return side.Sleep(ctx, lossPause) // the tasks that are left will be listed again
+	}
+	return err
 }
+
+var errReadAgain = errors.New("the rechecks need a new snapshot")
 
 // answerRechecksOf keeps a failed lookup as the table's error. Its tasks stay open, and are given up when listed again.
 func (s *sideScan) answerRechecksOf(ctx context.Context, snapshot connector.Snapshot, position string, table *tableScan, tasks []protocol.Task, out *outbox) error {
 	for _, some := range splitRechecks(table, tasks) {
 		answers, err := s.recheck(ctx, snapshot, table, some)
+		if s.mayReadAgain(table, err) {
+			return errReadAgain
+		}
 		if err != nil {
 			table.err = err
 			return context.Cause(ctx)
 		}
+		table.losses = 0
 		for _, answer := range answers {
 			answer.Position = position
 			if err := out.add(ctx, answer); err != nil {

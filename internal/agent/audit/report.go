@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -25,20 +26,35 @@ const (
 	maxRule = 200
 )
 
-// report posts the fingerprint of every partition, and returns how many belong to the audit's own run.
+// report posts what has not been reported early, and returns how many partitions belong to the audit's own run.
 func (s *sideScan) report(ctx context.Context, toFill []string) (int, error) {
-	var reports []protocol.Report
+	var due []*tableScan
 	ofOwnRun := 0
-	for _, entity := range slices.Sorted(maps.Keys(s.tables)) {
-		table := s.tables[entity]
-		if table.pair.Err != nil && s.side.Name == protocol.Target {
-			continue // the source's report of it ends the round
+	for entity, table := range s.tables {
+		if table.kept || table.pair.Err != nil && s.side.Name == protocol.Target {
+			continue // of a table that is not paired, the source's report ends the round
 		}
-		runID := s.request.RunID
-		if slices.Contains(toFill, entity) {
-			runID += fillSuffix
-		} else {
+		if !slices.Contains(toFill, entity) {
 			ofOwnRun += len(table.partitions)
+		}
+		if !table.reportedEarly {
+			due = append(due, table)
+		}
+	}
+	return ofOwnRun, s.reportTables(ctx, due, toFill)
+}
+
+// reportTables posts the fingerprint of every partition of some tables.
+func (s *sideScan) reportTables(ctx context.Context, tables []*tableScan, toFill []string) error {
+	if err := s.noteRead(ctx, tables); err != nil {
+		return err
+	}
+	slices.SortFunc(tables, func(a, b *tableScan) int { return cmp.Compare(a.pair.Entity, b.pair.Entity) })
+	var reports []protocol.Report
+	for _, table := range tables {
+		runID := s.request.RunID
+		if slices.Contains(toFill, table.pair.Entity) {
+			runID += fillSuffix
 		}
 		for _, id := range slices.Sorted(maps.Keys(table.partitions)) {
 			table.partitions[id].reported = true
@@ -48,10 +64,10 @@ func (s *sideScan) report(ctx context.Context, toFill []string) (int, error) {
 	rowsOf := func(r protocol.Report) int { return int(*r.Count) }
 	for _, call := range splitBySize(reports, rowsOf, reportedRows) {
 		if err := s.side.Link.Report(ctx, call); err != nil {
-			return 0, err
+			return err
 		}
 	}
-	return ofOwnRun, nil
+	return nil
 }
 
 func (s *sideScan) reportOf(table *tableScan, id, runID string) protocol.Report {

@@ -3,6 +3,8 @@ package audit
 import (
 	"context"
 	"fmt"
+	"sync"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -15,9 +17,6 @@ import (
 	"sverka/internal/row"
 )
 
-// splitRows is the size from which a table is read in ranges, by all jobs at once.
-const splitRows = 100_000
-
 // sideScan is what one side read for one audit.
 type sideScan struct {
 	side    *side.Side
@@ -28,13 +27,21 @@ type sideScan struct {
 	// remainders has, by entity, the tables that need not be read whole.
 	remainders map[string]*digest.Remainder
 
+	// known waits for the ids of the partitions that the broker had heard of, by entity.
+	known func() (map[string][]string, error)
+
+	began      time.Time
+	noted      map[string]TableRead // by entity; see resume.go
+	warnOfLoss sync.Once
+
 	// settings are the link's, and are read only by a target that may fill its empty tables.
 	settings protocol.Settings
 }
 
-// scanSide reads every table of the audit from one snapshot. A table that cannot be read keeps its error and stops nothing.
+// scanSide reads every table of the audit that is not kept. A table that cannot be read keeps its error and stops nothing.
 func scanSide(ctx context.Context, from *side.Side, request Request) (*sideScan, error) {
-	s := &sideScan{side: from, request: request, tables: map[string]*tableScan{}}
+	s := &sideScan{side: from, request: request, tables: map[string]*tableScan{}, noted: map[string]TableRead{}}
+	s.began = time.Now().UTC().Truncate(time.Millisecond)
 	var err error
 	if request.Fill && from.Name == protocol.Target {
 		s.settings, err = from.Link.Settings(ctx)
@@ -49,6 +56,12 @@ func scanSide(ctx context.Context, from *side.Side, request Request) (*sideScan,
 	for _, table := range request.Subset.Tables(from.Pairing) {
 		s.tables[table.Entity] = newTableScan(table, request.Subset[table.Entity])
 	}
+	for entity, read := range request.Kept {
+		if table := s.tables[entity]; table != nil {
+			table.kept = true
+		}
+		s.noted[entity] = read
+	}
 
 	if err := s.keepOnlyOpen(ctx); err != nil {
 		s.close()
@@ -57,19 +70,20 @@ func scanSide(ctx context.Context, from *side.Side, request Request) (*sideScan,
 
 	var known map[string][]string
 	group, groupCtx := errgroup.WithContext(ctx)
+	s.known = sync.OnceValues(func() (map[string][]string, error) { return s.knownPartitions(groupCtx) })
 	group.Go(func() (err error) {
-		known, err = s.knownPartitions(groupCtx)
+		known, err = s.known()
 		return err
 	})
-	group.Go(func() error {
-		return from.InSnapshot(groupCtx, func(snapshot connector.Snapshot) error { return s.read(groupCtx, snapshot) })
-	})
+	group.Go(func() error { return s.comparingMeanwhile(groupCtx, s.readAll) })
 	if err := group.Wait(); err != nil {
 		s.close()
 		return nil, err
 	}
 	for entity, table := range s.tables {
-		table.addEmptyPartitions(known[entity])
+		if !table.kept {
+			table.addEmptyPartitions(known[entity])
+		}
 	}
 	return s, nil
 }
@@ -90,39 +104,6 @@ func (s *sideScan) knownPartitions(ctx context.Context) (map[string][]string, er
 	return known, nil
 }
 
-// read takes the small tables several at once, and then the large ones each with all jobs.
-func (s *sideScan) read(ctx context.Context, snapshot connector.Snapshot) error {
-	if err := s.hashInDatabase(ctx, snapshot); err != nil {
-		return err
-	}
-	var large []*tableScan
-	var small errgroup.Group
-	small.SetLimit(s.side.Jobs)
-	for _, table := range s.tables {
-		switch {
-		case table.err != nil:
-		case table.pair.View(s.side.Name).Table.Rows >= splitRows:
-			large = append(large, table)
-		default:
-			small.Go(func() error { return s.readTable(ctx, snapshot, table, 1) })
-		}
-	}
-	if err := small.Wait(); err != nil {
-		return err
-	}
-	for _, table := range large {
-		if err := s.readTable(ctx, snapshot, table, s.side.Jobs); err != nil {
-			return err
-		}
-	}
-	for _, table := range s.tables {
-		if table.err == nil {
-			table.err = s.tableError(table.findBrokenRefs(ctx, s.side, snapshot))
-		}
-	}
-	return context.Cause(ctx)
-}
-
 // hashInDatabase sets s.remainders, together with the other half.
 func (s *sideScan) hashInDatabase(ctx context.Context, snapshot connector.Snapshot) (err error) {
 	if s.request.OnlyOpen {
@@ -130,7 +111,7 @@ func (s *sideScan) hashInDatabase(ctx context.Context, snapshot connector.Snapsh
 	}
 	part := chunk.Audit{Side: s.side, Snapshot: snapshot, RunID: s.request.RunID, HashIn: s.request.HashIn}
 	for _, table := range s.request.Subset.Tables(s.side.Pairing) {
-		if table.Err == nil {
+		if table.Err == nil && !s.tables[table.Entity].kept {
 			part.Tables = append(part.Tables, table)
 		}
 	}
@@ -146,26 +127,6 @@ func (s *sideScan) hashInDatabase(ctx context.Context, snapshot connector.Snapsh
 		}
 	}
 	return err
-}
-
-// readTable returns an error only when the whole audit is being stopped. Any other is the table's own.
-func (s *sideScan) readTable(ctx context.Context, snapshot connector.Snapshot, table *tableScan, jobs int) error {
-	digester, err := digest.Scan(ctx, table.through(snapshot), s.file, digest.ScanOptions{
-		Side:       s.side.Name,
-		Table:      table.pair,
-		Partitions: table.only,
-		Grids:      s.request.Grids[table.pair.Entity],
-		Remainder:  s.remainders[table.pair.Entity],
-		Jobs:       jobs,
-		Progress:   s.side.Progress.Add,
-	})
-	if err != nil {
-		table.err = s.tableError(err)
-	} else {
-		table.setDigester(digester)
-		table.err = s.tableError(table.findRepeatedKeys(ctx, s.side.Name))
-	}
-	return context.Cause(ctx)
 }
 
 func (s *sideScan) tableError(err error) error {

@@ -3,6 +3,8 @@ package audit
 import (
 	"context"
 	"maps"
+	"slices"
+	"strings"
 
 	"sverka/internal/agent/side"
 	"sverka/internal/pairing"
@@ -31,9 +33,24 @@ type Request struct {
 	// Missing is the run's policy. A table whose inserts wait for an operator is listed and not filled, so that one can decide.
 	Missing protocol.MissingPolicy `json:"missing,omitempty"`
 
+	// Resumable says that tables are compared as they are finished, and noted for a later audit (see resume.go).
+	// Basis then names all that every table's verdict rests on, and Earlier has what BrokenOff returned, if that is to be used.
+	Resumable bool                 `json:"resumable,omitzero"`
+	Basis     string               `json:"-"`
+	Earlier   map[string]TableRead `json:"-"`
+
+	// Kept has the tables of Earlier that are not read again. Target.OrderAudit sets it.
+	Kept map[string]TableRead `json:"kept,omitempty"`
+
 	// HashIn and Grids are set by Target.OrderAudit too.
 	HashIn side.HashIn `json:"hash_in,omitempty"`
 	Grids  Grids       `json:"grids,omitempty"`
+}
+
+// Keeps reports whether an earlier audit's result stands for a table.
+func (r Request) Keeps(entity string) bool {
+	_, kept := r.Kept[entity]
+	return kept
 }
 
 // Target is the other half, as the source's part of an audit needs it.
@@ -55,6 +72,12 @@ func Lead(ctx context.Context, target Target, request Request, policy protocol.P
 		if err != nil {
 			return nil, err
 		}
+		if len(found.replaced) > 0 {
+			found.Source.Progress.Warn("the link's result for " + strings.Join(found.replaced, ", ") + " was replaced during the run, so the tables are compared again")
+			request.Resumable = false
+			request.Earlier = nil
+			continue
+		}
 		check = check.after(found.miscounts(policy))
 		if check.done() {
 			maps.Copy(found.Errors, check.errors())
@@ -75,7 +98,11 @@ func compare(ctx context.Context, target Target, request Request) (*Audit, error
 	}
 	defer scan.close()
 
-	reported, err := target.AwaitReports(ctx, request.RunID)
+	var reported Reported
+	err = scan.comparingMeanwhile(ctx, func(ctx context.Context) (err error) {
+		reported, err = target.AwaitReports(ctx, request.RunID)
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -93,10 +120,15 @@ func compare(ctx context.Context, target Target, request Request) (*Audit, error
 		return nil, err
 	}
 	found := conclude(scan, reported, totals)
-	return found, found.addLateErrors(ctx, source.Link)
+	if err := found.addLateErrors(ctx, source.Link); err != nil {
+		return nil, err
+	}
+	found.replaced, err = scan.findReplaced(ctx, found)
+	return found, err
 }
 
 func announce(progress side.Progress, request Request, tables []*pairing.Table) {
+	tables = slices.DeleteFunc(tables, func(table *pairing.Table) bool { return request.Keeps(table.Entity) })
 	var rows int64
 	for _, table := range tables {
 		if table.Err == nil {
@@ -116,6 +148,7 @@ func conclude(scan *sideScan, reported Reported, totals map[string]protocol.Enti
 		Source:     scan.side,
 		RunID:      scan.request.RunID,
 		Subset:     scan.request.Subset,
+		Kept:       scan.request.Kept,
 		Totals:     totals,
 		Errors:     scan.errors(),
 		ToFill:     map[string]bool{},

@@ -1,6 +1,8 @@
 package audit
 
 import (
+	"sync/atomic"
+
 	"sverka/internal/agent/digest"
 	"sverka/internal/pairing"
 	"sverka/internal/protocol"
@@ -19,7 +21,19 @@ type tableScan struct {
 	digester digest.Digester
 
 	partitions map[string]*partition // by id
+
+	// kept says that an earlier audit's result stands for it. It is neither read nor reported.
+	kept bool
+
+	// ready says that it has been read without error. Its reader then touches no other field, and a pass may (early.go).
+	ready         atomic.Bool
+	reportedEarly bool
+
+	// losses counts the snapshots that a standby has ended while it was being read.
+	losses int
 }
+
+func (t *tableScan) awaitsReading() bool { return !t.ready.Load() && t.err == nil }
 
 // partition is what one side reports of one partition.
 type partition struct {

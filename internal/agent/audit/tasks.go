@@ -21,12 +21,8 @@ const (
 // answerTasks answers the run's tasks. The source returns once the run has settled. The target goes on until it is
 // stopped, since the source may not have reported everything yet.
 func (s *sideScan) answerTasks(ctx context.Context) error {
-	query := client.TaskQuery{
-		Side:  s.side.Name,
-		RunID: s.request.RunID,
-		Kinds: []protocol.TaskKind{protocol.TaskReport, protocol.TaskDigests, protocol.TaskItems, protocol.TaskRecheck},
-		Wait:  side.LongPoll,
-	}
+	query := s.taskQuery()
+	query.Wait = side.LongPoll
 	lateAnswers := 0
 	for {
 		tasks, err := s.side.Link.Tasks(ctx, query)
@@ -50,6 +46,11 @@ func (s *sideScan) answerTasks(ctx context.Context) error {
 			}
 		}
 	}
+}
+
+func (s *sideScan) taskQuery() client.TaskQuery {
+	kinds := []protocol.TaskKind{protocol.TaskReport, protocol.TaskDigests, protocol.TaskItems, protocol.TaskRecheck}
+	return client.TaskQuery{Side: s.side.Name, RunID: s.request.RunID, Kinds: kinds}
 }
 
 // tasksByTable lets each table's digester be read once for all its partitions.

@@ -94,7 +94,7 @@ func (e *Explainer) Describe(ctx context.Context, results []protocol.TableResult
 func (e *Explainer) filter(entity string) protocol.DiscrepancyFilter {
 	filter := protocol.DiscrepancyFilter{Entity: entity}
 	if protocol.Total(e.Audit.Totals[entity].Unread) > 0 {
-		filter.RunID = e.Audit.RunID
+		filter.RunID = e.Audit.RunOf(entity)
 	}
 	return filter
 }

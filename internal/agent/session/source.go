@@ -9,6 +9,7 @@ import (
 
 	"sverka/internal/agent/audit"
 	"sverka/internal/agent/side"
+	"sverka/internal/client"
 	"sverka/internal/protocol"
 )
 
@@ -74,6 +75,12 @@ func (s *Source) listen(ctx context.Context, after int64) error {
 // ID is the session's id.
 func (s *Source) ID() string { return s.exchange.session }
 
+// Link is the session's link.
+func (s *Source) Link() *client.Link { return s.half.Side.Link }
+
+// Basis names the config and the way of comparing rows, on which the two halves must agree.
+func (s *Source) Basis() string { return strconv.Itoa(dialect) + " " + s.half.Config.Digest() }
+
 // Side is the source with its tables as they were last paired. It is nil before the first order.
 func (s *Source) Side() *side.Side { return s.paired }
 
@@ -91,6 +98,10 @@ func (s *Source) OrderAudit(ctx context.Context, request audit.Request) (*side.S
 	request.RunID = s.ID() + "-" + strconv.Itoa(s.audits)
 	var err error
 	request.Open, err = s.chooseOpen(ctx, request)
+	if err != nil {
+		return nil, request, err
+	}
+	request.Kept, err = s.chooseKept(ctx, request)
 	if err != nil {
 		return nil, request, err
 	}
@@ -123,6 +134,17 @@ func (s *Source) chooseOpen(ctx context.Context, request audit.Request) (map[str
 		return nil, err
 	}
 	return audit.ChooseOpen(ctx, s.paired, request)
+}
+
+// chooseKept needs the tables paired too.
+func (s *Source) chooseKept(ctx context.Context, request audit.Request) (map[string]audit.TableRead, error) {
+	if len(request.Earlier) == 0 {
+		return map[string]audit.TableRead{}, nil
+	}
+	if err := s.begin(ctx, StepWait, audit.Request{}); err != nil {
+		return nil, err
+	}
+	return audit.ChooseKept(ctx, s.paired, request)
 }
 
 // AwaitReports waits until the target has sent all its reports of a run.

@@ -22,6 +22,7 @@ const (
 type snapshot struct {
 	db       *Database
 	exported string
+	standby  bool
 	idle     chan *pgxpool.Conn
 
 	// full is set once the server has refused another connection. Reads then take turns.
@@ -30,11 +31,11 @@ type snapshot struct {
 
 // Snapshot begins a read-only, consistent view that sees everything committed before the call.
 func (db *Database) Snapshot(ctx context.Context, _ ...*connector.Table) (connector.Snapshot, error) {
-	conn, results, err := db.beginSnapshot(ctx, "SELECT pg_catalog.pg_export_snapshot();")
+	conn, results, err := db.beginSnapshot(ctx, "SELECT pg_catalog.pg_export_snapshot(), pg_catalog.pg_is_in_recovery();")
 	if err != nil {
 		return nil, fmt.Errorf("begin a snapshot: %w", err)
 	}
-	s := &snapshot{db: db, exported: string(results[0][0][0]), idle: make(chan *pgxpool.Conn, maxConnections)}
+	s := &snapshot{db: db, exported: string(results[0][0][0]), standby: isTrue(results[0][0][1]), idle: make(chan *pgxpool.Conn, maxConnections)}
 	s.idle <- conn
 	return s, nil
 }
@@ -62,9 +63,24 @@ func (s *snapshot) use(ctx context.Context, fn func(*pgconn.PgConn) error) error
 	}
 	defer func() { s.idle <- conn }()
 	if conn.Conn().IsClosed() {
-		return errors.New("the connection to the database was lost, and the snapshot with it")
+		err = errors.New("the connection to the database was lost, and the snapshot with it")
+	} else {
+		err = fn(conn.Conn().PgConn())
 	}
-	return fn(conn.Conn().PgConn())
+	if err != nil && s.standby && ctx.Err() == nil && endedByReplay(err, conn.Conn().IsClosed()) {
+		return fmt.Errorf("%w; set hot_standby_feedback = on there, or a longer max_standby_streaming_delay: %w", connector.ErrSnapshotLost, err)
+	}
+	return err
+}
+
+// endedByReplay reports whether a standby's error comes from a conflict with recovery. When it closes an idle
+// connection for that, its last message may be lost.
+func endedByReplay(err error, closed bool) bool {
+	const conflict, deadlock = "40001", "40P01"
+	if failure, ok := errors.AsType[*pgconn.PgError](err); ok {
+		return failure.Code == conflict || failure.Code == deadlock
+	}
+	return closed
 }
 
 func (s *snapshot) take(ctx context.Context) (*pgxpool.Conn, error) {

@@ -66,6 +66,8 @@ report.state.differs: differs
 report.state.uncompared: not compared
 report.left.failed: The whole table
 report.left.unaudited: The whole table; it was only written to
+report.left.resumed: Changes since an earlier run read the table
+report.resumed: "The result is from {when}, run {run}"
 report.left.columns: Columns
 report.left.filter: Rows outside this filter
 report.left.rule: Differences that this rule forgives

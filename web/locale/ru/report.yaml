@@ -66,6 +66,8 @@ report.state.differs: расходится
 report.state.uncompared: не сверялась
 report.left.failed: Вся таблица
 report.left.unaudited: Вся таблица; в неё только писали
+report.left.resumed: Изменения после того, как таблицу прочитал прежний запуск
+report.resumed: "Результат на {when}, запуск {run}"
 report.left.columns: Столбцы
 report.left.filter: Строки вне этого фильтра
 report.left.rule: Различия, которые допускает правило
