@@ -6,6 +6,7 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"sverka/internal/agent/history"
@@ -46,6 +47,9 @@ type ApplyResult struct {
 
 	// Undo says that the run has a journal.
 	Undo bool `json:"undo"`
+
+	// To1C is as in Result.
+	To1C bool `json:"-"`
 
 	Applied int64                  `json:"applied"`
 	Already int64                  `json:"already"`
@@ -109,6 +113,7 @@ func (r *ApplyResult) apply(ctx context.Context, header planfile.Header, data io
 		return fmt.Errorf("connect to the target: %w", err)
 	}
 	defer db.Close()
+	r.To1C = strings.HasPrefix(header.Target, "1c:")
 
 	warn := options.Replay.Progress.Warn
 	writer := &write.Writer{

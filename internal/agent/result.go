@@ -28,6 +28,9 @@ type Result struct {
 	// InDoubt counts the rows, beyond Applied, that a run may have written just as it broke off.
 	InDoubt int64 `json:"-"`
 
+	// To1C says that the target is an infobase, where a delete may be a mark, and a write takes flags.
+	To1C bool `json:"-"`
+
 	// Schema has what --schema found in all the tables. It is nil without that flag.
 	Schema []protocol.SchemaDifference `json:"schema,omitzero"`
 
@@ -58,7 +61,13 @@ func (r *Result) Plans() bool {
 
 func (s *sourceHalf) newResult() *Result {
 	source := s.session.Side()
-	return &Result{LinkKey: source.Link.Key, TargetOnly: source.Pairing.TargetOnly, Troubles: s.outcomes.List(), Refused: s.outcomes.Refused()}
+	return &Result{
+		LinkKey:    source.Link.Key,
+		To1C:       source.Pairing.TargetEngine == "1c",
+		TargetOnly: source.Pairing.TargetOnly,
+		Troubles:   s.outcomes.List(),
+		Refused:    s.outcomes.Refused(),
+	}
 }
 
 // auditResult sums up a session by its last audit.

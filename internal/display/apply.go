@@ -106,7 +106,7 @@ func printApplyTroubles(w io.Writer, troubles []replay.Trouble, fate string) {
 
 // ApplyWritten says what `apply` or `undo` wrote. It is all that is known of one that broke off.
 func ApplyWritten(r *agent.ApplyResult) string {
-	return Applied(&agent.Result{RunID: r.Run, Undo: r.Undo, Tables: r.Tables, InDoubt: r.InDoubt})
+	return Applied(&agent.Result{RunID: r.Run, Undo: r.Undo, Tables: r.Tables, InDoubt: r.InDoubt, To1C: r.To1C})
 }
 
 // ApplySummary says how `apply` or `undo` ended, a sentence a line.

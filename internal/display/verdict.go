@@ -56,10 +56,16 @@ func Applied(r *agent.Result) string {
 		sentences = append(sentences, fmt.Sprintf("Wrote %s to the target: %s inserted, %s updated, %s deleted.",
 			words.Count(written.Total(), "row"), words.Number(written.Inserted), words.Number(written.Updated), words.Number(written.Deleted)))
 	}
+	if r.To1C && written.Deleted > 0 {
+		sentences = append(sentences, "In 1C, the delete of a catalog item or a document is only a mark.")
+	}
 	if r.InDoubt > 0 {
 		sentences = append(sentences, fmt.Sprintf("The last batch, of %s, may have been written; the next run will see.", words.Count(r.InDoubt, "row")))
 	}
-	if r.Undo {
+	switch {
+	case r.Undo && r.To1C:
+		sentences = append(sentences, fmt.Sprintf("To take that back: sverka undo %s --target URL --write-1c --post", r.RunID))
+	case r.Undo:
 		sentences = append(sentences, fmt.Sprintf("To take that back: sverka undo %s --target URL", r.RunID))
 	}
 	return cmp.Or(strings.Join(sentences, " "), "Nothing was changed.")
@@ -115,7 +121,11 @@ func verdict(r *agent.Result, options agent.Options) string {
 	if sum.extras > 0 && options.Policy.Extra != protocol.ExtraDelete {
 		say("To delete extra rows, sync with --extra delete or approve them in the console.")
 	}
-	if sum.inReadOnly > 0 {
+	switch {
+	case sum.inReadOnly > 0 && r.To1C:
+		say("The tables that are never written have %s. A register with a recorder changes as its documents are posted.",
+			words.Count(sum.inReadOnly, "difference"))
+	case sum.inReadOnly > 0:
 		say("No sync can mend %s: a view, a query or a file is never written.", words.Count(sum.inReadOnly, "difference"))
 	}
 	return strings.Join(sentences, "\n")

@@ -218,7 +218,10 @@ func TestAnExtraIn1CIsMarkedAndThenNoLongerOpen(t *testing.T) {
 	require.Contains(t, b.run(1, "sync", "--write-1c", "--extra", "delete").stderr, "would have to be unposted; add --post")
 	require.Empty(t, b.to.Writes())
 
-	require.Contains(t, b.text(0, "sync", repairs1C...), "marked for deletion")
+	summary := b.text(0, "sync", repairs1C...)
+	require.Contains(t, summary, "not the rows that are marked for deletion")
+	require.Contains(t, summary, "1 deleted. In 1C, the delete of a catalog item or a document is only a mark.")
+	require.Contains(t, summary, "--target URL --write-1c --post")
 	require.Subset(t, b.to.Get(onec.Orders, extra), onec.Object{"DeletionMark": true, "Posted": false})
 	require.Len(t, b.to.Get(onec.Orders, extra)["Товары"], 2, "its lines stay with it")
 	require.Empty(t, b.open())

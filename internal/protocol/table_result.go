@@ -11,7 +11,7 @@ type TableResult struct {
 	Error  string `json:"error,omitempty" doc:"Why the table was not compared."`
 
 	Unaudited bool `json:"unaudited,omitzero" doc:"Rows were written to the table, but it was not compared."`
-	ReadOnly  bool `json:"read_only,omitzero" doc:"The target is a view, a query or a file, which no repair writes."`
+	ReadOnly  bool `json:"read_only,omitzero" doc:"The target is a view, a query, a file, or a table of 1C that no repair writes."`
 
 	Resumed *Resumed `json:"resumed,omitempty" doc:"The table was not read again: its result is that of a run that was broken off."`
 
