@@ -2,6 +2,8 @@ package e2e
 
 import (
 	"net/http"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -176,4 +178,21 @@ func TestAnAgentResumesOnlyTheAuditThatWasCutShort(t *testing.T) {
 	pgtest.Exec(t, p.target, "delete from a where id = 1")
 	awaitSessions(p.agent(protocol.Source, "--resume"), 1)
 	require.Equal(t, []string{"missing public.a 1", "missing public.c 1"}, p.open())
+}
+
+func TestAKeptTableIsInEveryOutput(t *testing.T) {
+	t.Parallel()
+	p := newPair(t, threeTables, "", "insert into a values (7, 3); alter table a alter n set not null")
+	byN := configFile(t, "tables: {a: {partition: 'a/{n}'}}")
+	p.failOnC("--config", byN)
+	report := filepath.Join(t.TempDir(), "report.md")
+	differences := filepath.Join(t.TempDir(), "differences.csv")
+	done := p.run(1, "audit", "--resume", "--config", byN, "--schema", "--report", report, "--diff-out", differences)
+	require.Equal(t, []string{"public.a", "public.b"}, done.kept())
+	require.Len(t, done.Schema, 1)
+	for path, wanted := range map[string]string{report: "Changes since an earlier run read the table", differences: `"public.a","7","extra"`} {
+		text, err := os.ReadFile(path)
+		require.NoError(t, err)
+		require.Contains(t, string(text), wanted)
+	}
 }
