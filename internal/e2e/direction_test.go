@@ -44,7 +44,7 @@ func TestASubscriberDoesNotOverwriteItsPublisher(t *testing.T) {
 	pgtest.Exec(t, middle, directionSchema)
 	subscribe(t, middle, p.target)
 	subscribe(t, p.source, middle)
-	p.requireReverseRefused("subscribes to a database that has the subscription")
+	p.requireReverseRefused("has the subscription") // either of the two, by the order of the databases' random names
 	pairOf(t, middle, p.target).requireReverseRefused("which has the subscription")
 	require.Contains(t, p.run(2, "sync", "--incremental").stderr, "--allow-reverse")
 
