@@ -120,6 +120,9 @@ func (r *run) playBothHalves(ctx context.Context) error {
 func (r *run) lead(ctx context.Context, s *session.Source) error {
 	r.leader = s
 	source := &sourceHalf{session: s, options: r.options}
+	if err := source.warnOfStricterLinks(ctx); err != nil {
+		return err
+	}
 	if r.options.Incremental != nil {
 		result, err := source.load(ctx, true)
 		if err != nil {

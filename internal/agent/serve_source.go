@@ -124,6 +124,11 @@ func (s *standingSource) reconcile(ctx context.Context, subset audit.Subset) (en
 		if err := s.awaitTarget(ctx, source.session); err != nil {
 			return nil, err
 		}
+		if kind == fullAudit {
+			if err := source.warnOfStricterLinks(ctx); err != nil {
+				return nil, err
+			}
+		}
 		source.offered = ended.tried.Add
 		found, err := source.reconcile(ctx, subset)
 		if err != nil {

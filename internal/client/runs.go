@@ -44,6 +44,12 @@ func (c *Client) Runs(ctx context.Context, filter protocol.RunFilter, limit int)
 	return runs, nil
 }
 
+// StricterLinks lists the other links that have the repair's target, and stricter policies.
+func (l *Link) StricterLinks(ctx context.Context, repair protocol.PlannedRepair) ([]protocol.StricterLink, error) {
+	answer, err := post[protocol.StricterLinks](ctx, l, l.path()+"/stricter", repair)
+	return answer.Links, err
+}
+
 // Heartbeat says that the side's agent is alive, or has stopped.
 func (l *Link) Heartbeat(ctx context.Context, side protocol.Side, beat protocol.Heartbeat) error {
 	return l.tell(ctx, http.MethodPut, l.path()+"/agents/"+string(side), beat)

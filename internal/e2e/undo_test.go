@@ -195,3 +195,19 @@ func journalsIn(t testing.TB, dataDir string) []string {
 	}
 	return paths
 }
+
+func TestASyncWarnsOfAnotherLinksStricterPolicies(t *testing.T) {
+	t.Parallel()
+	p := newPair(t, shop, "", "")
+	p.run(0, "audit")
+	warnings := func(flags ...string) string {
+		sync := p.start("sync", append(flags, "--target-id", "other")...)
+		require.Zero(t, sync.wait())
+		return sync.stderr.String()
+	}
+	require.NotContains(t, warnings("--extra", "delete"), "stricter", "nobody has chosen a policy")
+
+	p.configure(`{"extra": "keep", "entities": {"public.purchase": {"conflict": "manual"}}}`)
+	require.Contains(t, warnings("--extra", "delete"), "has the same target and stricter policies (extra: keep, conflict: manual for public.purchase)")
+	require.NotContains(t, warnings("--exclude", "purchase"), "stricter")
+}

@@ -30,10 +30,12 @@ SELECT side, address, instance FROM endpoints WHERE link_id = @link_id;
 
 -- name: ListLinksSharingTarget :many
 -- Instances are compared where both are known. One that differs proves nothing, since a restart may change it.
-SELECT l.source_id, l.target_id
-FROM endpoints own
-JOIN endpoints other ON other.side = 'target' AND other.link_id <> own.link_id
-    AND (own.instance <> '' AND other.instance = own.instance OR own.address <> '' AND other.address = own.address)
-JOIN links l ON l.id = other.link_id
-WHERE own.link_id = @link_id AND own.side = 'target'
+SELECT l.id, l.source_id, l.target_id, l.settings
+FROM endpoints other JOIN links l ON l.id = other.link_id
+WHERE other.side = 'target' AND other.link_id <> @link_id
+  AND (@instance::text <> '' AND other.instance = @instance
+    OR other.address <> '' AND other.address = coalesce(
+        nullif(@address::text, ''), (SELECT own.address FROM endpoints own WHERE own.link_id = @link_id AND own.side = 'target')))
+  AND (@source_id::text = '' OR l.source_id = @source_id)
+  AND (@target_id::text = '' OR l.target_id = @target_id)
 ORDER BY l.id;

@@ -53,6 +53,7 @@ var rights = map[string]string{
 	"PUT /links/{source_id}/{target_id}/notes/{side}/{name}": "source",
 
 	"PUT /runs/{id}": "source target",
+	"POST /links/{source_id}/{target_id}/stricter":          "source target",
 	"PUT /links/{source_id}/{target_id}/agents/{side}":      "source",
 	"DELETE /links/{source_id}/{target_id}/agents/{side}":   "operator",
 	"DELETE /links/{source_id}/{target_id}/tables/{entity}": "operator",

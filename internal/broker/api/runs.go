@@ -42,6 +42,13 @@ func runRoutes(s *broker.Services) []route {
 		newRoute("GET /links/{source_id}/{target_id}/activity", "Say whether a link's agents are connected, and how its runs have gone", linkReaders,
 			func(c call, key protocol.LinkKey, _ none) (protocol.Activity, error) { return s.Runs.Activity(c, key) }),
 
+		newRoute("POST /links/{source_id}/{target_id}/stricter", "List the links within the token's scope that have a repair's target and stricter policies", sides,
+			func(c call, key protocol.LinkKey, repair protocol.PlannedRepair) (protocol.StricterLinks, error) {
+				within, _ := c.LinkScope() // the caller may see this link, so it has a scope
+				found, err := s.Runs.StricterLinks(c, key, within, repair)
+				return protocol.StricterLinks{Links: found}, err
+			}).withExample(`{"target": {"address": "postgres:db.example.com:5432/shop"}, "policy": {"extra": "delete"}}`),
+
 		newRoute("PUT /links/{source_id}/{target_id}/agents/{side}", "Say that a side's agent is alive, or has stopped", sides,
 			func(c call, p agentPath, beat protocol.Heartbeat) (none, error) {
 				if err := c.RequireSide(p.Side); err != nil {

@@ -114,9 +114,15 @@ func TestTablesAndLinksFromFirstReportToDeletion(t *testing.T) {
 	require.True(t, overview("search=crm")[0].Agents.Source.Works())
 
 	require.Equal(t, 204, s.Do(t, "PUT", "/links/crm/default/agents/target", `{"address": "postgres:dwh/shop"}`).Status)
-	sharing, err := s.Services.Runs.SharingTarget(t.Context(), protocol.LinkKey{SourceID: "erp"})
+	s.Do(t, "PATCH", "/links/crm/default", `{"missing": "manual"}`)
+	stricter := brokertest.Call[protocol.StricterLinks](t, s, "POST", "/links/erp/default/stricter", `{}`).Links
+	require.Equal(t, []protocol.StricterLink{{
+		LinkKey: protocol.LinkKey{SourceID: "crm", TargetID: "default"}, Policies: []protocol.StricterPolicy{{Setting: "missing: manual"}},
+	}}, stricter)
+	within := protocol.LinkKey{SourceID: "erp"}
+	stricter, err := s.Services.Runs.StricterLinks(t.Context(), within, within, protocol.PlannedRepair{})
 	require.NoError(t, err)
-	require.Equal(t, []protocol.LinkKey{{SourceID: "crm", TargetID: "default"}}, sharing)
+	require.Empty(t, stricter, "a token learns nothing of a link beyond its scope")
 	require.Contains(t, s.Refused(t, 409, "DELETE", "/links/crm/default", nil), "agent")
 
 	brokertest.Call[any](t, s, "POST", "/packet", `{"source_id": "erp", "phase": "repair", "objects": [{"entity": "B", "uid": 1, "body": {}}]}`)

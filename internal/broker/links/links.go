@@ -64,12 +64,13 @@ func decode(row db.Link, err error) (Link, error) {
 	if err != nil {
 		return Link{}, fmt.Errorf("read link: %w", err)
 	}
-	link := Link{
-		ID:       row.ID,
-		Key:      protocol.LinkKey{SourceID: row.SourceID, TargetID: row.TargetID},
-		Settings: protocol.DefaultSettings(),
-	}
-	if err := jsonv1.Unmarshal(row.Settings, &link.Settings); err != nil {
+	return Decode(row.ID, protocol.LinkKey{SourceID: row.SourceID, TargetID: row.TargetID}, row.Settings)
+}
+
+// Decode makes a link of its stored columns.
+func Decode(id int64, key protocol.LinkKey, settings []byte) (Link, error) {
+	link := Link{ID: id, Key: key, Settings: protocol.DefaultSettings()}
+	if err := jsonv1.Unmarshal(settings, &link.Settings); err != nil {
 		return Link{}, fmt.Errorf("read the settings of %s: %w", link.Key, err)
 	}
 	return link, nil

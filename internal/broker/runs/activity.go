@@ -117,20 +117,3 @@ func endpointsOf(ctx context.Context, q *db.Queries, link links.Link) (source, t
 	}
 	return source, target, nil
 }
-
-// SharingTarget lists the other links whose target has this one's instance or address, whatever the caller's scope.
-func (s *Service) SharingTarget(ctx context.Context, key protocol.LinkKey) ([]protocol.LinkKey, error) {
-	link, err := links.Find(ctx, s.pool, key)
-	if err != nil {
-		return nil, err
-	}
-	rows, err := db.New(s.pool).ListLinksSharingTarget(ctx, link.ID)
-	if err != nil {
-		return nil, fmt.Errorf("list the links with the same target: %w", err)
-	}
-	keys := make([]protocol.LinkKey, len(rows))
-	for i, row := range rows {
-		keys[i] = protocol.LinkKey(row)
-	}
-	return keys, nil
-}

@@ -91,23 +91,41 @@ func (q *Queries) ListEndpoints(ctx context.Context, linkID int64) ([]ListEndpoi
 }
 
 const listLinksSharingTarget = `-- name: ListLinksSharingTarget :many
-SELECT l.source_id, l.target_id
-FROM endpoints own
-JOIN endpoints other ON other.side = 'target' AND other.link_id <> own.link_id
-    AND (own.instance <> '' AND other.instance = own.instance OR own.address <> '' AND other.address = own.address)
-JOIN links l ON l.id = other.link_id
-WHERE own.link_id = $1 AND own.side = 'target'
+SELECT l.id, l.source_id, l.target_id, l.settings
+FROM endpoints other JOIN links l ON l.id = other.link_id
+WHERE other.side = 'target' AND other.link_id <> $1
+  AND ($2::text <> '' AND other.instance = $2
+    OR other.address <> '' AND other.address = coalesce(
+        nullif($3::text, ''), (SELECT own.address FROM endpoints own WHERE own.link_id = $1 AND own.side = 'target')))
+  AND ($4::text = '' OR l.source_id = $4)
+  AND ($5::text = '' OR l.target_id = $5)
 ORDER BY l.id
 `
 
-type ListLinksSharingTargetRow struct {
+type ListLinksSharingTargetParams struct {
+	LinkID   int64
+	Instance string
+	Address  string
 	SourceID string
 	TargetID string
 }
 
+type ListLinksSharingTargetRow struct {
+	ID       int64
+	SourceID string
+	TargetID string
+	Settings []byte
+}
+
 // Instances are compared where both are known. One that differs proves nothing, since a restart may change it.
-func (q *Queries) ListLinksSharingTarget(ctx context.Context, linkID int64) ([]ListLinksSharingTargetRow, error) {
-	rows, err := q.db.Query(ctx, listLinksSharingTarget, linkID)
+func (q *Queries) ListLinksSharingTarget(ctx context.Context, arg ListLinksSharingTargetParams) ([]ListLinksSharingTargetRow, error) {
+	rows, err := q.db.Query(ctx, listLinksSharingTarget,
+		arg.LinkID,
+		arg.Instance,
+		arg.Address,
+		arg.SourceID,
+		arg.TargetID,
+	)
 	if err != nil {
 		return nil, err
 	}
@@ -115,7 +133,12 @@ func (q *Queries) ListLinksSharingTarget(ctx context.Context, linkID int64) ([]L
 	var items []ListLinksSharingTargetRow
 	for rows.Next() {
 		var i ListLinksSharingTargetRow
-		if err := rows.Scan(&i.SourceID, &i.TargetID); err != nil {
+		if err := rows.Scan(
+			&i.ID,
+			&i.SourceID,
+			&i.TargetID,
+			&i.Settings,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
