@@ -211,3 +211,11 @@ func TestASyncWarnsOfAnotherLinksStricterPolicies(t *testing.T) {
 	require.Contains(t, warnings("--extra", "delete"), "has the same target and stricter policies (extra: keep, conflict: manual for public.purchase)")
 	require.NotContains(t, warnings("--exclude", "purchase"), "stricter")
 }
+
+func TestAScriptForSQLiteTellsAnIntegerFromAnEqualReal(t *testing.T) {
+	t.Parallel()
+	source := enginetest.SQLite.New(t, "create table bag (n); insert into bag values (2), (3.0)")
+	target := enginetest.SQLite.New(t, "create table bag (n); insert into bag values (2), (2.0), (3.0), (3)")
+	mustRunScript(t, target, pairOf(t, source.URL, target.URL).review("--sql", "--extra", "delete"))
+	require.Equal(t, []string{"2", "3.0"}, target.Query(t, "select quote(n) from bag order by 1"))
+}

@@ -28,6 +28,9 @@ type Codec struct {
 	// Strictly is what to compare, on both sides, where the column's equality takes different values for one.
 	Strictly Template
 
+	// Class tells apart the stored numbers that even Strictly takes for one, such as 2 and 2.0.
+	Class Template
+
 	// Read corrects what the driver gave. Without it, and after it, a number stands for its digits, a Blob for a
 	// row.Bytes, and a string or []byte for portable text.
 	Read func(driver.Value) driver.Value

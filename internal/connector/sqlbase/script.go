@@ -144,6 +144,9 @@ func (s *Speller) value(f *field, v driver.Value) script.Value {
 	if _, isNumber := v.(int64); f.Strictly != "" && !isNumber {
 		value.Exact = f.Strictly.Of(f.quoted) + " = " + f.Strictly.Of(f.Operand.Of(literal))
 	}
+	if _, isText := v.(string); f.Class != "" && !isText {
+		value.Exact = f.Class.Of(f.quoted) + " = " + f.Class.Of(literal)
+	}
 	if f.Incomparable {
 		value.Equal = cmp.Or(value.Exact, value.Equal)
 	}

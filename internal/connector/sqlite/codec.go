@@ -22,6 +22,9 @@ func (e *engine) Codec(ctx context.Context, s *sqlbase.Session, table *sqlbase.T
 	}
 	// Text has one spelling, and so has a number in a column that converts to numbers.
 	codec.Spellings = as.Kind != row.Text && (as.Kind != row.Number && as.Kind != row.Float64 || a == textAffinity)
+	if a == noAffinity {
+		codec.Class = "typeof($)"
+	}
 	if a == noAffinity && !as.Dynamic {
 		codec.Spellings = true // 1 and '1' are read alike
 	}
