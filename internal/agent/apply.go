@@ -122,6 +122,7 @@ func (r *ApplyResult) apply(ctx context.Context, header planfile.Header, data io
 			Owner:       header.Owner,
 			TriggersOff: options.TriggersOff,
 			Permits:     options.Permits,
+			Restores:    header.Kind == planfile.Journal,
 			DataDir:     options.Journal.Folder.DataDir,
 			Warn:        warn,
 		},

@@ -20,6 +20,10 @@ type WriteOptions struct {
 
 	Permits Permits
 
+	// Restores says that the rows come from this database's own journal. It then takes back values that it would refuse
+	// in any other row, as far as it can: they were stored under laxer settings.
+	Restores bool
+
 	// DataDir returns the data folder. A database that has no locks of its own keeps its writer's there.
 	DataDir func() (string, error)
 

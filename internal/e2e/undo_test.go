@@ -212,6 +212,24 @@ func TestASyncWarnsOfAnotherLinksStricterPolicies(t *testing.T) {
 	require.NotContains(t, warnings("--exclude", "purchase"), "stricter")
 }
 
+func TestUndoPutsBackWhatOnlyALaxMySQLSessionStores(t *testing.T) {
+	t.Parallel()
+	const schema = "create table t (id int primary key, size enum('s', 'm') not null, day date); create table bag (size enum('s'));"
+	source := enginetest.MySQL.New(t, schema+"insert into t values (1, 's', '2026-01-01')")
+	target := enginetest.MySQL.New(t, schema+`set sql_mode = 'ALLOW_INVALID_DATES';
+		insert into t values (1, 'xl', null), (2, 'xl', null), (3, 'm', '2026-02-30'); insert into bag values ('xl'), ('s')`)
+	source.Exec(t, "insert into bag values ('s')")
+	rows := func() []string {
+		return target.Query(t, "select concat_ws(' ', id, size + 0, day) from t union all select size + 0 from bag order by 1")
+	}
+	before := rows()
+	p := pairOf(t, source.URL, target.URL)
+	synced := p.run(0, "sync", "--extra", "delete")
+	require.EqualValues(t, 4, synced.Applied)
+	p.replay(0, "undo", synced.RunID)
+	require.Equal(t, before, rows())
+}
+
 func TestAScriptForSQLiteTellsAnIntegerFromAnEqualReal(t *testing.T) {
 	t.Parallel()
 	source := enginetest.SQLite.New(t, "create table bag (n); insert into bag values (2), (3.0)")

@@ -161,6 +161,8 @@ var dialect = sqlbase.Dialect{
 	ForUpdate:        " FOR UPDATE",
 	ForShare:         " LOCK IN SHARE MODE",
 	OneRow:           " LIMIT 1",
+	BeginLax:         "SET sql_mode = 'NO_AUTO_VALUE_ON_ZERO,ALLOW_INVALID_DATES'",
+	EndLax:           "SET " + allowInvalidDates,
 }
 
 func (e *engine) sameName(a, b string) bool {

@@ -65,7 +65,8 @@ func memberCodec(t *columnType, as row.Type) sqlbase.Codec {
 	codec := textCodec(t, as.Kind)
 	members := parseMembers(t.full)
 	codec.Exact = false
-	codec.Order = "CONCAT($)" // the column itself sorts by the members' numbers
+	codec.EmptyIfLax = t.name == "enum" && !slices.Contains(members, "") // what a lax session makes of an unknown member
+	codec.Order = "CONCAT($)"                                            // the column itself sorts by the members' numbers
 	canonical := func(text string) string { return row.Canonical(as, row.Value{Text: text}).Text }
 	isArray := t.name == "set" && as.Kind == row.Array
 	if isArray {

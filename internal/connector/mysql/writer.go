@@ -72,6 +72,11 @@ func (e writeEngine) claim(ctx context.Context, s *sqlbase.Session) error {
 // Begin keeps the session's level. Every read that a write depends on is a locking one, which sees the latest rows.
 // At REPEATABLE READ it also locks the gap where an absent row or a new referrer would go.
 func (e writeEngine) Begin(ctx context.Context, s *sqlbase.Session, options connector.WriteOptions) (sqlbase.Transaction, error) {
+	if options.Restores { // also ends the lax mode, if a broken-off batch has left it on
+		if err := s.Run(ctx, dialect.EndLax); err != nil {
+			return nil, err
+		}
+	}
 	return &transaction{engine: &e.engine, session: s, options: options}, s.Run(ctx, "START TRANSACTION")
 }
 

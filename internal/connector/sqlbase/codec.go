@@ -39,6 +39,10 @@ type Codec struct {
 	// It need not notice that the meaning has changed. Its error says why the column cannot hold the text.
 	Write func(text string) (driver.Value, error)
 
+	// EmptyIfLax says that the column can hold empty text though Write refuses it, once a lax session has stored that.
+	// Such a codec is never Exact.
+	EmptyIfLax bool
+
 	// Exact says that the database either stores what Write returns or fails.
 	Exact bool
 

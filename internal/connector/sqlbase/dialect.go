@@ -32,6 +32,9 @@ type Dialect struct {
 	// OneRow ends an UPDATE or DELETE that must touch only one of several identical rows.
 	OneRow string
 
+	// BeginLax makes a writer that restores rows bend values to fit, and EndLax ends that. See Codec.EmptyIfLax.
+	BeginLax, EndLax string
+
 	// CheckStatement, if set, may refuse a statement before the driver sees it.
 	CheckStatement func(statement string) error
 }

@@ -91,6 +91,9 @@ func (t *tx) findSpellingsOf(ctx context.Context, w *writeTable, ref *connector.
 // parameter returns what to send for a value of a column: the parent's own spelling of it, if there is one.
 func (w *writeTable) parameter(column int, v row.Value) (driver.Value, error) {
 	f := w.fields[column]
+	if w.needsLaxSession(column, v) {
+		return []byte{}, nil
+	}
 	if f.Adopts != nil && len(w.parentSpellings) > 0 {
 		if stored, ok := w.parentSpellings[parentSpelling{column, row.Canonical(f.as, v)}]; ok {
 			return stored, nil

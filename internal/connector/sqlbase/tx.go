@@ -36,6 +36,9 @@ type writeTable struct {
 	rules Rules
 	exact bool // every column is
 
+	// restores is as in connector.WriteOptions.
+	restores bool
+
 	// address is the columns by which a statement singles a row out: the view's key, where it has one.
 	address fields
 
@@ -90,7 +93,7 @@ func (t *tx) Prepare(ctx context.Context, view *connector.View) (apply.Rules, er
 	if err != nil {
 		return apply.Rules{}, t.blame(err)
 	}
-	w := &writeTable{selection: p, addresses: map[string][]driver.Value{}}
+	w := &writeTable{selection: p, restores: t.writer.options.Restores, addresses: map[string][]driver.Value{}}
 	w.address, err = t.address(ctx, p)
 	if err != nil {
 		return apply.Rules{}, t.blame(err)

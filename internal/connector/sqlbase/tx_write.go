@@ -30,6 +30,13 @@ func (t *tx) Write(ctx context.Context, steps []apply.Step, tied bool) error {
 
 func (t *tx) write(ctx context.Context, step *apply.Step) error {
 	w := t.writing[step.View]
+	if w.hasLaxValues(step) {
+		return t.laxly(ctx, func() error { return t.writeStep(ctx, w, step) })
+	}
+	return t.writeStep(ctx, w, step)
+}
+
+func (t *tx) writeStep(ctx context.Context, w *writeTable, step *apply.Step) error {
 	if err := t.findParentSpellings(ctx, w, step); err != nil {
 		return err
 	}
