@@ -56,7 +56,7 @@ func TestMistakesInRulesNameTheirLine(t *testing.T) {
 		"deleted: x":   `line 3: a table has no key "deleted"; it goes under target`,
 		"colour: red":  `line 3: a table has no key "colour"; there are columns, cursor,`,
 
-		"columns: {c: {tolerence: 1}}":            `line 3: a column has no key "tolerence"; did you mean "tolerance"?`,
+		"columns: {c: {tolernce: 1}}":             `line 3: a column has no key "tolernce"; did you mean "tolerance"?`,
 		"columns: {c: d}":                         "line 3: c must hold rules",
 		"columns: {c: {tolerance: -1}}":           `line 3: tolerance must be a number`,
 		"columns: {c: {tolerance: '0,5'}}":        `not "0,5"`,

@@ -78,8 +78,8 @@ func (s *story) deliverDay(ctx context.Context, exporter *client.Client, sales [
 		parts[3].Count = &half
 	case sentTwice:
 		again := parts[0]
-		again.DeliveryID = again.DeliveryID + ".retry"
-		again.Location = again.Location + ".retry"
+		again.DeliveryID += ".retry"
+		again.Location += ".retry"
 		listing.Parts = append(listing.Parts, again)
 	case waived:
 		listing = export("nightly", sales[:4])

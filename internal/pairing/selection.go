@@ -37,7 +37,8 @@ func matches(t *connector.Table) func(glob string) bool {
 
 // check refuses a --table that matches nothing, since comparing nothing would look like success.
 func (s Selection) check(catalog connector.Catalog, side protocol.Side) error {
-	if glob, hint, ok := unmatched(s.Include, catalog.Tables); ok {
+	if glob, _, ok := unmatched(s.Include, catalog.Tables); ok {
+		var hint string
 		if at := slices.IndexFunc(pointers(catalog.Views), func(view *connector.Table) bool { return matches(view)(glob) }); at >= 0 {
 			hint = fmt.Sprintf("; a view, such as %s, is compared only when named exactly", catalog.Views[at].Entity())
 		} else {

@@ -146,7 +146,7 @@ func timeCell(v parquet.Value, t *thrift.TimeType) Cell {
 	case *thrift.MilliSeconds:
 		since = time.Duration(v.Int32()) * time.Millisecond
 	case *thrift.MicroSeconds:
-		since *= time.Microsecond
+		since = time.Duration(v.Int64()) * time.Microsecond
 	}
 	return Cell{Text: clock(since)}
 }

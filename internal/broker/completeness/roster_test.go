@@ -18,8 +18,8 @@ import (
 var rosterSeeds = flag.Int("roster-seeds", 8, "how many histories of roster edits to try")
 
 const (
-	modelStart protocol.Date = "2026-03-22"
-	modelDays                = 12 // The last stands for all later days, and nothing is dated there.
+	modelStart = protocol.Date("2026-03-22")
+	modelDays  = 12 // The last stands for all later days, and nothing is dated there.
 )
 
 // terms are a member's owner, duty and deadline, as plain text.

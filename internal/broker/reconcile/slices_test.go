@@ -249,7 +249,8 @@ func TestTheGuardsOnDeletesSpanSlices(t *testing.T) {
 	l := newLink(t, server)
 	l.set(m{"extra": "delete"})
 	s.report(l, "emptied")
-	require.True(t, s.step(l) && s.step(l))
+	require.True(t, s.step(l))
+	require.True(t, s.step(l))
 	s.items[source] = nil
 	for s.step(l) {
 		require.Empty(t, l.found("action", "delete"))

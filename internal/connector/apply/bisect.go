@@ -20,7 +20,7 @@ func bisect[T any](pieces []T, try func([]T) error, refuse func(T, *Fault) (agai
 		switch {
 		case err == nil && suspects > n:
 			pieces = pieces[n:]
-			suspects = suspects - n
+			suspects -= n
 			size = (suspects + 1) / 2
 		case err == nil:
 			pieces = pieces[n:]

@@ -184,8 +184,8 @@ func (b *batch) referrers(
 			r.moving = append(r.moving, moving[copies[p]-1])
 			return
 		}
-		r.staying = r.staying + 1
-		listed = listed + 1
+		r.staying++
+		listed++
 		r.needs = append(r.needs, rowID(ref.View, child, copies[p]-len(movers[p.child])))
 	})
 	if err != nil {

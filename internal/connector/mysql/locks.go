@@ -27,10 +27,10 @@ type namedLock struct {
 	name    string
 }
 
-func (t writeEngine) namedLock(s *sqlbase.Session, claim connector.Claim) namedLock {
-	subject := t.name
+func (e writeEngine) namedLock(s *sqlbase.Session, claim connector.Claim) namedLock {
+	subject := e.name
 	if claim.ID != 0 {
-		subject = fmt.Sprintf("%s\x00%d", t.name, claim.ID)
+		subject = fmt.Sprintf("%s\x00%d", e.name, claim.ID)
 	}
 	sum := sha256.Sum256([]byte(subject)) // a lock's name is short, and is the whole server's
 	return namedLock{session: s, name: fmt.Sprintf("sverka %x", sum[:16])}

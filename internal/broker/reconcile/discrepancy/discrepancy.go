@@ -123,8 +123,8 @@ func (d *Discrepancy) isSame(fault *compare.Fault) bool {
 }
 
 func (d *Discrepancy) log(event protocol.Event) {
-	kept := d.Record.History[max(0, len(d.Record.History)-historyKept+1):]
-	d.Record.History = append(kept, event)
+	dropped := max(0, len(d.Record.History)-historyKept+1)
+	d.Record.History = append(d.Record.History[dropped:], event)
 	d.Dirty = true
 }
 
