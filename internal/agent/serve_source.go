@@ -25,6 +25,7 @@ type standingSource struct {
 	report  func(*Result)
 
 	timetable *schedule.Timetable // nil without a schedule
+	retry     schedule.Retry
 
 	changesCursor string    // in the broker's feed of changed discrepancies
 	lastFullAudit time.Time // when every table was last audited
@@ -119,6 +120,7 @@ func (s *standingSource) reconcile(ctx context.Context, subset audit.Subset) (en
 		kind = fullAudit
 		s.lastFullAudit = time.Now()
 	}
+	began := time.Now()
 	ended := endedSession{tried: schedule.Tried{}}
 	result, err := s.inSession(ctx, kind, func(ctx context.Context, source *sourceHalf) (*Result, error) {
 		if err := s.awaitTarget(ctx, source.session); err != nil {
@@ -150,6 +152,7 @@ func (s *standingSource) reconcile(ctx context.Context, subset audit.Subset) (en
 		return ended, err
 	}
 	ended.failed = result.Failed()
+	s.retry.After(began, time.Now(), result.Refused > 0)
 	if s.options.Repair && !ended.repairs && result.Differs() {
 		s.options.Progress.Warn("nothing is repaired: the target's agent runs without --repair")
 	}
@@ -231,9 +234,13 @@ func (s *standingSource) betweenAudits(ctx context.Context, ended endedSession, 
 			return err
 		}
 	}
-	if ended.repairs {
-		s.changesCursor, err = due.AddDecided(ctx, s.changesCursor, ended.tried)
+	if !ended.repairs {
+		return nil
 	}
+	if err := s.retry.AddIfDue(ctx, due, time.Now(), s.timetable != nil); err != nil {
+		return err
+	}
+	s.changesCursor, err = due.AddDecided(ctx, s.changesCursor, ended.tried)
 	return err
 }
 

@@ -23,6 +23,21 @@ func (p *pair) auditAgain(prefix string) {
 	brokertest.Call[protocol.Requested](p.t, p.broker, http.MethodPost, "/reconcile/tasks", map[string]string{"source_id": link, "prefix": prefix})
 }
 
+func TestAgentsTryARefusedDeleteAgain(t *testing.T) {
+	t.Parallel()
+	p := newPair(t, shop, "", `insert into address values (9, 'Ely');
+		create table depot (address int references address); insert into depot values (9)`)
+	p.configure(`{"extra": "delete"}`)
+	p.agent(protocol.Target, "--repair")
+	source := p.agent(protocol.Source, "--repair")
+	awaitSessions(source, 1)
+	require.Equal(t, []string{"extra public.address 9"}, p.open())
+
+	pgtest.Exec(t, p.target, "delete from depot")
+	eventually(t, "the delete", func() bool { return len(p.open()) == 0 })
+	require.Equal(t, "1", value(t, p.target, "select count(*) from address"))
+}
+
 func TestTwoAgentsRepairThenFollowDecisionsAndPolicies(t *testing.T) {
 	t.Parallel()
 	p := driftedShop(t)
