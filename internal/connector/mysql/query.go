@@ -46,5 +46,8 @@ func (*engine) QueryColumn(result sqlbase.ResultColumn) *sqlbase.Column {
 	column.Name = result.Name
 	column.Native = native.full
 	column.Type = row.Type{Kind: native.kind(), Textual: native.kind() == row.Bytes, Notation: native.notation()}
+	if name == "bit" {
+		column.Type.Kind = row.Number // its ones and zeros cannot be spelt without its width
+	}
 	return column
 }
