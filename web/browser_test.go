@@ -133,7 +133,7 @@ func TestEveryPageIsAccessible(t *testing.T) {
 	b.choose("dark")
 	b.choose("ru")
 	b.sees("Обзор")
-	b.do(chromedp.EmulateViewport(420, 900))
+	b.do(chromedp.EmulateViewport(390, 844))
 	for name, path := range pages {
 		b.open(path)
 		b.check(name+"-dark-ru-narrow", "color-contrast", "link-name", "scrollable-region-focusable")

@@ -5,10 +5,11 @@ type look struct{ tone, icon string }
 
 // looks is keyed by the id of the state's word. Any other state is plain.
 var looks = map[string]look{
-	"standing.equal":   {"ok", "equal"},
-	"standing.near":    {"ok", "near"},
-	"standing.unequal": {"bad", "unequal"},
-	"standing.unknown": {"wait", "ask"},
+	"standing.equal":     {"ok", "equal"},
+	"standing.near":      {"ok", "near"},
+	"standing.qualified": {"ok", "near"},
+	"standing.unequal":   {"bad", "unequal"},
+	"standing.unknown":   {"wait", "ask"},
 
 	"table_state.equal":     {"ok", "equal"},
 	"table_state.qualified": {"ok", "near"},

@@ -51,17 +51,20 @@ func (h console) linkOverviews(ctx context.Context, who auth.Principal, search s
 }
 
 // standing picks the sign between a link's ends. Passing the threshold is only "near": "equal" needs
-// every partition freshly compared and no difference at all, accepted ones included.
-func standing(s protocol.Status) string {
+// every partition freshly compared, no difference at all, accepted ones included, and a latest run that came to its end.
+func standing(link protocol.LinkOverview) string {
+	brokeOff := link.LastRun != nil && link.LastRun.Outcome.BrokeOff()
 	switch {
-	case s.Consistent && s.DiscrepanciesOpen+s.DiscrepanciesAccepted == 0:
-		return "equal"
-	case s.Consistent:
-		return "near"
-	case s.DiscrepanciesOpen > s.ByKind[protocol.KindReportError]:
+	case !link.Consistent && link.DiscrepanciesOpen > link.ByKind[protocol.KindReportError], link.Caveats[protocol.CaveatSchema] > 0:
 		return "unequal"
+	case !link.Consistent, brokeOff, link.Caveats[protocol.CaveatFailed] > 0:
+		return "unknown"
+	case link.DiscrepanciesOpen+link.DiscrepanciesAccepted > 0:
+		return "near"
+	case link.Caveats[protocol.CaveatQualified] > 0:
+		return "qualified"
 	}
-	return "unknown"
+	return "equal"
 }
 
 // matchingShare shows an unknown share as a dash.

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -90,6 +91,23 @@ func TestOnlyAFullMatchReadsEqual(t *testing.T) {
 	reads("Not fully compared")
 	s.report(compared(shop, "", "a", "orders", one, one)...)
 	reads("Equal")
+	for n, run := range []struct {
+		outcome protocol.RunOutcome
+		tables  []protocol.TableResult
+		reads   string
+	}{
+		{protocol.RunFailed, nil, "Not fully compared"},
+		{protocol.RunFailed, []protocol.TableResult{{Entity: "orders", Error: "permission denied"}}, "Not fully compared"},
+		{protocol.RunEqual, []protocol.TableResult{{Entity: "units"}}, "Not fully compared"},
+		{protocol.RunDiffers, []protocol.TableResult{{Entity: "orders", Schema: []protocol.SchemaDifference{{Entity: "orders", Kind: "type"}}}}, "Different"},
+		{protocol.RunEqual, []protocol.TableResult{{Entity: "orders", InForce: protocol.InForce{Filters: []string{"id < 3"}}}}, "Equal as compared"},
+		{protocol.RunEqual, []protocol.TableResult{{Entity: "orders"}}, "Equal"},
+	} {
+		s.call("PUT", fmt.Sprint("/runs/run-", n), protocol.Run{
+			LinkKey: shop, Command: protocol.CommandAudit, StartedAt: time.Now(), Outcome: run.outcome, Tables: run.tables,
+		})
+		reads(run.reads)
+	}
 	pair := compared(shop, "", "b", "orders", one, two)
 	s.report(pair[0])
 	reads("Not fully compared")

@@ -44,13 +44,13 @@ func tableState(table protocol.LinkTable) string {
 	switch {
 	case table.Failed():
 		return "failed"
-	case protocol.Total(table.Open) > 0 || len(last.Schema) > 0:
+	case protocol.Total(table.Open) > 0 || last.Caveat() == protocol.CaveatSchema:
 		return "differs"
 	case unsettled > 0 || table.InFlight > 0:
 		return "partly"
 	case table.Accepted > 0:
 		return "accepted"
-	case len(last.InForce.Rules)+len(last.InForce.Filters)+len(last.InForce.Ignored) > 0:
+	case last.Caveat() == protocol.CaveatQualified:
 		return "qualified"
 	}
 	return "equal"

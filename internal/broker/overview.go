@@ -68,9 +68,11 @@ func holds(name, search string) bool {
 func worseLinkFirst(a, b protocol.LinkOverview) int {
 	return cmp.Or(
 		trueFirst(a.Troubled(), b.Troubled()),
+		trueFirst(a.Caveats[protocol.CaveatFailed] > 0, b.Caveats[protocol.CaveatFailed] > 0),
 		trueFirst(a.DiscrepanciesOpen > 0, b.DiscrepanciesOpen > 0),
 		cmp.Compare(matchingRatio(a), matchingRatio(b)),
 		cmp.Compare(b.DiscrepanciesOpen, a.DiscrepanciesOpen),
+		cmp.Compare(b.Caveats[protocol.CaveatSchema], a.Caveats[protocol.CaveatSchema]),
 		cmp.Compare(a.Coverage, b.Coverage),
 	)
 }

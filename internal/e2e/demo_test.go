@@ -132,6 +132,7 @@ func (d *demo) requirePatternsAndEveryKindOfRun() {
 	for _, run := range listed[protocol.Run](d, "/runs?"+demoLink) {
 		runs = append(runs, run.Command+" "+string(run.Outcome))
 		require.Equal(d.t, run.Applied > 0, run.Undoable, run.ID)
+		require.NotEmpty(d.t, run.Target.Address, run.ID)
 	}
 	require.Subset(d.t, runs, []string{"audit failed", "audit equal", "audit differs", "sync differs"})
 }

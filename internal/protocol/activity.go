@@ -55,6 +55,8 @@ type Activity struct {
 	Running int64 `json:"running" doc:"Runs that are under way."`
 	LastRun *Run  `json:"last_run" doc:"The latest that has ended, without its tables."`
 
+	Caveats map[Caveat]int64 `json:"caveats,omitempty" doc:"Tables whose latest run failed, found the schema to differ, or was qualified by a filter, a rule or an ignored column."`
+
 	Audited       bool       `json:"audited" doc:"Some run has compared the link, or tried to."`
 	LastSuccessAt *time.Time `json:"last_success_at" doc:"When a run last compared all its tables, equal or not."`
 	LastEqualAt   *time.Time `json:"last_equal_at"`

@@ -76,6 +76,29 @@ type Written struct {
 // Total is all three.
 func (w Written) Total() int64 { return w.Inserted + w.Updated + w.Deleted }
 
+// Caveat is why a table with no open discrepancy may yet not be called equal.
+type Caveat string
+
+// The caveats, the gravest first.
+const (
+	CaveatFailed    Caveat = "failed"    // it could not be compared
+	CaveatSchema    Caveat = "schema"    // its schemas differ
+	CaveatQualified Caveat = "qualified" // a filter, a rule or an ignored column was in force
+)
+
+// Caveat returns the gravest that applies, or none.
+func (t *TableResult) Caveat() Caveat {
+	switch {
+	case t.Error != "":
+		return CaveatFailed
+	case len(t.Schema) > 0:
+		return CaveatSchema
+	case len(t.InForce.Rules)+len(t.InForce.Filters)+len(t.InForce.Ignored) > 0:
+		return CaveatQualified
+	}
+	return ""
+}
+
 // InForce is all that narrowed or loosened a table's comparison.
 type InForce struct {
 	Rules   []string `json:"rules,omitempty"`

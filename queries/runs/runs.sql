@@ -58,9 +58,12 @@ WHERE r.heard_at < now() - make_interval(secs => @keep_seconds)
   );
 
 -- name: SaveTableResults :exec
-INSERT INTO table_results (link_id, entity, run_id, result)
-SELECT @link_id, unnest(@entities::text[]), @run_id, unnest(@results::bytea[])
-ON CONFLICT (link_id, entity) DO UPDATE SET run_id = excluded.run_id, ended_at = now(), result = excluded.result;
+INSERT INTO table_results (link_id, entity, run_id, result, caveat)
+SELECT @link_id, unnest(@entities::text[]), @run_id, unnest(@results::bytea[]), unnest(@caveats::text[])
+ON CONFLICT (link_id, entity) DO UPDATE SET run_id = excluded.run_id, ended_at = now(), result = excluded.result, caveat = excluded.caveat;
+
+-- name: CountCaveats :many
+SELECT caveat, count(*) AS tables FROM table_results WHERE link_id = @link_id AND caveat <> '' GROUP BY caveat;
 
 -- name: ListTableResults :many
 SELECT entity, run_id, ended_at, result FROM table_results WHERE link_id = @link_id ORDER BY entity;

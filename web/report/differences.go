@@ -50,7 +50,7 @@ func (a *author) columns(t *protocol.TableResult) Grid {
 			rows = Cell{Style: AsNumber}
 		}
 	}
-	return g
+	return g.withoutEmptyColumns()
 }
 
 // PatternText says how a pattern's rows differ. One whose detail was withheld is named by its kind.
@@ -83,6 +83,7 @@ func (a *author) sample(t *protocol.TableResult) Part {
 			p.Grid.Rows = append(p.Grid.Rows, []Cell{key, kind, code(strings.Join(unshown, ", ")), {}, {}})
 		}
 	}
+	p.Grid = p.Grid.withoutEmptyColumns()
 	return p
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"sverka/internal/protocol"
@@ -88,6 +89,20 @@ type Part struct {
 type Grid struct {
 	Head []Cell
 	Rows [][]Cell
+}
+
+func (g Grid) withoutEmptyColumns() Grid {
+	kept := Grid{Rows: make([][]Cell, len(g.Rows))}
+	for column, head := range g.Head {
+		if !slices.ContainsFunc(g.Rows, func(row []Cell) bool { return row[column].Text != "" }) {
+			continue
+		}
+		kept.Head = append(kept.Head, head)
+		for i, row := range g.Rows {
+			kept.Rows[i] = append(kept.Rows[i], row[column])
+		}
+	}
+	return kept
 }
 
 // Cell is one field of a Grid.

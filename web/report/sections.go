@@ -110,6 +110,7 @@ func (a *author) notCompared() Section {
 	for _, o := range a.omissions() {
 		p.Grid.Rows = append(p.Grid.Rows, []Cell{code(o.table), prose(o.what), o.detail})
 	}
+	p.Grid = p.Grid.withoutEmptyColumns()
 	switch {
 	case a.tally().tables == 0:
 		p.Lines = []string{a.text("left.everything")}

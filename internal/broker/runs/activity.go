@@ -86,6 +86,10 @@ func (s *Service) Activity(ctx context.Context, key protocol.LinkKey) (protocol.
 		if err != nil {
 			return none, fmt.Errorf("count the runs under way: %w", err)
 		}
+		activity.Caveats, err = caveatsOf(ctx, q, link)
+		if err != nil {
+			return none, err
+		}
 		activity.Agents, err = agentsOf(ctx, q, link)
 		if err != nil {
 			return none, err

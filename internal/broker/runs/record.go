@@ -105,6 +105,10 @@ func record(ctx context.Context, q *db.Queries, link links.Link, run protocol.Ru
 	receipt := protocol.RunReceipt{By: first.By, LinkPolicy: first.LinkPolicy}
 
 	if row.Outcome == string(protocol.RunRunning) {
+		run.Target.Address, err = targetAddress(ctx, q, link, run)
+		if err != nil {
+			return none, err
+		}
 		if err := save(ctx, q, link, run); err != nil {
 			return none, fmt.Errorf("record run %s: %w", run.ID, err)
 		}
@@ -115,6 +119,18 @@ func record(ctx context.Context, q *db.Queries, link links.Link, run protocol.Ru
 	earlier, err := latestRuns(ctx, q, link, row.N)
 	receipt.Previous = previousOutcome(earlier, row.Kind)
 	return receipt, err
+}
+
+// targetAddress takes the address from the target's agent for a run of the source's, which does not know it.
+func targetAddress(ctx context.Context, q *db.Queries, link links.Link, run protocol.Run) (string, error) {
+	if run.Command != protocol.CommandAgent || run.Target.Address != "" {
+		return run.Target.Address, nil
+	}
+	agents, err := agentsOf(ctx, q, link)
+	if err != nil || agents.Target == nil || !agents.Target.Connected || agents.Target.Heartbeat == nil {
+		return "", err
+	}
+	return agents.Target.Heartbeat.Address, nil
 }
 
 // lockRun returns the run's row, which it makes if the id is new.

@@ -17,6 +17,7 @@ import (
 
 func saveTables(ctx context.Context, q *db.Queries, link links.Link, run protocol.Run) error {
 	results := map[string][]byte{}
+	caveats := map[string]protocol.Caveat{}
 	for _, table := range run.Tables {
 		if table.Unaudited {
 			continue
@@ -27,13 +28,27 @@ func saveTables(ctx context.Context, q *db.Queries, link links.Link, run protoco
 			return err
 		}
 		results[table.Entity] = encoded
+		caveats[table.Entity] = table.Caveat()
 	}
 	// In one order, so that two runs cannot deadlock.
 	params := db.SaveTableResultsParams{LinkID: link.ID, RunID: run.ID, Entities: slices.Sorted(maps.Keys(results))}
 	for _, entity := range params.Entities {
 		params.Results = append(params.Results, results[entity])
+		params.Caveats = append(params.Caveats, string(caveats[entity]))
 	}
 	return q.SaveTableResults(ctx, params)
+}
+
+func caveatsOf(ctx context.Context, q *db.Queries, link links.Link) (map[protocol.Caveat]int64, error) {
+	rows, err := q.CountCaveats(ctx, link.ID)
+	if err != nil {
+		return nil, fmt.Errorf("count the tables with a caveat: %w", err)
+	}
+	caveats := map[protocol.Caveat]int64{}
+	for _, row := range rows {
+		caveats[protocol.Caveat(row.Caveat)] = row.Tables
+	}
+	return caveats, nil
 }
 
 // Tables returns, by entity, what the latest run that compared each table said of it.

@@ -29,6 +29,7 @@ overview.peak: at most {n}
 overview.current: "Latest published:"
 overview.never_published: Nothing published yet
 standing.equal: Equal
+standing.qualified: Equal as compared
 standing.near: Within the threshold
 standing.unequal: Different
 standing.unknown: Not fully compared

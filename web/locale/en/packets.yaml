@@ -67,7 +67,7 @@ object_about.stopped: The packet failed before the target acknowledged it.
 packet.created: created
 packet.later: later, in
 packet.see_later: See {packet}
-packet.nothing_now: Nothing. It has arrived since.
+packet.nothing_now: Nothing. It has been applied since.
 packet.nothing_known: Nothing known. What it waited for has arrived since; send it again.
 packet.was_stopped_by: here it was stopped by
 packet.mended:

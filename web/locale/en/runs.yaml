@@ -11,7 +11,7 @@ runs.partial: Only the partitions that were due. Others have differences.
 runs.none: No run is recorded.
 runs.none.next: Each audit and repair that uses this broker will be listed here.
 runs.undo: To take this run back
-runs.undo_about: Run it on the machine that wrote to the target, which keeps the journal for a limited time. Add --dry-run to see the rows first. It cannot restore sequences, or what triggers did.
+runs.undo_about: Run it on the machine that wrote to the target, with the same --data-dir, where the journal is kept for a limited time. Stop an agent that has --repair first, or it will write the rows again. Add --dry-run to see the rows. It cannot restore sequences, or what triggers did.
 runs.open: Open the run
 outcome.running: Running
 outcome.equal: Nothing open

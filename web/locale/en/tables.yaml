@@ -10,7 +10,7 @@ tables.ignored: Not compared
 tables.filters: Only rows
 tables.rules: Rules
 tables.sampled: ({rows} of {sampled} sampled)
-tables.rule: Forgiven by
+tables.rule: Would be forgiven by
 tables.ratio: "Consistency ratio: {ratio}, against a threshold of {threshold}. It is 1 − open discrepancies ÷ partitions, so it is not a share of rows: with few partitions, a few differences bring it to 0."
 tables.forget: Forget
 tables.forget_about: "Forget {entity}, as it was dropped or excluded? Its partitions leave the lists and totals, and its discrepancies are closed with their decisions. No database is changed, and it comes back if a run compares it again."

@@ -32,6 +32,7 @@ overview.peak: максимум {n}
 overview.current: "Последняя публикация:"
 overview.never_published: Публикаций ещё нет
 standing.equal: Совпадают
+standing.qualified: Сверенное совпадает
 standing.near: В пределах порога
 standing.unequal: Расходятся
 standing.unknown: Сверено не всё

@@ -10,6 +10,35 @@ import (
 	"time"
 )
 
+const countCaveats = `-- name: CountCaveats :many
+SELECT caveat, count(*) AS tables FROM table_results WHERE link_id = $1 AND caveat <> '' GROUP BY caveat
+`
+
+type CountCaveatsRow struct {
+	Caveat string
+	Tables int64
+}
+
+func (q *Queries) CountCaveats(ctx context.Context, linkID int64) ([]CountCaveatsRow, error) {
+	rows, err := q.db.Query(ctx, countCaveats, linkID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []CountCaveatsRow
+	for rows.Next() {
+		var i CountCaveatsRow
+		if err := rows.Scan(&i.Caveat, &i.Tables); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const countRunning = `-- name: CountRunning :one
 SELECT count(*) FROM runs
 WHERE link_id = $1 AND kind IN ('audit', 'load', 'write') AND outcome = 'running'
@@ -333,9 +362,9 @@ func (q *Queries) SaveRun(ctx context.Context, arg SaveRunParams) error {
 }
 
 const saveTableResults = `-- name: SaveTableResults :exec
-INSERT INTO table_results (link_id, entity, run_id, result)
-SELECT $1, unnest($2::text[]), $3, unnest($4::bytea[])
-ON CONFLICT (link_id, entity) DO UPDATE SET run_id = excluded.run_id, ended_at = now(), result = excluded.result
+INSERT INTO table_results (link_id, entity, run_id, result, caveat)
+SELECT $1, unnest($2::text[]), $3, unnest($4::bytea[]), unnest($5::text[])
+ON CONFLICT (link_id, entity) DO UPDATE SET run_id = excluded.run_id, ended_at = now(), result = excluded.result, caveat = excluded.caveat
 `
 
 type SaveTableResultsParams struct {
@@ -343,6 +372,7 @@ type SaveTableResultsParams struct {
 	Entities []string
 	RunID    string
 	Results  [][]byte
+	Caveats  []string
 }
 
 func (q *Queries) SaveTableResults(ctx context.Context, arg SaveTableResultsParams) error {
@@ -351,6 +381,7 @@ func (q *Queries) SaveTableResults(ctx context.Context, arg SaveTableResultsPara
 		arg.Entities,
 		arg.RunID,
 		arg.Results,
+		arg.Caveats,
 	)
 	return err
 }
