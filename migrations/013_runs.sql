@@ -26,7 +26,7 @@ CREATE TABLE table_results (
     run_id   text NOT NULL,
     ended_at timestamptz NOT NULL DEFAULT now(),
     result   bytea NOT NULL,
-    caveat   text NOT NULL, -- the result's, so that the overview can count them without reading it
+    caveat   text NOT NULL, -- a protocol.Caveat: the result's, or that the table has been written since
     PRIMARY KEY (link_id, entity)
 );
 

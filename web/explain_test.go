@@ -77,4 +77,6 @@ func TestFromAPatternToADecisionAndAReport(t *testing.T) {
 	b.sees("35 differences are open, in 1 table.")
 	b.sees("3 h later on the target")
 	b.check("report")
+	b.do(chromedp.EmulateViewport(390, 844))
+	b.check("report-narrow", "color-contrast")
 }

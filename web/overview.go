@@ -57,7 +57,7 @@ func standing(link protocol.LinkOverview) string {
 	switch {
 	case !link.Consistent && link.DiscrepanciesOpen > link.ByKind[protocol.KindReportError], link.Caveats[protocol.CaveatSchema] > 0:
 		return "unequal"
-	case !link.Consistent, brokeOff, link.Caveats[protocol.CaveatFailed] > 0:
+	case !link.Consistent, brokeOff, link.Caveats[protocol.CaveatFailed]+link.Caveats[protocol.CaveatWritten] > 0:
 		return "unknown"
 	case link.DiscrepanciesOpen+link.DiscrepanciesAccepted > 0:
 		return "near"

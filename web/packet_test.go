@@ -223,7 +223,7 @@ func (d driftedShop) requireTrue(t *testing.T, o shownObject, inSource, onTarget
 		require.Equal(t, onTarget[o.key], o.later == "Applied", about)
 		switch {
 		case onTarget[o.key]:
-			require.Contains(t, o.obstacle, "It has arrived since", about)
+			require.Contains(t, o.obstacle, "It has been applied since", about)
 		case o.later != "":
 			require.Equal(t, o.key, o.leadsTo, about)
 		case strings.HasPrefix(o.obstacle, "depends on"):

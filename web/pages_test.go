@@ -108,6 +108,17 @@ func TestOnlyAFullMatchReadsEqual(t *testing.T) {
 		})
 		reads(run.reads)
 	}
+	s.call("PUT", "/runs/undone", protocol.Run{
+		LinkKey: shop, Command: protocol.CommandUndo, StartedAt: time.Now(), Outcome: protocol.RunEqual, Applied: 1,
+		Tables: []protocol.TableResult{{Entity: "orders", Unaudited: true, Written: protocol.Written{Deleted: 1}}},
+	})
+	reads("Not fully compared")
+	require.Contains(t, textOf(admin.page("/tables?"+link)), "Not fully compared Changed since by an apply or an undo")
+	s.call("PUT", "/runs/again", protocol.Run{
+		LinkKey: shop, Command: protocol.CommandAudit, StartedAt: time.Now(), Outcome: protocol.RunEqual,
+		Tables: []protocol.TableResult{{Entity: "orders"}},
+	})
+	reads("Equal")
 	pair := compared(shop, "", "b", "orders", one, two)
 	s.report(pair[0])
 	reads("Not fully compared")

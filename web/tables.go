@@ -46,7 +46,7 @@ func tableState(table protocol.LinkTable) string {
 		return "failed"
 	case protocol.Total(table.Open) > 0 || last.Caveat() == protocol.CaveatSchema:
 		return "differs"
-	case unsettled > 0 || table.InFlight > 0:
+	case unsettled > 0 || table.InFlight > 0 || valueOf(table.LastRun).WrittenSince:
 		return "partly"
 	case table.Accepted > 0:
 		return "accepted"

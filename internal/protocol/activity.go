@@ -55,7 +55,7 @@ type Activity struct {
 	Running int64 `json:"running" doc:"Runs that are under way."`
 	LastRun *Run  `json:"last_run" doc:"The latest that has ended, without its tables."`
 
-	Caveats map[Caveat]int64 `json:"caveats,omitempty" doc:"Tables whose latest run failed, found the schema to differ, or was qualified by a filter, a rule or an ignored column."`
+	Caveats map[Caveat]int64 `json:"caveats,omitempty" doc:"Tables that were written by an apply or an undo since they were compared, failed, differ in schema, or were qualified by a filter, a rule or an ignored column."`
 
 	Audited       bool       `json:"audited" doc:"Some run has compared the link, or tried to."`
 	LastSuccessAt *time.Time `json:"last_success_at" doc:"When a run last compared all its tables, equal or not."`
@@ -97,6 +97,8 @@ type TableRun struct {
 	ID      string      `json:"id"`
 	EndedAt time.Time   `json:"ended_at"`
 	Result  TableResult `json:"result"`
+
+	WrittenSince bool `json:"written_since,omitzero" doc:"An apply or an undo has changed the table since."`
 }
 
 // Failed reports whether the latest attempt to compare the table failed.

@@ -81,12 +81,13 @@ type Caveat string
 
 // The caveats, the gravest first.
 const (
+	CaveatWritten   Caveat = "written"   // an apply or an undo has changed it since it was compared
 	CaveatFailed    Caveat = "failed"    // it could not be compared
 	CaveatSchema    Caveat = "schema"    // its schemas differ
 	CaveatQualified Caveat = "qualified" // a filter, a rule or an ignored column was in force
 )
 
-// Caveat returns the gravest that applies, or none.
+// Caveat returns the gravest that the result itself shows, or none.
 func (t *TableResult) Caveat() Caveat {
 	switch {
 	case t.Error != "":

@@ -62,11 +62,19 @@ INSERT INTO table_results (link_id, entity, run_id, result, caveat)
 SELECT @link_id, unnest(@entities::text[]), @run_id, unnest(@results::bytea[]), unnest(@caveats::text[])
 ON CONFLICT (link_id, entity) DO UPDATE SET run_id = excluded.run_id, ended_at = now(), result = excluded.result, caveat = excluded.caveat;
 
+-- name: SetCaveats :exec
+-- It locks in the order of SaveTableResults.
+UPDATE table_results t SET caveat = @caveat
+FROM (
+    SELECT r.entity FROM table_results r WHERE r.link_id = @link_id AND r.entity = ANY(@entities::text[]) ORDER BY r.entity FOR UPDATE
+) locked
+WHERE t.link_id = @link_id AND t.entity = locked.entity;
+
 -- name: CountCaveats :many
 SELECT caveat, count(*) AS tables FROM table_results WHERE link_id = @link_id AND caveat <> '' GROUP BY caveat;
 
 -- name: ListTableResults :many
-SELECT entity, run_id, ended_at, result FROM table_results WHERE link_id = @link_id ORDER BY entity;
+SELECT entity, run_id, ended_at, result, caveat FROM table_results WHERE link_id = @link_id ORDER BY entity;
 
 -- name: DeleteTableResult :exec
 DELETE FROM table_results WHERE link_id = @link_id AND entity = @entity;

@@ -167,8 +167,11 @@ func save(ctx context.Context, q *db.Queries, link links.Link, run protocol.Run)
 			return err
 		}
 	}
-	if kindOf(run) != kindAudit {
-		return nil
+	switch kindOf(run) {
+	case kindAudit:
+		return saveTables(ctx, q, link, run)
+	case kindWrite:
+		return markWritten(ctx, q, link, run)
 	}
-	return saveTables(ctx, q, link, run)
+	return nil
 }

@@ -39,6 +39,20 @@ func saveTables(ctx context.Context, q *db.Queries, link links.Link, run protoco
 	return q.SaveTableResults(ctx, params)
 }
 
+// markWritten notes that what is known of the run's tables is out of date. Rows in doubt may be of any of them.
+func markWritten(ctx context.Context, q *db.Queries, link links.Link, run protocol.Run) error {
+	if run.DryRun {
+		return nil
+	}
+	params := db.SetCaveatsParams{LinkID: link.ID, Caveat: string(protocol.CaveatWritten)}
+	for _, table := range run.Tables {
+		if table.Written.Total() > 0 || run.InDoubt > 0 {
+			params.Entities = append(params.Entities, table.Entity)
+		}
+	}
+	return q.SetCaveats(ctx, params)
+}
+
 func caveatsOf(ctx context.Context, q *db.Queries, link links.Link) (map[protocol.Caveat]int64, error) {
 	rows, err := q.CountCaveats(ctx, link.ID)
 	if err != nil {
@@ -64,7 +78,7 @@ func (s *Service) Tables(ctx context.Context, key protocol.LinkKey) (map[string]
 		}
 		tables := make(map[string]*protocol.TableRun, len(rows))
 		for _, row := range rows {
-			table := &protocol.TableRun{ID: row.RunID, EndedAt: row.EndedAt.UTC()}
+			table := &protocol.TableRun{ID: row.RunID, EndedAt: row.EndedAt.UTC(), WrittenSince: row.Caveat == string(protocol.CaveatWritten)}
 			if err := json.Unmarshal(row.Result, &table.Result); err != nil {
 				return nil, fmt.Errorf("read the result of %s: %w", row.Entity, err)
 			}

@@ -35,3 +35,6 @@ standing.unequal: Different
 standing.unknown: Not fully compared
 overview.broken.failed: The latest run failed, so these figures may be out of date.
 overview.broken.interrupted: The latest run was interrupted, so these figures may be out of date.
+overview.written:
+  one: An apply or an undo has changed {n} table since it was compared. Audit again.
+  other: An apply or an undo has changed {n} tables since they were compared. Audit again.

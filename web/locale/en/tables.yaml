@@ -6,6 +6,7 @@ tables.columns: Changed columns
 tables.none: No table has been compared here.
 tables.none.next: Run an audit, or start an agent on each side.
 tables.last_run: last run
+tables.written_since: Changed since by an apply or an undo
 tables.ignored: Not compared
 tables.filters: Only rows
 tables.rules: Rules

@@ -6,6 +6,7 @@ tables.columns: Изменённые столбцы
 tables.none: Здесь ещё не сверялась ни одна таблица.
 tables.none.next: Запустите сверку или по агенту на каждой стороне.
 tables.last_run: последний запуск
+tables.written_since: После сверки её изменили apply или undo
 tables.ignored: Не сверяются
 tables.filters: Только строки
 tables.rules: Правила сравнения

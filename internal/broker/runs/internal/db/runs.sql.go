@@ -246,7 +246,7 @@ func (q *Queries) ListRuns(ctx context.Context, arg ListRunsParams) ([]ListRunsR
 }
 
 const listTableResults = `-- name: ListTableResults :many
-SELECT entity, run_id, ended_at, result FROM table_results WHERE link_id = $1 ORDER BY entity
+SELECT entity, run_id, ended_at, result, caveat FROM table_results WHERE link_id = $1 ORDER BY entity
 `
 
 type ListTableResultsRow struct {
@@ -254,6 +254,7 @@ type ListTableResultsRow struct {
 	RunID   string
 	EndedAt time.Time
 	Result  []byte
+	Caveat  string
 }
 
 func (q *Queries) ListTableResults(ctx context.Context, linkID int64) ([]ListTableResultsRow, error) {
@@ -270,6 +271,7 @@ func (q *Queries) ListTableResults(ctx context.Context, linkID int64) ([]ListTab
 			&i.RunID,
 			&i.EndedAt,
 			&i.Result,
+			&i.Caveat,
 		); err != nil {
 			return nil, err
 		}
@@ -383,5 +385,25 @@ func (q *Queries) SaveTableResults(ctx context.Context, arg SaveTableResultsPara
 		arg.Results,
 		arg.Caveats,
 	)
+	return err
+}
+
+const setCaveats = `-- name: SetCaveats :exec
+UPDATE table_results t SET caveat = $1
+FROM (
+    SELECT r.entity FROM table_results r WHERE r.link_id = $2 AND r.entity = ANY($3::text[]) ORDER BY r.entity FOR UPDATE
+) locked
+WHERE t.link_id = $2 AND t.entity = locked.entity
+`
+
+type SetCaveatsParams struct {
+	Caveat   string
+	LinkID   int64
+	Entities []string
+}
+
+// It locks in the order of SaveTableResults.
+func (q *Queries) SetCaveats(ctx context.Context, arg SetCaveatsParams) error {
+	_, err := q.db.Exec(ctx, setCaveats, arg.Caveat, arg.LinkID, arg.Entities)
 	return err
 }
