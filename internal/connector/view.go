@@ -25,6 +25,9 @@ type View struct {
 
 	// Marked is nil unless the table marks its deleted rows. It is then this view with the mark as a last column.
 	Marked *View
+
+	// ScanLimit, if positive, lets a Scan stop after so many rows. To break off a scan instead costs what is on the line.
+	ScanLimit int `json:"-"`
 }
 
 // ViewColumn is one of this side's columns, and how to compare it.
@@ -54,9 +57,12 @@ type Ref struct {
 // a connector may give more rows than it matches, never fewer.
 type Filter [][]Bound
 
-// Bound holds for a column whose value is Equal; or, without one, at least From and below To.
+// Bound holds for a column whose value is Equal. Without one, it holds for a time that is at least From and below To,
+// and for a number from Least to Most.
 type Bound struct {
 	Column   int // index into View.Columns
 	Equal    *row.Value
 	From, To string // dates, at midnight UTC
+
+	Least, Most string // whole numbers
 }

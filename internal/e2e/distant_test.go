@@ -71,6 +71,12 @@ func TestALargeTableIsHashedInRangesAndFewRowsTravel(t *testing.T) {
 	l.bytes.Store(0)
 	p.over(l).run(0, "audit", "--hash-in", "database")
 	require.Less(t, l.bytes.Load(), int64(1e6), "both tables together are 15 MB")
+
+	// Explaining scattered rows must not begin a scan, which could not be stopped in time.
+	pgtest.Exec(t, p.target, "delete from t where id % 2000000 = 0")
+	l.bytes.Store(0)
+	require.Empty(t, p.over(l).run(1, "audit", "--hash-in", "database").Tables[0].Ranges)
+	require.Less(t, l.bytes.Load(), int64(1.5e6))
 }
 
 func TestASlowLineIsNoticedOnEitherSide(t *testing.T) {

@@ -167,12 +167,31 @@ func (s *rangeSearch) widen(ctx context.Context, pageSize int, all bool) error {
 	return nil
 }
 
-// dropCrowded drops the spans that hold more rows than are wanted. It stops reading once none is left.
+// dropCrowded drops the spans that hold more rows than are wanted. For scattered rows a short look is enough, at the rows
+// that lie in all spans.
 func (s *rangeSearch) dropCrowded(ctx context.Context) error {
-	var filter connector.Filter
+	view := s.pair.View(s.side.Name)
+	var inAll []connector.Bound
+	for _, sp := range s.spans {
+		inAll = append(inAll, sp.bounds()...)
+	}
+	short := *view
+	short.ScanLimit = int(s.wanted.Rows+s.wanted.Rows/4) + firstRangePage
+	if err := s.countWithin(ctx, &short, connector.Filter{inAll}); err != nil {
+		return err
+	}
+
+	var inAny connector.Filter
+	for _, sp := range s.spans {
+		inAny = append(inAny, sp.bounds())
+	}
+	return s.countWithin(ctx, view, inAny)
+}
+
+// countWithin drops each span in which a scan finds too many rows. It stops reading once none is left.
+func (s *rangeSearch) countWithin(ctx context.Context, view *connector.View, filter connector.Filter) error {
 	for _, sp := range s.spans {
 		sp.within = 0
-		filter = append(filter, sp.bounds())
 	}
 	count := func(b *row.Builder) error {
 		s.spans = slices.DeleteFunc(s.spans, func(sp *span) bool {
@@ -185,7 +204,7 @@ func (s *rangeSearch) dropCrowded(ctx context.Context) error {
 		return nil
 	}
 	err := s.side.InSnapshot(ctx, func(snapshot connector.Snapshot) error {
-		return snapshot.Scan(ctx, s.pair.View(s.side.Name), filter, []func(*row.Builder) error{count})
+		return snapshot.Scan(ctx, view, filter, []func(*row.Builder) error{count})
 	})
 	if len(s.spans) == 0 {
 		return errNoRange

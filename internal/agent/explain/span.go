@@ -99,10 +99,14 @@ func (s *span) count(value row.Value) {
 	}
 }
 
-// bounds spares a database the rows that are days away from a span of time. A key has none.
+// bounds spares a database the rows outside a span of numbers, and those that are days away from one of time.
+// Text has none, since a database may order it otherwise.
 func (s *span) bounds() []connector.Bound {
-	if !s.isTime {
+	if s.isText {
 		return nil
+	}
+	if !s.isTime {
+		return []connector.Bound{{Column: s.column, Least: s.first.text, Most: s.last.text}}
 	}
 	from := time.UnixMicro(s.first.number).UTC()
 	to := time.UnixMicro(s.last.number).UTC().AddDate(0, 0, 1)

@@ -2,9 +2,11 @@ package postgres
 
 import (
 	"context"
+	"strconv"
 	"strings"
 
 	"sverka/internal/connector"
+	"sverka/internal/row"
 )
 
 // maxAlternatives is where testing each row against a filter starts to cost more than sending it.
@@ -26,6 +28,9 @@ func (s *snapshot) readFiltered(ctx context.Context, sel *selection, q query, li
 	hint := sel.hint(filter)
 	q.table = sel.table
 	q.sql = sel.selectFrom(list, sel.view.Where, condition, hint)
+	if sel.view.ScanLimit > 0 {
+		q.sql += " LIMIT " + strconv.Itoa(sel.view.ScanLimit)
+	}
 	rows, err := s.read(ctx, q, each)
 	if hint != "" && rows == 0 && isBadValue(err) {
 		return s.readFiltered(ctx, sel, q, list, condition, nil, each)
@@ -68,6 +73,10 @@ func (s *selection) bound(b connector.Bound) (conditions []string) {
 		}
 		if c.Type.Kind.IsMoment() && b.To != "" {
 			compare(" < ", b.To)
+		}
+		if c.Type.Kind == row.Number && b.Least != "" {
+			compare(" >= ", b.Least)
+			compare(" <= ", b.Most)
 		}
 	case b.Equal.Null:
 		conditions = append(conditions, operand+" IS NULL")

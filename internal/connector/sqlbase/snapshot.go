@@ -104,6 +104,9 @@ func (s *Snapshot) Scan(ctx context.Context, view *connector.View, filter connec
 func (s *Snapshot) scan(ctx context.Context, p *selection, condition clause, sink func(*row.Builder) error) error {
 	var b row.Builder
 	query := concat(plain("SELECT "+p.fields.selected("")+" FROM "+p.from), p.inScope(condition))
+	if p.view.ScanLimit > 0 {
+		query = s.dialect.limit(query, p.view.ScanLimit)
+	}
 	return s.query(ctx, query, func(stored []driver.Value) error {
 		b.Reset()
 		for i, f := range p.fields {
@@ -176,6 +179,9 @@ func (p *selection) narrow(filter connector.Filter) clause {
 			switch f := p.fields[bound.Column]; {
 			case bound.Equal != nil:
 				term(f, " = ", *bound.Equal)
+			case f.Type.Kind == row.Number && bound.Least != "":
+				term(f, " >= ", row.Value{Text: bound.Least})
+				term(f, " <= ", row.Value{Text: bound.Most})
 			case f.Type.Kind.IsMoment():
 				term(f, " >= ", row.Value{Text: bound.From})
 				term(f, " < ", row.Value{Text: bound.To})
