@@ -45,7 +45,8 @@ func parseNumber(text string) (numeral, error) {
 	sign, text := cutSign(norm.NFKC.String(text))
 	exponent := ""
 	if at := strings.IndexAny(text, "eE"); at >= 0 {
-		text, exponent = text[:at], text[at:]
+		exponent = text[at:]
+		text = text[:at]
 	}
 	if len(text) > maxNumberBytes || len(strings.TrimLeft(exponent, "eE+-0")) > maxExponentDigits {
 		return numeral{}, errNotNumber
