@@ -52,6 +52,9 @@ type ScanOptions struct {
 func Scan(ctx context.Context, snapshot connector.Snapshot, file *spool.File, options ScanOptions) (Digester, error) {
 	table := &spooled{records: file.NewTable(), partitions: map[string]*partition{}}
 	view := options.Table.View(options.Side)
+	if len(options.Table.Partition) == 0 && options.Table.Source.Table.Rows >= coarseRows {
+		table.records.Coarse = new(spool.Coarse)
+	}
 
 	hashers := make([]*hasher, options.Jobs)
 	sinks := make([]func(*row.Builder) error, options.Jobs)
@@ -137,9 +140,6 @@ func (h *hasher) add(exact *row.Builder) error {
 		// The product ties the version to its key. An odd factor loses none of the version's bits.
 		fingerprint.Versions += (keyHash | 1) * xxhash.Sum64(onGrid.Field(table.Version))
 	}
-	if h.current.coarse != nil {
-		h.current.coarse.Add(record)
-	}
 	return h.writer.Add(record)
 }
 
@@ -161,9 +161,6 @@ func (h *hasher) choosePartition(b *row.Builder) error {
 	h.current = nil
 	if h.options.Partitions == nil || h.options.Partitions[id] {
 		h.current = &partition{number: h.into.partition(id).number}
-		if len(table.Partition) == 0 && table.Source.Table.Rows >= coarseRows {
-			h.current.coarse = new(spool.Coarse)
-		}
 	}
 	h.totals[id] = h.current
 	return nil
@@ -173,15 +170,8 @@ func (h *hasher) choosePartition(b *row.Builder) error {
 func (h *hasher) finish() error {
 	h.options.Progress(h.rows % progressRows)
 	for id, part := range h.totals {
-		if part == nil {
-			continue
-		}
-		whole := h.into.partition(id)
-		whole.fingerprint.add(part.fingerprint)
-		if whole.coarse == nil {
-			whole.coarse = part.coarse
-		} else {
-			whole.coarse.Merge(part.coarse)
+		if part != nil {
+			h.into.partition(id).fingerprint.add(part.fingerprint)
 		}
 	}
 	return h.writer.Flush()

@@ -26,7 +26,6 @@ type spooled struct {
 type partition struct {
 	number      uint32 // its name in the spool
 	fingerprint Fingerprint
-	coarse      *spool.Coarse // only for a large table that is one partition
 }
 
 // partition returns the partition with this id, and begins an empty one if no row was found in it.
@@ -63,9 +62,8 @@ func (s *spooled) Fingerprints() map[string]Fingerprint {
 
 func (s *spooled) Digests(_ context.Context, asked []Buckets) ([][]row.Sum, error) {
 	selections := s.selections(asked...)
-	if len(asked) == 1 {
-		coarse := s.partition(asked[0].Partition).coarse
-		if children := coarse.Children(selections[0], asked[0].Split); children != nil {
+	if len(asked) == 1 && len(s.partitions) == 1 {
+		if children := s.records.Coarse.Children(selections[0], asked[0].Split); children != nil {
 			return [][]row.Sum{children}, nil
 		}
 	}

@@ -5,19 +5,11 @@ import "sverka/internal/row"
 // coarseBits is how many leading bits of the key hash Coarse tells apart.
 const coarseBits = 16
 
-// Coarse has the sums of a partition's buckets down to coarseBits. Kept during the scan of a large table, it answers
+// Coarse has the sums of a table's buckets down to coarseBits. Kept during the scan of a large table, it answers
 // the broker's first questions with no pass over the file.
 type Coarse [1 << coarseBits]row.Sum
 
-// Add counts a record.
-func (c *Coarse) Add(r *Record) { c[r.KeyHash>>(32-coarseBits)].Add(r.Hash) }
-
-// Merge counts another goroutine's records.
-func (c *Coarse) Merge(other *Coarse) {
-	for i := range other {
-		c[i].Add(other[i].Hash())
-	}
-}
+func (c *Coarse) add(keyHash uint32, hash row.Hash) { c[keyHash>>(32-coarseBits)].Add(hash) }
 
 // Children sums the 2^split children of each selected bucket, in order. It returns nil if they are finer than it knows.
 func (c *Coarse) Children(s Selection, split int) []row.Sum {

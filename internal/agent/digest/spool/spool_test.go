@@ -67,13 +67,22 @@ func TestVisitGivesExactlyTheSelectedRecords(t *testing.T) {
 func TestCoarseSumsAreThoseOfTheRecords(t *testing.T) {
 	t.Parallel()
 	random := rand.New(rand.NewPCG(1, 0))
-	records, halves := make([]Record, 5000), [2]*Coarse{{}, {}}
+	file, err := Create()
+	require.NoError(t, err)
+	defer file.Close()
+	table := file.NewTable()
+	table.Coarse = new(Coarse)
+	writers := [2]*Writer{table.NewWriter(), table.NewWriter()}
+	records := make([]Record, 5000)
 	for i := range records {
 		records[i].KeyHash = random.Uint32()
 		binary.BigEndian.PutUint64(records[i].Hash[8:], random.Uint64())
-		halves[i%2].Add(&records[i])
+		records[i].Key = make([]byte, random.IntN(4000)) // so that shards fill up on the way
+		require.NoError(t, writers[i%2].Add(&records[i]))
 	}
-	halves[0].Merge(halves[1])
+	for _, writer := range writers {
+		require.NoError(t, writer.Flush())
+	}
 	for bits := range coarseBits {
 		selection, split := Selection{Bits: bits, Prefixes: slices.Compact([]uint32{0, 1<<bits - 1})}, 1+random.IntN(coarseBits-bits)
 		want := make([]row.Sum, len(selection.Prefixes)<<split)
@@ -82,7 +91,7 @@ func TestCoarseSumsAreThoseOfTheRecords(t *testing.T) {
 				want[at<<split|int(r.KeyHash<<bits>>(32-split))].Add(r.Hash)
 			}
 		}
-		require.Equal(t, want, halves[0].Children(selection, split))
-		require.Nil(t, halves[0].Children(selection, coarseBits-bits+1))
+		require.Equal(t, want, table.Coarse.Children(selection, split))
+		require.Nil(t, table.Coarse.Children(selection, coarseBits-bits+1))
 	}
 }

@@ -34,6 +34,9 @@ type Table struct {
 	file   *File
 	mu     sync.Mutex
 	shards [shards][]extent
+
+	// Coarse, if set before the first record, gets the sums of all records.
+	Coarse *Coarse
 }
 
 // NewTable begins a table in the file.
@@ -65,7 +68,7 @@ func (w *Writer) Add(r *Record) error {
 	}
 	w.pending[shard] = data[:0]
 	offset, err := w.table.file.append(data)
-	w.table.addExtent(int(shard), extent{offset, len(data)})
+	w.table.addExtent(int(shard), offset, data)
 	return err
 }
 
@@ -85,7 +88,7 @@ func (w *Writer) Flush() error {
 	}
 	for shard, data := range w.pending {
 		if len(data) > 0 {
-			w.table.addExtent(shard, extent{offset, len(data)})
+			w.table.addExtent(shard, offset, data)
 			offset += int64(len(data))
 		}
 	}
@@ -93,10 +96,17 @@ func (w *Writer) Flush() error {
 	return nil
 }
 
-func (t *Table) addExtent(shard int, e extent) {
+// addExtent adds to the coarse sums too. One shard's lie together, so that takes far less than it would record by record.
+func (t *Table) addExtent(shard int, offset int64, data []byte) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.shards[shard] = append(t.shards[shard], e)
+	t.shards[shard] = append(t.shards[shard], extent{offset, len(data)})
+	for t.Coarse != nil && len(data) > 0 {
+		t.Coarse.add(binary.LittleEndian.Uint32(data), row.Hash(data[4:]))
+		_, at := uvarint(data, fixedBytes)
+		length, at := uvarint(data, at)
+		data = data[at+int(length):]
+	}
 }
 
 // Visit reads the table once, and gives each record that a selection covers, with the indexes of that selection and
