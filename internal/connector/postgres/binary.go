@@ -18,18 +18,28 @@ const (
 	microsPerSec  = 1_000_000
 )
 
-// binaryTypes are read in binary, which spares the server the formatting and the agent the parsing. The others come as
-// text: containers embed OIDs, and some types have no binary form.
-var binaryTypes = []uint32{
+// directTypes need no portable text. Most are read in binary, which spares the server the formatting and the agent the
+// parsing. The others come as text: containers embed OIDs, and some types have no binary form.
+var directTypes = []uint32{
 	pgtype.TextOID, pgtype.VarcharOID, pgtype.ByteaOID, pgtype.BoolOID, pgtype.UUIDOID,
 	pgtype.Int2OID, pgtype.Int4OID, pgtype.Int8OID, pgtype.NumericOID, pgtype.Float4OID, pgtype.Float8OID,
 	pgtype.DateOID, pgtype.TimeOID, pgtype.TimestampOID, pgtype.TimestamptzOID,
 }
 
+// isCheaperAsText says which of the directTypes come as text all the same. The server takes a new buffer for each binary
+// value, which costs it more than to spell these.
+func isCheaperAsText(oid uint32) bool {
+	switch oid {
+	case pgtype.TextOID, pgtype.VarcharOID, pgtype.BoolOID, pgtype.Int2OID, pgtype.Int4OID, pgtype.Int8OID:
+		return true
+	}
+	return false
+}
+
 // rowScanner turns rows into the canonical form that their portable text would give.
 type rowScanner struct {
 	*selection
-	types []uint32 // for each column, its type if it comes in binary, else 0
+	types []uint32 // for each column, its type if that is one of directTypes, else 0
 
 	builder row.Builder
 	text    []byte
@@ -38,7 +48,7 @@ type rowScanner struct {
 func newRowScanner(sel *selection) *rowScanner {
 	s := &rowScanner{selection: sel, types: make([]uint32, len(sel.columns))}
 	for i, c := range sel.columns {
-		if slices.Contains(binaryTypes, c.base.oid) && c.Type.Kind == sel.view.Columns[i].As.Kind {
+		if slices.Contains(directTypes, c.base.oid) && c.Type.Kind == sel.view.Columns[i].As.Kind {
 			s.types[i] = c.base.oid
 		}
 	}
@@ -60,15 +70,11 @@ func (s *rowScanner) build(fields [][]byte) *row.Builder {
 		case pgtype.ByteaOID:
 			b.Blob(f)
 		case pgtype.BoolOID:
-			b.Bool(f[0] != 0)
+			b.Bool(f[0] == 't')
 		case pgtype.UUIDOID:
 			b.UUID([16]byte(f))
-		case pgtype.Int2OID:
-			b.Int(int64(int16At(f)))
-		case pgtype.Int4OID:
-			b.Int(int64(int32At(f)))
-		case pgtype.Int8OID:
-			b.Int(int64At(f))
+		case pgtype.Int2OID, pgtype.Int4OID, pgtype.Int8OID:
+			b.Int(parseInteger(f))
 		case pgtype.NumericOID:
 			s.addNumeric(f)
 		case pgtype.Float4OID:
@@ -89,6 +95,18 @@ func (s *rowScanner) build(fields [][]byte) *row.Builder {
 		}
 	}
 	return b
+}
+
+// parseInteger takes the server's own spelling. The least int64 wraps around twice, and so comes out right.
+func parseInteger(text []byte) int64 {
+	if text[0] == '-' {
+		return -parseInteger(text[1:])
+	}
+	var n int64
+	for _, digit := range text {
+		n = n*10 + int64(digit-'0')
+	}
+	return n
 }
 
 func int16At(f []byte) int16 { return int16(binary.BigEndian.Uint16(f)) }

@@ -50,7 +50,7 @@ func (c *column) hashed(relation string) (expression, encoding string) {
 	switch {
 	case c.base.oid == pgtype.TextOID || c.base.oid == pgtype.VarcharOID:
 		return c.in(relation) + "::pg_catalog.text", "text"
-	case slices.Contains(binaryTypes, c.base.oid):
+	case slices.Contains(directTypes, c.base.oid):
 		return c.in(relation) + "::" + c.base.sql(), c.base.name
 	default:
 		return c.text(relation), "text"
@@ -124,7 +124,7 @@ func (h chunkHasher) Hash(ctx context.Context, view *connector.View, chunks *con
 
 // readHashes runs a query whose rows are made by packedHashes.
 func (h chunkHasher) readHashes(ctx context.Context, q query) ([]connector.ChunkHash, error) {
-	q.binaryTypes = []uint32{pgtype.ByteaOID}
+	q.types = []uint32{pgtype.ByteaOID}
 	var packed []byte
 	_, err := h.snapshot.read(ctx, q, func(fields [][]byte) error {
 		packed = append(packed, fields[0]...)
@@ -150,7 +150,7 @@ func (h chunkHasher) Scan(ctx context.Context, view *connector.View, chunks *con
 		q = query{table: sel.table, sql: sql, params: [][]byte{chosenParameter(chunks)}}
 	}
 	scanner := newRowScanner(sel)
-	q.binaryTypes = scanner.types
+	q.types = scanner.types
 	_, err = h.snapshot.read(ctx, q, func(fields [][]byte) error { return sinks[0](scanner.build(fields)) })
 	return err
 }

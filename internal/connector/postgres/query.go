@@ -17,9 +17,9 @@ type query struct {
 	// settings hold for this query alone.
 	settings []string
 
-	// binaryTypes has, for each column of the result, the type that it must have to come in binary, or 0 for text.
+	// types has, for each column of the result, the one of directTypes that it must have, or 0 for any that comes as text.
 	// Without it, all come as text.
-	binaryTypes []uint32
+	types []uint32
 }
 
 // read gives each row of a query. The fields are valid during the call only. It returns how many it gave.
@@ -63,9 +63,9 @@ func (q query) run(ctx context.Context, conn *pgconn.PgConn, each func(fields []
 }
 
 func (q query) batch() *pgconn.Batch {
-	formats := make([]int16, len(q.binaryTypes))
-	for i, oid := range q.binaryTypes {
-		if oid != 0 {
+	formats := make([]int16, len(q.types))
+	for i, oid := range q.types {
+		if oid != 0 && !isCheaperAsText(oid) {
 			formats[i] = pgtype.BinaryFormatCode
 		}
 	}
@@ -83,7 +83,7 @@ func (q query) batch() *pgconn.Batch {
 // giveRows returns only its own errors and those of each. The server's stay with the batch's results.
 func (q query) giveRows(result *pgconn.ResultReader, each func(fields [][]byte) error) (rows int64, err error) {
 	for i, field := range result.FieldDescriptions() {
-		if field.Format == pgtype.BinaryFormatCode && field.DataTypeOID != q.binaryTypes[i] {
+		if i < len(q.types) && q.types[i] != 0 && field.DataTypeOID != q.types[i] {
 			return 0, fmt.Errorf("the type of %s.%s has changed since the catalog was read", q.table.Entity(), field.Name)
 		}
 	}

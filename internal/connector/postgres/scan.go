@@ -13,8 +13,7 @@ import (
 // minRangePages is the least that pays for a connection of its own: 16 MB.
 const minRangePages = 2048
 
-// Scan is a SELECT with binary results. That costs the server no more than a binary COPY, and unlike COPY it can send
-// some columns as text, and says what each column's type is.
+// Scan is a SELECT. Unlike COPY it can send each column in the form that costs least, and says what its type is.
 func (s *snapshot) Scan(ctx context.Context, view *connector.View, filter connector.Filter, sinks []func(*row.Builder) error) error {
 	sel, err := s.db.selection(ctx, view)
 	if err != nil {
@@ -33,7 +32,7 @@ func (s *snapshot) Scan(ctx context.Context, view *connector.View, filter connec
 
 func (s *snapshot) scanPart(ctx context.Context, sel *selection, part string, filter connector.Filter, sink func(*row.Builder) error) error {
 	scanner := newRowScanner(sel)
-	q := query{binaryTypes: scanner.types}
+	q := query{types: scanner.types}
 	return s.readFiltered(ctx, sel, q, selectList(sel.table.sql(), sel.columns), part, filter, func(fields [][]byte) error {
 		return sink(scanner.build(fields))
 	})
