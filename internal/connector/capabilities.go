@@ -21,6 +21,9 @@ type Capabilities struct {
 	// Paging says that Snapshot.Pager is not nil, which an incremental load needs of its source.
 	Paging bool
 
+	// Ranges says that Snapshot.Scan heeds a filter's numbers, and View.ScanLimit.
+	Ranges bool
+
 	// Positions says that Snapshot.Position and Database.Await can tell how far replication has come.
 	Positions bool
 }

@@ -16,13 +16,13 @@ import (
 // Neither side knows that alone, so the source's recheck tells the target's which rows are gone.
 
 // findOwners gives each question about a line what this side knows of the line's owner.
-func (s *sideScan) findOwners(ctx context.Context, snapshot connector.Snapshot, table *tableScan, asked questions) error {
+func (s *sideScan) findOwners(ctx context.Context, snapshot connector.Snapshot, table *tableScan, asked *questions) error {
 	isSource := s.side.Name == protocol.Source
 	byOwner := map[string][]*question{}
-	for uid, ofUID := range asked.byUID {
-		owner, isLine := table.pair.OwnerOf(uid)
-		if isLine && ofUID[0].found() != isSource { // only an extra can be gone
-			byOwner[owner] = append(byOwner[owner], ofUID...)
+	for _, q := range asked.list {
+		owner, isLine := table.pair.OwnerOf(q.uid)
+		if isLine && q.found() != isSource { // only an extra can be gone
+			byOwner[owner] = append(byOwner[owner], q)
 		}
 	}
 	if len(byOwner) == 0 {

@@ -19,6 +19,9 @@ type outbox struct {
 	side    *side.Side
 	answers []protocol.Answer
 	bytes   int
+
+	// background is nil unless a call need not be waited for.
+	background *backgroundCalls
 }
 
 func (o *outbox) add(ctx context.Context, answer protocol.Answer) error {
@@ -43,5 +46,10 @@ func (o *outbox) flush(ctx context.Context) error {
 	}
 	o.answers = nil
 	o.bytes = 0
-	return o.side.Link.Answer(ctx, o.side.Name, answers)
+	call := func() error { return o.side.Link.Answer(ctx, o.side.Name, answers) }
+	if o.background == nil {
+		return call()
+	}
+	o.background.start(call)
+	return nil
 }

@@ -2,6 +2,8 @@ package audit
 
 import (
 	"cmp"
+	"slices"
+	"strings"
 
 	"sverka/internal/agent/digest"
 	"sverka/internal/protocol"
@@ -12,6 +14,7 @@ import (
 // have several.
 type question struct {
 	task *protocol.Task
+	uid  string
 
 	item       protocol.Item // of the row that stands for them all
 	otherPlace *digest.Place // where that row lies, if not in the task's partition
@@ -32,30 +35,47 @@ type question struct {
 
 // questions are those of some tasks. Two tasks ask about one uid when its row has moved between their partitions.
 type questions struct {
-	list  []*question
-	uids  []string
-	byUID map[string][]*question
+	list []*question // in the tasks' order
+	uids []string    // of sorted
+
+	sorted []*question // by uid
+	next   int         // where in sorted the latest search ended. Rows mostly come in that order
 }
 
-func newQuestions(tasks []protocol.Task) questions {
-	var all questions
-	for i := range tasks {
-		all.uids = append(all.uids, tasks[i].UIDs...)
-	}
-	all.list = make([]*question, 0, len(all.uids))
-	all.byUID = make(map[string][]*question, len(all.uids))
+func newQuestions(tasks []protocol.Task) *questions {
+	all := &questions{}
 	for i := range tasks {
 		ofTask := make([]question, len(tasks[i].UIDs))
+		all.list = slices.Grow(all.list, len(ofTask))
 		for j, uid := range tasks[i].UIDs {
 			ofTask[j].task = &tasks[i]
+			ofTask[j].uid = uid
 			all.list = append(all.list, &ofTask[j])
-			all.byUID[uid] = append(all.byUID[uid], &ofTask[j])
 		}
+	}
+	all.sorted = slices.Clone(all.list)
+	slices.SortFunc(all.sorted, func(a, b *question) int { return strings.Compare(a.uid, b.uid) })
+	all.uids = make([]string, len(all.sorted))
+	for i, q := range all.sorted {
+		all.uids[i] = q.uid
 	}
 	return all
 }
 
-func (all questions) otherPlaces() []digest.Place {
+// about returns the questions about a uid.
+func (all *questions) about(uid string) []*question {
+	first := all.next
+	if first == len(all.uids) || all.uids[first] != uid {
+		first, _ = slices.BinarySearch(all.uids, uid)
+	}
+	all.next = first
+	for all.next < len(all.uids) && all.uids[all.next] == uid {
+		all.next++
+	}
+	return all.sorted[first:all.next]
+}
+
+func (all *questions) otherPlaces() []digest.Place {
 	var places []digest.Place
 	for _, q := range all.list {
 		if q.otherPlace != nil {
@@ -76,7 +96,7 @@ func (q *question) consider(item protocol.Item, hash row.Hash, extract []byte, o
 	case hasOneHere && !isHere:
 		return
 	case !q.found() || isHere && !hasOneHere:
-		*q = question{task: q.task, item: item, extract: extract, otherPlace: otherPlace}
+		*q = question{task: q.task, uid: q.uid, item: item, extract: extract, otherPlace: otherPlace}
 	default:
 		q.unlike = q.unlike || item.BodyHash != q.item.BodyHash
 		sortsFirst := cmp.Or(cmp.Compare(item.BodyHash, q.item.BodyHash), cmp.Compare(item.Stamp, q.item.Stamp)) < 0

@@ -132,17 +132,15 @@ func (s *sideScan) recheck(ctx context.Context, snapshot connector.Snapshot, tab
 }
 
 // findRows gives the questions this side's own rows. Their items carry the exact hash, which a repair's if_match checks.
-func (s *sideScan) findRows(ctx context.Context, snapshot connector.Snapshot, table *tableScan, asked questions) error {
+func (s *sideScan) findRows(ctx context.Context, snapshot connector.Snapshot, table *tableScan, asked *questions) error {
 	pair := table.pair
 	view := pair.View(s.side.Name)
 	needsExtract := needsVerdict(view)
 	hashed := hashedColumns(view)
 	comparer := connector.NewComparer(view, nil)
-	var b row.Builder
 	var partitionID []byte
-	return s.side.Lookup(ctx, snapshot, pair, asked.uids, func(uid string, r connector.Row) error {
-		view.Build(&b, r.Values)
-		normal, _ := comparer.Forms(&b)
+	take := func(ofUID []*question, b *row.Builder, r connector.Row) {
+		normal, _ := comparer.Forms(b)
 		hash := normal.Hash()
 		var extract []byte
 		if needsExtract {
@@ -150,15 +148,15 @@ func (s *sideScan) findRows(ctx context.Context, snapshot connector.Snapshot, ta
 			hash = view.Hash(r.Values)
 		}
 		item := protocol.Item{
-			UID:      protocol.Text(uid),
+			UID:      protocol.Text(ofUID[0].uid),
 			BodyHash: hash.String(),
-			Version:  protocol.Text(pair.VersionOf(&b)),
-			Label:    pair.LabelOf(&b),
+			Version:  protocol.Text(pair.VersionOf(b)),
+			Label:    pair.LabelOf(b),
 			Stamp:    r.Stamp,
 			Outside:  r.Outside,
 		}
 		partitionID = pair.AppendPartition(partitionID[:0], normal)
-		for _, q := range asked.byUID[uid] {
+		for _, q := range ofUID {
 			var otherPlace *digest.Place
 			if string(partitionID) != q.task.PartitionID && table.partitions[string(partitionID)] != nil {
 				otherPlace = &digest.Place{Partition: string(partitionID), Key: string(digest.AppendKey(nil, normal, view.Key))}
@@ -169,28 +167,37 @@ func (s *sideScan) findRows(ctx context.Context, snapshot connector.Snapshot, ta
 				q.isMarked = r.Marked
 			}
 		}
+	}
+
+	left, err := s.scanStretches(ctx, snapshot, table, asked, take)
+	if err != nil {
+		return err
+	}
+	var b row.Builder
+	return s.side.Lookup(ctx, snapshot, pair, left, func(uid string, r connector.Row) error {
+		view.Build(&b, r.Values)
+		take(asked.about(uid), &b, r)
 		return nil
 	})
 }
 
 // findOthersRows answers, where the broker asks for that, the questions whose uid only rows outside the filter have.
 // Such a row proves nothing about the copy, but it tells a difference that the filter hides from one that is gone.
-func (s *sideScan) findOthersRows(ctx context.Context, snapshot connector.Snapshot, table *tableScan, asked questions) error {
+func (s *sideScan) findOthersRows(ctx context.Context, snapshot connector.Snapshot, table *tableScan, asked *questions) error {
 	unfiltered := *table.pair.View(s.side.Name)
 	if unfiltered.OwnWhere() == "" {
 		return nil
 	}
 	unfiltered.Where = ""
 	var uids []string
-	for uid, ofUID := range asked.byUID {
-		if slices.ContainsFunc(ofUID, func(q *question) bool { return q.task.Foreign && !q.found() }) {
-			uids = append(uids, uid)
+	for _, q := range asked.sorted {
+		if q.task.Foreign && !q.found() {
+			uids = append(uids, q.uid)
 		}
 	}
-	slices.Sort(uids)
 	err := connector.Lookup(ctx, snapshot, &unfiltered, uids, func(uid string, r connector.Row) error {
 		hash := unfiltered.Hash(r.Values)
-		for _, q := range asked.byUID[uid] {
+		for _, q := range asked.about(uid) {
 			q.consider(protocol.Item{UID: protocol.Text(uid), BodyHash: hash.String(), Foreign: true}, hash, nil, nil)
 		}
 		return nil

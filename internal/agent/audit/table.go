@@ -31,6 +31,9 @@ type tableScan struct {
 
 	// losses counts the snapshots that a standby has ended while it was being read.
 	losses int
+
+	// stretchesAreSparse says that a scan for a recheck has met more rows that it did not want than that it did (stretch.go).
+	stretchesAreSparse bool
 }
 
 func (t *tableScan) awaitsReading() bool { return !t.ready.Load() && t.err == nil }

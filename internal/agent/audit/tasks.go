@@ -100,10 +100,10 @@ func (s *sideScan) answer(ctx context.Context, tasks []protocol.Task) (answered 
 			return false, err
 		}
 	}
-	if err := s.answerRechecks(ctx, byKind[protocol.TaskRecheck], out); err != nil {
+	if err := out.flush(ctx); err != nil {
 		return false, err
 	}
-	return answered, out.flush(ctx)
+	return answered, s.answerRechecksAhead(ctx, byKind[protocol.TaskRecheck])
 }
 
 // splitBySize cuts work into groups whose sizes stay within a limit. A piece over the limit is a group of its own.

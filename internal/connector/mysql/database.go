@@ -94,7 +94,7 @@ func checkVersion(version string, mariaDB bool) error {
 
 // Capabilities implements connector.Database.
 func (*Database) Capabilities() connector.Capabilities {
-	return connector.Capabilities{Writing: true, AtomicBatches: true, Journaling: true, Paging: true, Positions: true}
+	return connector.Capabilities{Writing: true, AtomicBatches: true, Journaling: true, Paging: true, Ranges: true, Positions: true}
 }
 
 // Close implements connector.Database. No connection outlives a snapshot or writer, so it has nothing to do.

@@ -77,7 +77,7 @@ func (db *Database) inspect(conn *pgxpool.Conn) error {
 
 // Capabilities implements connector.Database.
 func (*Database) Capabilities() connector.Capabilities {
-	return connector.Capabilities{Writing: true, AtomicBatches: true, Journaling: true, Paging: true, Positions: true}
+	return connector.Capabilities{Writing: true, AtomicBatches: true, Journaling: true, Paging: true, Ranges: true, Positions: true}
 }
 
 // Close ends all connections. Snapshots and writers must be closed first.

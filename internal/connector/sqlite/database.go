@@ -96,7 +96,7 @@ func (db *Database) look(ctx context.Context) error {
 
 // Capabilities implements connector.Database.
 func (*Database) Capabilities() connector.Capabilities {
-	return connector.Capabilities{Writing: true, AtomicBatches: true, Journaling: true, Paging: true}
+	return connector.Capabilities{Writing: true, AtomicBatches: true, Journaling: true, Paging: true, Ranges: true}
 }
 
 // Close implements connector.Database. No connection outlives a snapshot or writer.
