@@ -27,6 +27,7 @@ func CheckOptionalName[S ~string](field string, name S) error {
 // CheckText refuses free text that PostgreSQL cannot store.
 func CheckText[S ~string](field string, text S) error {
 	switch {
+	case text == "":
 	case strings.IndexByte(string(text), 0) >= 0:
 		return Invalid("%s cannot hold a NUL character", field)
 	case !utf8.ValidString(string(text)):

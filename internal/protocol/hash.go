@@ -66,7 +66,7 @@ func HashList(items []Item) ListHashes {
 func NormalHash(hash string) string {
 	start := strings.IndexByte(hash, ':') + 1
 	value := hash[start:]
-	if strings.TrimLeft(value, "0123456789abcdef") == "" {
+	if isLowerHex(value) {
 		return hash
 	}
 	if strings.TrimLeft(value, "0123456789abcdefABCDEF ") != "" || strings.TrimSpace(hash) == "" {
@@ -74,6 +74,23 @@ func NormalHash(hash string) string {
 	}
 	return hash[:start] + strings.ToLower(strings.ReplaceAll(value, " ", ""))
 }
+
+func isLowerHex(text string) bool {
+	for _, c := range []byte(text) {
+		if !isLowerHexDigit[c] {
+			return false
+		}
+	}
+	return true
+}
+
+// isLowerHexDigit is a table, since a processor cannot foresee whether a hash goes on with a digit or a letter.
+var isLowerHexDigit = func() (table [256]bool) {
+	for _, c := range "0123456789abcdef" {
+		table[c] = true
+	}
+	return table
+}()
 
 // SameScheme says whether two hashes were made the same way, and so can be compared.
 func SameScheme(a, b string) bool {

@@ -2,6 +2,7 @@ package protocol
 
 import (
 	"bytes"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -18,11 +19,7 @@ func (i *Item) textFields() [len(textNames)]*string {
 var textNames = [...]string{`"uid":`, `"version":`, `"body_hash":`, `"label":`, `"stamp":`, `"columns":`}
 
 func (i *Item) isPlain() bool {
-	rest := *i
-	for _, field := range rest.textFields() {
-		*field = ""
-	}
-	return i.UID != "" && rest == Item{}
+	return i.UID != "" && !i.Elsewhere && !i.Outside && !i.Foreign && !i.Marked && i.Verdict == ""
 }
 
 // AppendItems appends a list of items as JSON. Invalid UTF-8 is replaced.
@@ -54,15 +51,15 @@ func AppendItems(text []byte, items []Item) ([]byte, error) {
 	return append(text, ']'), nil
 }
 
-// ParsePlainItems reads the list at the start of text if it has up to most plain items, written without spaces or escapes.
+// ParsePlainItems reads the list at the start of data if it has up to most plain items, written without spaces or escapes.
 // It does not check that the text is valid JSON: the caller must.
-func ParsePlainItems(text []byte, most int) (items []Item, ok bool) {
-	if !bytes.HasPrefix(text, []byte("[{")) {
+// The items' fields share one string.
+func ParsePlainItems(data []byte, most int) (items []Item, ok bool) {
+	if !bytes.HasPrefix(data, []byte("[{")) {
 		return nil, false
 	}
-	// A bracket inside some field only makes this guess too small.
-	end := max(bytes.IndexByte(text, ']'), 0)
-	items = make([]Item, 0, min(bytes.Count(text[:end], []byte("{")), most))
+	text := string(data[:bytes.IndexByte(data, ']')+1]) // a list with a bracket in some field is left to the library
+	items = make([]Item, 0, min(strings.Count(text, "{"), most))
 	for len(items) < most && len(text) > 1 && text[1] == '{' {
 		items = append(items, Item{})
 		text, ok = items[len(items)-1].parsePlain(text[1:])
@@ -77,22 +74,22 @@ func ParsePlainItems(text []byte, most int) (items []Item, ok bool) {
 }
 
 // parsePlain reads the object at the start of text, and returns what follows it.
-func (i *Item) parsePlain(text []byte) (rest []byte, ok bool) {
+func (i *Item) parsePlain(text string) (rest string, ok bool) {
 	for n, field := range i.textFields() {
 		name := textNames[n]
-		if len(text) < len(name)+2 || string(text[1:1+len(name)]) != name || text[1+len(name)] != '"' {
+		if len(text) < len(name)+2 || text[1:1+len(name)] != name || text[1+len(name)] != '"' {
 			continue
 		}
 		text = text[len(name)+2:]
-		end := bytes.IndexByte(text, '"')
-		if end < 0 || end+1 == len(text) || bytes.IndexByte(text[:end], '\\') >= 0 {
-			return nil, false
+		end := strings.IndexByte(text, '"')
+		if end < 0 || end+1 == len(text) || strings.IndexByte(text[:end], '\\') >= 0 {
+			return "", false
 		}
-		*field = string(text[:end])
+		*field = text[:end]
 		text = text[end+1:]
 		if text[0] == '}' {
 			return text[1:], true
 		}
 	}
-	return nil, false
+	return "", false
 }

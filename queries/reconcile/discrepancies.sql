@@ -6,11 +6,10 @@ SELECT d.* FROM (SELECT unnest(@partition_ids::integer[]) AS partition_id, unnes
 ) d
 WHERE d.id = k.id;
 
--- "standing & 16 = 0" is not ledger.Resolved, spelled as the index discrepancies_unresolved has it.
 -- name: FindUnresolved :many
 SELECT d.* FROM (SELECT unnest(@partition_ids::integer[]) AS partition_id) k, LATERAL (
     SELECT * FROM discrepancies x
-    WHERE x.link_id = @link_id AND x.partition_id = k.partition_id AND x.standing & 16 = 0
+    WHERE x.link_id = @link_id AND x.partition_id = k.partition_id AND NOT x.resolved
         AND x.uid BETWEEN @first_uid::text AND @last_uid::text
         AND (@standings::smallint[] IS NULL OR x.standing = ANY (@standings::smallint[]))
     ORDER BY x.uid
@@ -19,12 +18,12 @@ SELECT d.* FROM (SELECT unnest(@partition_ids::integer[]) AS partition_id) k, LA
 -- The uid of a partition's n-th unresolved discrepancy of an object, counted from a uid on. Without so many there is no row.
 -- name: FindNthUnresolved :many
 SELECT uid FROM discrepancies
-WHERE link_id = @link_id AND partition_id = @partition_id AND standing & 16 = 0 AND uid >= @first_uid::text AND uid <> ''
+WHERE link_id = @link_id AND partition_id = @partition_id AND NOT resolved AND uid >= @first_uid::text AND uid <> ''
 ORDER BY uid LIMIT 1 OFFSET @skip;
 
 -- name: ListUnresolvedUIDs :many
 SELECT id, uid, standing FROM discrepancies
-WHERE link_id = @link_id AND partition_id = @partition_id AND standing & 16 = 0 AND uid > @after_uid::text
+WHERE link_id = @link_id AND partition_id = @partition_id AND NOT resolved AND uid > @after_uid::text
     AND standing + 0 = ANY (@standings::smallint[]) -- the sum keeps the planner off the index of standings
 ORDER BY uid LIMIT @page_size;
 
@@ -44,13 +43,11 @@ SELECT d.* FROM (
 
 -- The faults of partitions as a whole, resolved ones too.
 -- name: FindOfPartitions :many
-SELECT d.* FROM (SELECT unnest(@partition_ids::integer[]) AS partition_id) k, LATERAL (
-    SELECT * FROM discrepancies x WHERE x.link_id = @link_id AND x.partition_id = k.partition_id AND x.uid = '' ORDER BY x.standing
+SELECT d.* FROM (SELECT unnest(@partition_ids::integer[]) AS partition_id) k,
+    (SELECT unnest(ARRAY[false, true]) AS resolved) r, LATERAL (
+    SELECT * FROM discrepancies x
+    WHERE x.link_id = @link_id AND x.partition_id = k.partition_id AND x.resolved = r.resolved AND x.uid <= '' ORDER BY x.uid
 ) d;
-
--- name: InsertDiscrepancies :copyfrom
-INSERT INTO discrepancies (link_id, id, change, created_at, changed_at, partition_id, entity_id, standing, uid, label, run_id, record, changed_columns)
-VALUES (@link_id, @id, @change, @created_at, @changed_at, @partition_id, @entity_id, @standing, @uid, @label, @run_id, @record, @changed_columns);
 
 -- A changed row is deleted and copied in again. Either way all its index entries are new, and this is a third faster than an update.
 -- name: DeleteDiscrepancies :exec

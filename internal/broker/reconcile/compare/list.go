@@ -45,7 +45,7 @@ func Unpack(chunks ...string) List {
 		for chunk != "" {
 			end := 0
 			for range itemFields {
-				end += strings.IndexByte(chunk[end:], 0) + 1
+				end += fieldLength(chunk[end:]) + 1
 			}
 			list = append(list, chunk[:end])
 			chunk = chunk[end:]
@@ -55,15 +55,26 @@ func Unpack(chunks ...string) List {
 	return list
 }
 
+// fieldLength measures the field at the start of packed text. Most fields are empty.
+func fieldLength(packed string) int {
+	if packed[0] == 0 {
+		return 0
+	}
+	return strings.IndexByte(packed, 0)
+}
+
 func (l List) uid(i int) string { return l[i][:strings.IndexByte(l[i], 0)] }
 
 func (l List) item(i int) Item {
 	var item Item
 	rest := l[i]
 	for _, field := range [itemFields]*string{&item.UID, &item.Version, &item.Hash, &item.Stamp, &item.Label, &item.Place} {
-		end := strings.IndexByte(rest, 0)
+		end := fieldLength(rest)
 		*field = rest[:end]
 		rest = rest[end+1:]
+	}
+	if item.Place == "" {
+		return item
 	}
 	marked, columns, _ := strings.Cut(item.Place, ",")
 	item.Place, item.Verdict = cutMark(marked)
@@ -88,10 +99,14 @@ func (l List) from(uid string) List {
 // leading returns the items at the start of the list that have the uid.
 func (l List) leading(uid string) List {
 	n := 0
-	for n < len(l) && l.uid(n) == uid {
+	for l[n:].beginsWith(uid) {
 		n++
 	}
 	return l[:n]
+}
+
+func (l List) beginsWith(uid string) bool {
+	return len(l) > 0 && len(l[0]) > len(uid) && l[0][len(uid)] == 0 && strings.HasPrefix(l[0], uid)
 }
 
 // Find returns the first item with the uid, or the zero one.
@@ -102,7 +117,10 @@ func (l *List) next(uid string) Item {
 	for len(*l) > 0 && (*l)[0] < uid {
 		*l = (*l)[1:]
 	}
-	return l.leading(uid).first()
+	if !l.beginsWith(uid) {
+		return Item{}
+	}
+	return l.item(0)
 }
 
 // AnyInScope says whether the side's filter admits some item of the list.

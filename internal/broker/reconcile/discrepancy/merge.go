@@ -49,7 +49,9 @@ func (s *Set) Merge(comparisons []Comparison, link Context) {
 // It returns the discrepancies that were opened or reopened.
 func (s *Set) merge(p Partition, finding *compare.Finding, now time.Time) (opened []*Discrepancy) {
 	rules := ruleDigests(finding.Basis)
-	found := make(map[*Discrepancy]bool, len(finding.Faults))
+	earlier := s.byPartition[p.ID]
+	lastEarlierID := s.lastID
+	found := make(map[*Discrepancy]bool, min(len(earlier), len(finding.Faults)))
 	for i := range finding.Faults {
 		fault := &finding.Faults[i]
 		d := s.findOrOpen(p, fault, now)
@@ -62,9 +64,11 @@ func (s *Set) merge(p Partition, finding *compare.Finding, now time.Time) (opene
 		if fault.Kind == protocol.KindExtra {
 			d.setFact(ledger.EmptySource, finding.EmptySource)
 		}
-		found[d] = true
+		if d.ID <= lastEarlierID {
+			found[d] = true
+		}
 	}
-	for _, d := range s.byPartition[p.ID] {
+	for _, d := range earlier {
 		if !found[d] && !d.Resolved() {
 			d.judgeAbsence(finding, now)
 		}

@@ -13,7 +13,7 @@ import (
 	"sverka/internal/protocol"
 )
 
-// writeBatch bounds the rows that are encoded at once.
+// writeBatch bounds the rows of one statement.
 const writeBatch = 20_000
 
 // Discrepancies reads the link's discrepancies. Those that a call may change are loaded into Set, which Flush replaces with
@@ -187,30 +187,7 @@ func (s *Discrepancies) count(d *discrepancy.Discrepancy, standing ledger.Standi
 
 func (s *Discrepancies) write(ctx context.Context, changed []*discrepancy.Discrepancy) error {
 	old := db.DeleteDiscrepanciesParams{LinkID: s.tx.Link.ID}
-	rows := make([]db.InsertDiscrepanciesParams, len(changed))
-	for i, d := range changed {
-		record, err := json.Marshal(&d.Record)
-		if err != nil {
-			return err
-		}
-		rows[i] = db.InsertDiscrepanciesParams{
-			LinkID:      s.tx.Link.ID,
-			ID:          d.ID,
-			Change:      s.tx.counters.Change,
-			CreatedAt:   d.CreatedAt,
-			ChangedAt:   d.ChangedAt,
-			PartitionID: d.PartitionID,
-			EntityID:    d.Object.EntityID,
-			Standing:    int16(d.Standing),
-			Label:       d.Label,
-			RunID:       d.Run,
-			Record:      string(record),
-
-			ChangedColumns: string(d.Columns),
-		}
-		if !discrepancy.IsOfPartition(d.Kind()) {
-			rows[i].Uid = d.Object.UID
-		}
+	for _, d := range changed {
 		if !d.New {
 			old.PartitionIds = append(old.PartitionIds, d.PartitionID)
 			old.Ids = append(old.Ids, d.ID)
@@ -221,6 +198,5 @@ func (s *Discrepancies) write(ctx context.Context, changed []*discrepancy.Discre
 			return err
 		}
 	}
-	_, err := s.tx.queries.InsertDiscrepancies(ctx, rows)
-	return err
+	return s.insert(ctx, changed)
 }

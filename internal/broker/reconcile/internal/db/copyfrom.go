@@ -9,50 +9,6 @@ import (
 	"context"
 )
 
-// iteratorForInsertDiscrepancies implements pgx.CopyFromSource.
-type iteratorForInsertDiscrepancies struct {
-	rows                 []InsertDiscrepanciesParams
-	skippedFirstNextCall bool
-}
-
-func (r *iteratorForInsertDiscrepancies) Next() bool {
-	if len(r.rows) == 0 {
-		return false
-	}
-	if !r.skippedFirstNextCall {
-		r.skippedFirstNextCall = true
-		return true
-	}
-	r.rows = r.rows[1:]
-	return len(r.rows) > 0
-}
-
-func (r iteratorForInsertDiscrepancies) Values() ([]interface{}, error) {
-	return []interface{}{
-		r.rows[0].LinkID,
-		r.rows[0].ID,
-		r.rows[0].Change,
-		r.rows[0].CreatedAt,
-		r.rows[0].ChangedAt,
-		r.rows[0].PartitionID,
-		r.rows[0].EntityID,
-		r.rows[0].Standing,
-		r.rows[0].Uid,
-		r.rows[0].Label,
-		r.rows[0].RunID,
-		r.rows[0].Record,
-		r.rows[0].ChangedColumns,
-	}, nil
-}
-
-func (r iteratorForInsertDiscrepancies) Err() error {
-	return nil
-}
-
-func (q *Queries) InsertDiscrepancies(ctx context.Context, arg []InsertDiscrepanciesParams) (int64, error) {
-	return q.db.CopyFrom(ctx, []string{"discrepancies"}, []string{"link_id", "id", "change", "created_at", "changed_at", "partition_id", "entity_id", "standing", "uid", "label", "run_id", "record", "changed_columns"}, &iteratorForInsertDiscrepancies{rows: arg})
-}
-
 // iteratorForSaveParts implements pgx.CopyFromSource.
 type iteratorForSaveParts struct {
 	rows                 []SavePartsParams

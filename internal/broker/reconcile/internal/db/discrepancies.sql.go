@@ -33,8 +33,8 @@ func (q *Queries) DeleteDiscrepancies(ctx context.Context, arg DeleteDiscrepanci
 
 const findDiscrepancies = `-- name: FindDiscrepancies :many
 
-SELECT d.link_id, d.id, d.change, d.created_at, d.changed_at, d.partition_id, d.entity_id, d.standing, d.uid, d.label, d.run_id, d.record, d.changed_columns FROM (SELECT unnest($1::integer[]) AS partition_id, unnest($2::bigint[]) AS id) k, LATERAL (
-    SELECT link_id, id, change, created_at, changed_at, partition_id, entity_id, standing, uid, label, run_id, record, changed_columns FROM discrepancies x WHERE x.link_id = $3 AND x.partition_id = k.partition_id AND x.id >= k.id ORDER BY x.id LIMIT 1
+SELECT d.link_id, d.id, d.change, d.created_at, d.changed_at, d.partition_id, d.entity_id, d.standing, d.uid, d.label, d.run_id, d.record, d.resolved, d.changed_columns FROM (SELECT unnest($1::integer[]) AS partition_id, unnest($2::bigint[]) AS id) k, LATERAL (
+    SELECT link_id, id, change, created_at, changed_at, partition_id, entity_id, standing, uid, label, run_id, record, resolved, changed_columns FROM discrepancies x WHERE x.link_id = $3 AND x.partition_id = k.partition_id AND x.id >= k.id ORDER BY x.id LIMIT 1
 ) d
 WHERE d.id = k.id
 `
@@ -68,6 +68,7 @@ func (q *Queries) FindDiscrepancies(ctx context.Context, arg FindDiscrepanciesPa
 			&i.Label,
 			&i.RunID,
 			&i.Record,
+			&i.Resolved,
 			&i.ChangedColumns,
 		); err != nil {
 			return nil, err
@@ -82,7 +83,7 @@ func (q *Queries) FindDiscrepancies(ctx context.Context, arg FindDiscrepanciesPa
 
 const findNthUnresolved = `-- name: FindNthUnresolved :many
 SELECT uid FROM discrepancies
-WHERE link_id = $1 AND partition_id = $2 AND standing & 16 = 0 AND uid >= $3::text AND uid <> ''
+WHERE link_id = $1 AND partition_id = $2 AND NOT resolved AND uid >= $3::text AND uid <> ''
 ORDER BY uid LIMIT 1 OFFSET $4
 `
 
@@ -120,8 +121,10 @@ func (q *Queries) FindNthUnresolved(ctx context.Context, arg FindNthUnresolvedPa
 }
 
 const findOfPartitions = `-- name: FindOfPartitions :many
-SELECT d.link_id, d.id, d.change, d.created_at, d.changed_at, d.partition_id, d.entity_id, d.standing, d.uid, d.label, d.run_id, d.record, d.changed_columns FROM (SELECT unnest($1::integer[]) AS partition_id) k, LATERAL (
-    SELECT link_id, id, change, created_at, changed_at, partition_id, entity_id, standing, uid, label, run_id, record, changed_columns FROM discrepancies x WHERE x.link_id = $2 AND x.partition_id = k.partition_id AND x.uid = '' ORDER BY x.standing
+SELECT d.link_id, d.id, d.change, d.created_at, d.changed_at, d.partition_id, d.entity_id, d.standing, d.uid, d.label, d.run_id, d.record, d.resolved, d.changed_columns FROM (SELECT unnest($1::integer[]) AS partition_id) k,
+    (SELECT unnest(ARRAY[false, true]) AS resolved) r, LATERAL (
+    SELECT link_id, id, change, created_at, changed_at, partition_id, entity_id, standing, uid, label, run_id, record, resolved, changed_columns FROM discrepancies x
+    WHERE x.link_id = $2 AND x.partition_id = k.partition_id AND x.resolved = r.resolved AND x.uid <= '' ORDER BY x.uid
 ) d
 `
 
@@ -153,6 +156,7 @@ func (q *Queries) FindOfPartitions(ctx context.Context, arg FindOfPartitionsPara
 			&i.Label,
 			&i.RunID,
 			&i.Record,
+			&i.Resolved,
 			&i.ChangedColumns,
 		); err != nil {
 			return nil, err
@@ -166,12 +170,12 @@ func (q *Queries) FindOfPartitions(ctx context.Context, arg FindOfPartitionsPara
 }
 
 const findRelatives = `-- name: FindRelatives :many
-SELECT d.link_id, d.id, d.change, d.created_at, d.changed_at, d.partition_id, d.entity_id, d.standing, d.uid, d.label, d.run_id, d.record, d.changed_columns FROM (
+SELECT d.link_id, d.id, d.change, d.created_at, d.changed_at, d.partition_id, d.entity_id, d.standing, d.uid, d.label, d.run_id, d.record, d.resolved, d.changed_columns FROM (
     SELECT unnest($1::integer[]) AS entity_id, unnest($2::text[]) AS uid,
         unnest($3::integer[]) AS first, unnest($4::integer[]) AS last,
         unnest($5::boolean[]) AS want_missing, unnest($6::boolean[]) AS want_extra
 ) k, LATERAL (
-    SELECT link_id, id, change, created_at, changed_at, partition_id, entity_id, standing, uid, label, run_id, record, changed_columns FROM discrepancies x
+    SELECT link_id, id, change, created_at, changed_at, partition_id, entity_id, standing, uid, label, run_id, record, resolved, changed_columns FROM discrepancies x
     WHERE x.link_id = $7 AND x.entity_id = k.entity_id AND x.uid BETWEEN k.uid AND k.uid
         AND (x.partition_id BETWEEN k.first AND k.last OR x.standing = ANY ($8::smallint[])
             OR k.want_missing AND x.standing = ANY ($9::smallint[]) OR k.want_extra AND x.standing = ANY ($10::smallint[]))
@@ -226,6 +230,7 @@ func (q *Queries) FindRelatives(ctx context.Context, arg FindRelativesParams) ([
 			&i.Label,
 			&i.RunID,
 			&i.Record,
+			&i.Resolved,
 			&i.ChangedColumns,
 		); err != nil {
 			return nil, err
@@ -239,9 +244,9 @@ func (q *Queries) FindRelatives(ctx context.Context, arg FindRelativesParams) ([
 }
 
 const findUnresolved = `-- name: FindUnresolved :many
-SELECT d.link_id, d.id, d.change, d.created_at, d.changed_at, d.partition_id, d.entity_id, d.standing, d.uid, d.label, d.run_id, d.record, d.changed_columns FROM (SELECT unnest($1::integer[]) AS partition_id) k, LATERAL (
-    SELECT link_id, id, change, created_at, changed_at, partition_id, entity_id, standing, uid, label, run_id, record, changed_columns FROM discrepancies x
-    WHERE x.link_id = $2 AND x.partition_id = k.partition_id AND x.standing & 16 = 0
+SELECT d.link_id, d.id, d.change, d.created_at, d.changed_at, d.partition_id, d.entity_id, d.standing, d.uid, d.label, d.run_id, d.record, d.resolved, d.changed_columns FROM (SELECT unnest($1::integer[]) AS partition_id) k, LATERAL (
+    SELECT link_id, id, change, created_at, changed_at, partition_id, entity_id, standing, uid, label, run_id, record, resolved, changed_columns FROM discrepancies x
+    WHERE x.link_id = $2 AND x.partition_id = k.partition_id AND NOT x.resolved
         AND x.uid BETWEEN $3::text AND $4::text
         AND ($5::smallint[] IS NULL OR x.standing = ANY ($5::smallint[]))
     ORDER BY x.uid
@@ -256,7 +261,6 @@ type FindUnresolvedParams struct {
 	Standings    []int16
 }
 
-// "standing & 16 = 0" is not ledger.Resolved, spelled as the index discrepancies_unresolved has it.
 func (q *Queries) FindUnresolved(ctx context.Context, arg FindUnresolvedParams) ([]Discrepancy, error) {
 	rows, err := q.db.Query(ctx, findUnresolved,
 		arg.PartitionIds,
@@ -285,6 +289,7 @@ func (q *Queries) FindUnresolved(ctx context.Context, arg FindUnresolvedParams) 
 			&i.Label,
 			&i.RunID,
 			&i.Record,
+			&i.Resolved,
 			&i.ChangedColumns,
 		); err != nil {
 			return nil, err
@@ -297,24 +302,8 @@ func (q *Queries) FindUnresolved(ctx context.Context, arg FindUnresolvedParams) 
 	return items, nil
 }
 
-type InsertDiscrepanciesParams struct {
-	LinkID         int64
-	ID             int64
-	Change         int64
-	CreatedAt      time.Time
-	ChangedAt      time.Time
-	PartitionID    int32
-	EntityID       int32
-	Standing       int16
-	Uid            string
-	Label          string
-	RunID          string
-	Record         string
-	ChangedColumns string
-}
-
 const listChanges = `-- name: ListChanges :many
-SELECT link_id, id, change, created_at, changed_at, partition_id, entity_id, standing, uid, label, run_id, record, changed_columns FROM discrepancies WHERE link_id = $1 AND (change, id) > ($2::bigint, $3::bigint)
+SELECT link_id, id, change, created_at, changed_at, partition_id, entity_id, standing, uid, label, run_id, record, resolved, changed_columns FROM discrepancies WHERE link_id = $1 AND (change, id) > ($2::bigint, $3::bigint)
 ORDER BY change, id LIMIT $4
 `
 
@@ -352,6 +341,7 @@ func (q *Queries) ListChanges(ctx context.Context, arg ListChangesParams) ([]Dis
 			&i.Label,
 			&i.RunID,
 			&i.Record,
+			&i.Resolved,
 			&i.ChangedColumns,
 		); err != nil {
 			return nil, err
@@ -366,7 +356,7 @@ func (q *Queries) ListChanges(ctx context.Context, arg ListChangesParams) ([]Dis
 
 const listUnresolvedUIDs = `-- name: ListUnresolvedUIDs :many
 SELECT id, uid, standing FROM discrepancies
-WHERE link_id = $1 AND partition_id = $2 AND standing & 16 = 0 AND uid > $3::text
+WHERE link_id = $1 AND partition_id = $2 AND NOT resolved AND uid > $3::text
     AND standing + 0 = ANY ($4::smallint[]) -- the sum keeps the planner off the index of standings
 ORDER BY uid LIMIT $5
 `

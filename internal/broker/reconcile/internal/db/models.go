@@ -21,6 +21,7 @@ type Discrepancy struct {
 	Label          string
 	RunID          string
 	Record         string
+	Resolved       bool
 	ChangedColumns string
 }
 
