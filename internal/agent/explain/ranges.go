@@ -171,14 +171,16 @@ func (s *rangeSearch) widen(ctx context.Context, pageSize int, all bool) error {
 // that lie in all spans.
 func (s *rangeSearch) dropCrowded(ctx context.Context) error {
 	view := s.pair.View(s.side.Name)
-	var inAll []connector.Bound
-	for _, sp := range s.spans {
-		inAll = append(inAll, sp.bounds()...)
-	}
-	short := *view
-	short.ScanLimit = int(s.wanted.Rows+s.wanted.Rows/4) + firstRangePage
-	if err := s.countWithin(ctx, &short, connector.Filter{inAll}); err != nil {
-		return err
+	if s.side.DB.Capabilities().Ranges {
+		var inAll []connector.Bound
+		for _, sp := range s.spans {
+			inAll = append(inAll, sp.bounds()...)
+		}
+		short := *view
+		short.ScanLimit = int(s.wanted.Rows+s.wanted.Rows/4) + firstRangePage
+		if err := s.countWithin(ctx, &short, connector.Filter{inAll}); err != nil {
+			return err
+		}
 	}
 
 	var inAny connector.Filter
@@ -188,7 +190,7 @@ func (s *rangeSearch) dropCrowded(ctx context.Context) error {
 	return s.countWithin(ctx, view, inAny)
 }
 
-// countWithin drops each span in which a scan finds too many rows. It stops reading once none is left.
+// countWithin drops each span in which a scan finds too many rows. Once none is left, it breaks off a scan that has no limit.
 func (s *rangeSearch) countWithin(ctx context.Context, view *connector.View, filter connector.Filter) error {
 	for _, sp := range s.spans {
 		sp.within = 0
@@ -198,7 +200,7 @@ func (s *rangeSearch) countWithin(ctx context.Context, view *connector.View, fil
 			sp.count(row.FieldValue(b.Field(sp.column)))
 			return sp.within > s.wanted.Rows
 		})
-		if len(s.spans) == 0 {
+		if len(s.spans) == 0 && view.ScanLimit == 0 {
 			return errNoRange
 		}
 		return nil
