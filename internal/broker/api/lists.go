@@ -23,6 +23,7 @@ type listLimits struct {
 	maxEntries int64 // 0 for a struct
 	entry      *listLimits
 	fields     map[string]*listLimits
+	hasMap     bool // it is a map, or has one at some depth
 }
 
 // listLimitsOf takes a type that does not contain itself.
@@ -35,9 +36,12 @@ func listLimitsOf(t reflect.Type, tag reflect.StructTag) *listLimits {
 			return nil
 		}
 		tagged, _ := strconv.ParseInt(tag.Get("maxItems"), 10, 64)
-		return &listLimits{maxEntries: cmp.Or(tagged, protocol.MaxListEntries), entry: listLimitsOf(t.Elem(), "")}
+		entry := listLimitsOf(t.Elem(), "")
+		hasMap := t.Kind() == reflect.Map || entry != nil && entry.hasMap
+		return &listLimits{maxEntries: cmp.Or(tagged, protocol.MaxListEntries), entry: entry, hasMap: hasMap}
 	case reflect.Struct:
 		fields := map[string]*listLimits{}
+		hasMap := false
 		for _, field := range reflect.VisibleFields(t) {
 			if !field.IsExported() || field.Anonymous {
 				continue
@@ -45,10 +49,11 @@ func listLimitsOf(t reflect.Type, tag reflect.StructTag) *listLimits {
 			if limits := listLimitsOf(field.Type, field.Tag); limits != nil {
 				name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 				fields[cmp.Or(name, field.Name)] = limits
+				hasMap = hasMap || limits.hasMap
 			}
 		}
 		if len(fields) > 0 {
-			return &listLimits{fields: fields}
+			return &listLimits{fields: fields, hasMap: hasMap}
 		}
 	}
 	return nil
@@ -60,7 +65,7 @@ func (l *listLimits) admit(ctx context.Context, body []byte) error {
 	if l == nil {
 		return nil
 	}
-	counter := entryCounter{decoder: jsontext.NewDecoder(bytes.NewBuffer(body), anyJSON)}
+	counter := entryCounter{decoder: jsontext.NewDecoder(bytes.NewBuffer(body), anyJSON), lastBracket: int64(bytes.LastIndexByte(body, '['))}
 	if err := counter.value(l); protocol.StatusOf(err) != 0 {
 		return err
 	}
@@ -70,10 +75,14 @@ func (l *listLimits) admit(ctx context.Context, body []byte) error {
 type entryCounter struct {
 	decoder *jsontext.Decoder
 	entries int64
+
+	// lastBracket is where the last list may begin. Past it, only a value with a map needs to be taken apart.
+	lastBracket int64
 }
 
 func (c *entryCounter) value(limits *listLimits) error {
-	if limits == nil || c.decoder.PeekKind() != '[' && c.decoder.PeekKind() != '{' {
+	mayHaveEntries := limits != nil && (limits.hasMap || c.decoder.InputOffset() <= c.lastBracket)
+	if !mayHaveEntries || c.decoder.PeekKind() != '[' && c.decoder.PeekKind() != '{' {
 		_, err := c.decoder.ReadValue()
 		return err
 	}
