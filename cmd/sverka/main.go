@@ -24,7 +24,12 @@ const (
 // errDiffers ends a command with status 1 and no message: it did its job, and has reported what is open.
 var errDiffers = errors.New("differences remain")
 
+// heapFloor is memory that is never touched, and so takes none. It keeps Go's collector from running several times
+// a batch while little else is in use, which costs a large run a tenth of its time.
+var heapFloor []byte //nolint:unused // it only has to exist
+
 func main() {
+	heapFloor = make([]byte, 32<<20)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	os.Exit(run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))

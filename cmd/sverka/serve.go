@@ -2,17 +2,12 @@ package main
 
 import (
 	"log/slog"
-	"runtime"
 
 	"github.com/spf13/cobra"
 
 	"sverka/internal/server"
 	"sverka/internal/version"
 )
-
-// heapFloor is memory that is never touched, and so takes none. It keeps Go's collector from running several times
-// a call while little else is in use, which costs a large audit a tenth of the broker's time.
-const heapFloor = 48 << 20
 
 func newServeCommand() *cobra.Command {
 	var storage server.Storage
@@ -31,8 +26,6 @@ func newServeCommand() *cobra.Command {
 				return err
 			}
 			slog.SetDefault(config.Log)
-			floor := make([]byte, heapFloor)
-			defer runtime.KeepAlive(floor)
 			return withBroker(cmd.Context(), storage, adminToken, func(b *server.Broker) error {
 				return b.Serve(cmd.Context(), config, func(url string) error {
 					config.Log.Info("listening", "url", url, "version", version.String())
