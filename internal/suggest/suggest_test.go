@@ -9,7 +9,7 @@ import (
 func TestOnlyANearNameIsSuggested(t *testing.T) {
 	known := []string{"references", "public.orders", "public.users", "id"}
 	for given, want := range map[string]string{
-		"referenses": "references", "ordres": "public.orders", "public.order": "public.orders", "app.users": "public.users",
+		"refernecs": "references", "ordres": "public.orders", "public.order": "public.orders", "app.users": "public.users",
 		"tolerance": "", "public.daily": "", "at": "",
 	} {
 		if want != "" {
