@@ -5,6 +5,8 @@
 ALTER TABLE round_parts ADD first_uid text COLLATE "C" NOT NULL DEFAULT '';
 ALTER TABLE round_parts RENAME start TO serial;
 ALTER TABLE round_parts DROP CONSTRAINT round_parts_pkey, ADD PRIMARY KEY (link_id, step, first_uid, serial);
+-- A part that fits a page stays in it. TOAST would cut it into four rows, and index each.
+ALTER TABLE round_parts SET (toast_tuple_target = 8160);
 
 -- resolved repeats a bit of the standing, ledger.Resolved. To test that for a partial index would cost each insert half an index more.
 ALTER TABLE discrepancies ADD resolved boolean NOT NULL DEFAULT false;

@@ -1,5 +1,5 @@
 -- name: FindParts :many
-SELECT step, data FROM round_parts WHERE link_id = @link_id AND step = ANY (@steps::bigint[]);
+SELECT step, serial, data FROM round_parts WHERE link_id = @link_id AND step = ANY (@steps::bigint[]);
 
 -- name: SaveParts :copyfrom
 INSERT INTO round_parts (link_id, step, serial, first_uid, data) VALUES (@link_id, @step, @serial, @first_uid, @data);

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -11,6 +12,9 @@ import (
 	"sverka/internal/broker/reconcile/internal/db"
 	"sverka/internal/broker/reconcile/round"
 )
+
+// pieceBytes is as much of a part as fits one of PostgreSQL's pages. A longer part that is no block of a list is stored in such pieces.
+const pieceBytes = 8000
 
 // Parts is the bulky data of unfinished rounds: lists, digests, rechecks, and what tasks ask for.
 // Each such value is named by a step, a number that only grows on a link, and is stored in one or more chunks, its parts.
@@ -63,8 +67,13 @@ func (p *Parts) Load(ctx context.Context, steps []int64) error {
 	for _, step := range steps {
 		p.loaded[step] = nil
 	}
+	slices.SortFunc(rows, func(a, b db.FindPartsRow) int { return cmp.Compare(a.Serial, b.Serial) })
+	pieces := map[int64][][]byte{}
 	for _, row := range rows {
-		p.loaded[row.Step] = append(p.loaded[row.Step], string(row.Data))
+		pieces[row.Step] = append(pieces[row.Step], row.Data)
+	}
+	for step, ofStep := range pieces {
+		p.loaded[step] = []string{string(bytes.Join(ofStep, nil))}
 	}
 	return nil
 }
@@ -140,7 +149,7 @@ func (p *Parts) write(ctx context.Context) error {
 	var rows []db.SavePartsParams
 	for _, step := range slices.Sorted(maps.Keys(p.added)) {
 		for _, part := range p.added[step] {
-			rows = append(rows, db.SavePartsParams{LinkID: p.tx.Link.ID, Step: step, Serial: part.Serial, FirstUid: part.FirstUID, Data: []byte(part.Data)})
+			rows = p.appendRows(rows, part)
 		}
 		delete(p.added, step)
 		delete(p.loaded, step)
@@ -153,4 +162,17 @@ func (p *Parts) write(ctx context.Context) error {
 		return fmt.Errorf("save the parts of a round: %w", err)
 	}
 	return nil
+}
+
+func (p *Parts) appendRows(rows []db.SavePartsParams, part round.Part) []db.SavePartsParams {
+	row := db.SavePartsParams{LinkID: p.tx.Link.ID, Step: part.Step, Serial: part.Serial, FirstUid: part.FirstUID, Data: []byte(part.Data)}
+	if part.FirstUID != "" {
+		return append(rows, row)
+	}
+	for piece := range slices.Chunk(row.Data, pieceBytes) {
+		row.Data = piece
+		rows = append(rows, row)
+		row.Serial++
+	}
+	return rows
 }

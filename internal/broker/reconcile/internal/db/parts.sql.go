@@ -115,7 +115,7 @@ func (q *Queries) FindNthBlock(ctx context.Context, arg FindNthBlockParams) ([]s
 }
 
 const findParts = `-- name: FindParts :many
-SELECT step, data FROM round_parts WHERE link_id = $1 AND step = ANY ($2::bigint[])
+SELECT step, serial, data FROM round_parts WHERE link_id = $1 AND step = ANY ($2::bigint[])
 `
 
 type FindPartsParams struct {
@@ -124,8 +124,9 @@ type FindPartsParams struct {
 }
 
 type FindPartsRow struct {
-	Step int64
-	Data []byte
+	Step   int64
+	Serial int64
+	Data   []byte
 }
 
 func (q *Queries) FindParts(ctx context.Context, arg FindPartsParams) ([]FindPartsRow, error) {
@@ -137,7 +138,7 @@ func (q *Queries) FindParts(ctx context.Context, arg FindPartsParams) ([]FindPar
 	var items []FindPartsRow
 	for rows.Next() {
 		var i FindPartsRow
-		if err := rows.Scan(&i.Step, &i.Data); err != nil {
+		if err := rows.Scan(&i.Step, &i.Serial, &i.Data); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
