@@ -37,10 +37,8 @@ func UploadCopies(ctx context.Context, from *side.Side, wait time.Duration) (ans
 				answered = true
 			}
 		}
-		for table, ofTable := range byTable {
-			if err := uploadCopiesOf(ctx, from, table, ofTable, out); err != nil {
-				return false, err
-			}
+		if err := uploadCopiesOfTables(ctx, from, byTable, out); err != nil {
+			return false, err
 		}
 		// A conflict means that someone else has answered meanwhile.
 		if err := out.flush(ctx); err != nil && protocol.StatusOf(err) != http.StatusConflict {
@@ -54,18 +52,31 @@ func UploadCopies(ctx context.Context, from *side.Side, wait time.Duration) (ans
 	}
 }
 
-func uploadCopiesOf(ctx context.Context, from *side.Side, table *pairing.Table, tasks []protocol.Task, out *outbox) error {
+// uploadCopiesOfTables reads them all in one snapshot, since to begin one costs more the more tables there are.
+func uploadCopiesOfTables(ctx context.Context, from *side.Side, byTable map[*pairing.Table][]protocol.Task, out *outbox) error {
+	if len(byTable) == 0 {
+		return nil
+	}
+	return from.InSnapshot(ctx, func(snapshot connector.Snapshot) error {
+		for table, tasks := range byTable {
+			if err := uploadCopiesOf(ctx, from, snapshot, table, tasks, out); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func uploadCopiesOf(ctx context.Context, from *side.Side, snapshot connector.Snapshot, table *pairing.Table, tasks []protocol.Task, out *outbox) error {
 	var uids []string
 	for _, task := range tasks {
 		uids = append(uids, task.UIDs...)
 	}
 	codec := body.NewCodec(table)
 	copies := map[string][]byte{}
-	err := from.InSnapshot(ctx, func(snapshot connector.Snapshot) error {
-		return from.Lookup(ctx, snapshot, table, uids, func(uid string, r connector.Row) error {
-			copies[uid] = codec.Encode(shown(table.View(from.Name), r.Values))
-			return nil
-		})
+	err := from.Lookup(ctx, snapshot, table, uids, func(uid string, r connector.Row) error {
+		copies[uid] = codec.Encode(shown(table.View(from.Name), r.Values))
+		return nil
 	})
 	if err != nil {
 		return err
