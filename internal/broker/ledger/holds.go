@@ -36,6 +36,19 @@ type Verdict struct {
 	audited bool
 }
 
+// and joins what two discrepancies of one object mean for it, the same in either order. Any hold stands.
+func (v Verdict) and(other Verdict) Verdict {
+	switch {
+	case v.Held && other.Held:
+		return Verdict{Held: true, Reason: min(v.Reason, other.Reason), Absent: v.Absent || other.Absent}
+	case v.Held:
+		return v
+	case other.Held:
+		return other
+	}
+	return Verdict{InsertOnly: v.InsertOnly || other.InsertOnly, audited: v.audited || other.audited}
+}
+
 // judgeByDiscrepancies judges each root by its unresolved discrepancies, under the link's settings with policy standing in.
 // It changes nothing, and looks up only the roots of entities that have a discrepancy that could matter.
 func judgeByDiscrepancies(ctx context.Context, tx pgx.Tx, link links.Link, policy protocol.Policy, roots []Root) ([]Verdict, error) {
@@ -106,9 +119,7 @@ func holds(ctx context.Context, q *db.Queries, link links.Link, policy protocol.
 	}
 	for _, d := range found {
 		for _, i := range asked[object{d.EntityID, d.Uid}] {
-			if v := rules.judge(roots[i], Standing(d.Standing)); !verdicts[i].Held && v != (Verdict{}) {
-				verdicts[i] = v
-			}
+			verdicts[i] = verdicts[i].and(rules.judge(roots[i], Standing(d.Standing)))
 		}
 	}
 	return verdicts, nil
