@@ -18,12 +18,9 @@ WHERE e.name = k.name;
 -- name: SetEnableSort :exec
 SELECT set_config('enable_sort', @value::text, true);
 
--- Only the right index gives this order. Run it with sorts off: to a planner that takes a new link for empty,
+-- Run it with sorts off, for discrepancies_of_object: to a planner that takes a new link for empty,
 -- any index that starts with the link is as good.
 -- name: FindStandings :many
 SELECT d.entity_id, d.uid, d.standing
-FROM (SELECT unnest(@entity_ids::integer[]) AS entity_id, unnest(@uids::text[]) AS uid) k, LATERAL (
-    SELECT x.entity_id, x.uid, x.standing FROM discrepancies x
-    WHERE x.link_id = @link_id AND x.entity_id = k.entity_id AND x.uid BETWEEN k.uid AND k.uid
-    ORDER BY x.uid
-) d;
+FROM (SELECT unnest(@entity_ids::integer[]) AS entity_id, unnest(@uids::text[]) AS uid) k,
+    discrepancies_of_object(@link_id, k.entity_id, k.uid) d;

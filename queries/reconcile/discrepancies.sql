@@ -1,15 +1,20 @@
 -- An ORDER BY inside a lookup picks its index: see links.sql.
 
+-- An id does not tell its standing, so each of the standings is tried until one has it.
 -- name: FindDiscrepancies :many
-SELECT d.* FROM (SELECT unnest(@partition_ids::integer[]) AS partition_id, unnest(@ids::bigint[]) AS id) k, LATERAL (
-    SELECT * FROM discrepancies x WHERE x.link_id = @link_id AND x.partition_id = k.partition_id AND x.id >= k.id ORDER BY x.id LIMIT 1
-) d
-WHERE d.id = k.id;
+SELECT d.* FROM (SELECT unnest(@entity_ids::integer[]) AS entity_id, unnest(@ids::bigint[]) AS id) k, LATERAL (
+    SELECT y.* FROM (SELECT unnest(@standings::smallint[]) AS standing) s, LATERAL (
+        SELECT * FROM discrepancies x
+        WHERE x.link_id = @link_id AND x.entity_id = k.entity_id AND x.standing = s.standing AND x.id BETWEEN k.id AND k.id
+        ORDER BY x.id
+    ) y
+    LIMIT 1
+) d;
 
 -- name: FindUnresolved :many
-SELECT d.* FROM (SELECT unnest(@partition_ids::integer[]) AS partition_id) k, LATERAL (
+SELECT d.* FROM (SELECT unnest(@filed_under::integer[]) AS filed_under) k, LATERAL (
     SELECT * FROM discrepancies x
-    WHERE x.link_id = @link_id AND x.partition_id = k.partition_id AND NOT x.resolved
+    WHERE x.link_id = @link_id AND x.filed_under = k.filed_under AND NOT x.resolved
         AND x.uid BETWEEN @first_uid::text AND @last_uid::text
         AND (@standings::smallint[] IS NULL OR x.standing = ANY (@standings::smallint[]))
     ORDER BY x.uid
@@ -18,12 +23,12 @@ SELECT d.* FROM (SELECT unnest(@partition_ids::integer[]) AS partition_id) k, LA
 -- The uid of a partition's n-th unresolved discrepancy of an object, counted from a uid on. Without so many there is no row.
 -- name: FindNthUnresolved :many
 SELECT uid FROM discrepancies
-WHERE link_id = @link_id AND partition_id = @partition_id AND NOT resolved AND uid >= @first_uid::text AND uid <> ''
+WHERE link_id = @link_id AND filed_under = @filed_under AND NOT resolved AND uid >= @first_uid::text AND uid <> ''
 ORDER BY uid LIMIT 1 OFFSET @skip;
 
 -- name: ListUnresolvedUIDs :many
 SELECT id, uid, standing FROM discrepancies
-WHERE link_id = @link_id AND partition_id = @partition_id AND NOT resolved AND uid > @after_uid::text
+WHERE link_id = @link_id AND filed_under = @filed_under AND NOT resolved AND uid > @after_uid::text
     AND standing + 0 = ANY (@standings::smallint[]) -- the sum keeps the planner off the index of standings
 ORDER BY uid LIMIT @page_size;
 
@@ -33,29 +38,26 @@ SELECT d.* FROM (
     SELECT unnest(@entity_ids::integer[]) AS entity_id, unnest(@uids::text[]) AS uid,
         unnest(@first_partitions::integer[]) AS first, unnest(@last_partitions::integer[]) AS last,
         unnest(@want_missing::boolean[]) AS want_missing, unnest(@want_extra::boolean[]) AS want_extra
-) k, LATERAL (
-    SELECT * FROM discrepancies x
-    WHERE x.link_id = @link_id AND x.entity_id = k.entity_id AND x.uid BETWEEN k.uid AND k.uid
-        AND (x.partition_id BETWEEN k.first AND k.last OR x.standing = ANY (@always::smallint[])
-            OR k.want_missing AND x.standing = ANY (@missing::smallint[]) OR k.want_extra AND x.standing = ANY (@extra::smallint[]))
-    ORDER BY x.uid
-) d;
+) k, discrepancies_of_object(@link_id, k.entity_id, k.uid) d
+WHERE d.partition_id BETWEEN k.first AND k.last OR d.standing = ANY (@always::smallint[])
+    OR k.want_missing AND d.standing = ANY (@missing::smallint[]) OR k.want_extra AND d.standing = ANY (@extra::smallint[]);
 
 -- The faults of partitions as a whole, resolved ones too.
 -- name: FindOfPartitions :many
-SELECT d.* FROM (SELECT unnest(@partition_ids::integer[]) AS partition_id) k,
+SELECT d.* FROM (SELECT unnest(@filed_under::integer[]) AS filed_under) k,
     (SELECT unnest(ARRAY[false, true]) AS resolved) r, LATERAL (
     SELECT * FROM discrepancies x
-    WHERE x.link_id = @link_id AND x.partition_id = k.partition_id AND x.resolved = r.resolved AND x.uid <= '' ORDER BY x.uid
+    WHERE x.link_id = @link_id AND x.filed_under = k.filed_under AND x.resolved = r.resolved AND x.uid <= '' ORDER BY x.uid
 ) d;
 
 -- A changed row is deleted and copied in again. Either way all its index entries are new, and this is a third faster than an update.
--- name: DeleteDiscrepancies :exec
+-- name: DeleteDiscrepancies :execrows
 DELETE FROM discrepancies d WHERE d.ctid = ANY (ARRAY(
     SELECT (
-        SELECT x.ctid FROM discrepancies x WHERE x.link_id = @link_id AND x.partition_id = k.partition_id AND x.id BETWEEN k.id AND k.id
+        SELECT x.ctid FROM discrepancies x
+        WHERE x.link_id = @link_id AND x.entity_id = k.entity_id AND x.standing = k.standing AND x.id BETWEEN k.id AND k.id
         ORDER BY x.id LIMIT 1
-    ) FROM (SELECT unnest(@partition_ids::integer[]) AS partition_id, unnest(@ids::bigint[]) AS id) k
+    ) FROM (SELECT unnest(@entity_ids::integer[]) AS entity_id, unnest(@standings::smallint[]) AS standing, unnest(@ids::bigint[]) AS id) k
 ));
 
 -- Their status or action has changed with nothing of their own changing, and the feed must say so.
@@ -65,10 +67,10 @@ FROM (SELECT unnest(@entity_ids::integer[]) AS entity_id, unnest(@standings::sma
 WHERE d.link_id = @link_id AND d.entity_id = g.entity_id AND d.standing = g.standing AND d.change <> @change;
 
 -- A page is merged from the heads of ordered runs: of groups, of partitions or of objects, whichever the filter makes few.
--- The arrays of the two other ways are empty. in_groups holds entity_id << 16 | standing.
+-- No row is in two runs. in_groups holds entity_id << 16 | standing.
 -- name: MatchDiscrepancies :many
 WITH matching AS NOT MATERIALIZED (
-    SELECT x.partition_id, x.id, x.entity_id, x.standing, x.uid, x.changed_at, x.changed_columns FROM discrepancies x
+    SELECT x.partition_id, x.id, x.entity_id, x.standing, x.uid, x.changed_at, x.changed_columns, x.filed_under FROM discrepancies x
     WHERE x.link_id = @link_id AND x.id > @after::bigint AND x.id <= @until::bigint AND @run_id::text IN ('', x.run_id)
         AND hashint8(x.id) <= @last_rank::integer
         AND (@any_column::text[] IS NULL OR string_to_array(x.changed_columns, ',') && @any_column::text[])
@@ -90,15 +92,15 @@ FROM (
     UNION ALL
     SELECT b.* FROM (SELECT unnest(@by_partitions::integer[]) AS partition_id) k, LATERAL (
         SELECT * FROM matching m
-        WHERE m.partition_id = k.partition_id AND m.entity_id::bigint << 16 | m.standing = ANY (@in_groups::bigint[])
+        WHERE m.partition_id = k.partition_id AND m.filed_under > 0 AND m.entity_id::bigint << 16 | m.standing = ANY (@in_groups::bigint[])
         ORDER BY m.id LIMIT @page_size::bigint
     ) b
     UNION ALL
-    SELECT c.* FROM (SELECT unnest(@by_uid_in::integer[]) AS entity_id) k, LATERAL (
+    SELECT c.* FROM (SELECT unnest(@by_uid_in::integer[]) AS entity_id) k, discrepancies_of_object(@link_id, k.entity_id, @uid::text) o, LATERAL (
         SELECT * FROM matching m
-        WHERE m.entity_id = k.entity_id AND m.uid BETWEEN @uid::text AND @uid::text
+        WHERE m.entity_id = o.entity_id AND m.standing = o.standing AND m.id BETWEEN o.id AND o.id
             AND m.entity_id::bigint << 16 | m.standing = ANY (@in_groups::bigint[])
-        ORDER BY m.uid
+        ORDER BY m.id
     ) c
 ) found
 ORDER BY found.id LIMIT @page_size::bigint;

@@ -15,10 +15,10 @@ SELECT p.* FROM (SELECT unnest(@ids::integer[]) AS id) k, LATERAL (
 WHERE p.id = k.id;
 
 -- name: SavePartitions :exec
-INSERT INTO partitions (link_id, id, entity_id, name, phase, since, run_id, requested, asks, outcome, round)
+INSERT INTO partitions (link_id, id, entity_id, name, phase, since, run_id, requested, asks, outcome, round, filed_under)
 SELECT @link_id, unnest(@ids::integer[]), unnest(@entity_ids::integer[]), unnest(@names::text[]), unnest(@phases::text[]),
     unnest(@sinces::timestamptz[]), unnest(@run_ids::text[]), unnest(@requested::boolean[]), unnest(@asks::smallint[]),
-    unnest(@outcomes::text[]), unnest(@rounds::text[])
+    unnest(@outcomes::text[]), unnest(@rounds::text[]), unnest(@filed_under::integer[])
 ON CONFLICT (link_id, id) DO UPDATE SET phase = excluded.phase, since = excluded.since, run_id = excluded.run_id,
     requested = excluded.requested, asks = excluded.asks, outcome = excluded.outcome, round = excluded.round;
 
@@ -36,8 +36,8 @@ SELECT p.* FROM (SELECT unnest(@phases::text[]) AS phase) k, LATERAL (
 ) p
 ORDER BY p.name, p.entity_id LIMIT @page_size;
 
--- name: ListPartitionIDs :many
-SELECT id FROM partitions
+-- name: ListPartitionKeys :many
+SELECT id, entity_id, filed_under FROM partitions
 WHERE link_id = @link_id AND name BETWEEN @first_name::text AND @last_name::text AND name LIKE @pattern::text
     AND (@name_search::text = '' OR name ~ @name_search::text) AND @entity_id::integer IN (0, entity_id)
 ORDER BY name, entity_id LIMIT @page_size;
@@ -80,4 +80,6 @@ SELECT (EXISTS (
 -- name: PruneForgottenPartitions :exec
 DELETE FROM partitions p
 WHERE p.link_id = @link_id AND p.phase = 'forgotten' AND p.since <= @before::timestamptz
-    AND (SELECT d.id FROM discrepancies d WHERE d.link_id = p.link_id AND d.partition_id = p.id ORDER BY d.id LIMIT 1) IS NULL;
+    AND (
+        SELECT d.id FROM discrepancies d WHERE d.link_id = p.link_id AND d.filed_under = p.filed_under ORDER BY d.resolved, d.uid LIMIT 1
+    ) IS NULL;

@@ -111,6 +111,11 @@ func (d *Discrepancy) Resolved() bool { return d.Standing.Has(ledger.Resolved) }
 // Group returns the group that the discrepancy is in now.
 func (d *Discrepancy) Group() Group { return Group{EntityID: d.Object.EntityID, Standing: d.Standing} }
 
+// StoredGroup returns the group that it was loaded in.
+func (d *Discrepancy) StoredGroup() Group {
+	return Group{EntityID: d.Object.EntityID, Standing: d.Stored}
+}
+
 func (d *Discrepancy) isUnresolved(kind protocol.Kind) bool { return !d.Resolved() && d.Kind() == kind }
 
 // isSame says whether a fault of d's object and partition is d's own. Two copies that differ are one fault,

@@ -41,29 +41,15 @@ func (s *Discrepancies) ColumnTotals(ctx context.Context, entity string) ([]Colu
 	return totals, nil
 }
 
-// countColumns brings the totals of columns up to date with discrepancies that are about to be written.
-func (s *Discrepancies) countColumns(ctx context.Context, changed []*discrepancy.Discrepancy) error {
-	type groupSet struct {
-		group   discrepancy.Group
-		columns protocol.ColumnSet
-	}
-	bySet := map[groupSet]int64{}
-	add := func(d *discrepancy.Discrepancy, standing ledger.Standing, columns protocol.ColumnSet, n int64) {
-		if columns != "" && !standing.Has(ledger.Resolved) {
-			bySet[groupSet{discrepancy.Group{EntityID: d.Object.EntityID, Standing: standing}, columns}] += n
-		}
-	}
-	for _, d := range changed {
-		if d.Standing != d.Stored || d.Columns != d.StoredColumns {
-			add(d, d.Stored, d.StoredColumns, -1)
-			add(d, d.Standing, d.Columns, 1)
-		}
-	}
-
+// countColumns adds to the totals of columns.
+func (s *Discrepancies) countColumns(ctx context.Context, added map[tally]int64) error {
 	byName := map[ColumnTotal]int64{}
-	for set, n := range bySet {
-		for _, name := range set.columns.Distinct() {
-			byName[ColumnTotal{Group: set.group, Name: name}] += n
+	for t, n := range added {
+		if n == 0 || t.columns == "" || t.group.Standing.Has(ledger.Resolved) {
+			continue
+		}
+		for _, name := range t.columns.Distinct() {
+			byName[ColumnTotal{Group: t.group, Name: name}] += n
 		}
 	}
 	if len(byName) == 0 {

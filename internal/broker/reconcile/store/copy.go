@@ -14,8 +14,8 @@ import (
 
 const (
 	copyDiscrepancies = `COPY discrepancies (link_id, id, change, created_at, changed_at, partition_id, entity_id, standing,
-		resolved, uid, label, run_id, record, changed_columns) FROM STDIN (FORMAT binary)`
-	copiedColumns = 14
+		resolved, uid, label, run_id, record, changed_columns, filed_under) FROM STDIN (FORMAT binary)`
+	copiedColumns = 15
 
 	copyHeader = "PGCOPY\n\xff\r\n\x00" + "\x00\x00\x00\x00" + "\x00\x00\x00\x00" // the signature, no flags, no extension
 
@@ -24,16 +24,15 @@ const (
 )
 
 func (s *Discrepancies) insert(ctx context.Context, all []*discrepancy.Discrepancy) error {
-	rows := &copyReader{linkID: s.tx.Link.ID, change: s.tx.counters.Change, left: all, unread: []byte(copyHeader)}
+	rows := &copyReader{tx: s.tx, left: all, unread: []byte(copyHeader)}
 	_, err := s.tx.DB.Conn().PgConn().CopyFrom(ctx, rows, copyDiscrepancies)
 	return err
 }
 
 // copyReader spells rows as they are asked for, so that the server indexes some while the next are being spelt.
 type copyReader struct {
-	linkID int64
-	change int64
-	left   []*discrepancy.Discrepancy
+	tx   *Tx
+	left []*discrepancy.Discrepancy
 
 	buffer []byte
 	unread []byte
@@ -69,9 +68,9 @@ func (r *copyReader) add(d *discrepancy.Discrepancy) (err error) {
 		uid = ""
 	}
 	row := binary.BigEndian.AppendUint16(r.buffer, copiedColumns)
-	row = appendBigint(row, r.linkID)
+	row = appendBigint(row, r.tx.Link.ID)
 	row = appendBigint(row, d.ID)
-	row = appendBigint(row, r.change)
+	row = appendBigint(row, r.tx.counters.Change)
 	row = appendInstant(row, d.CreatedAt)
 	row = appendInstant(row, d.ChangedAt)
 	row = appendInteger(row, d.PartitionID)
@@ -82,7 +81,8 @@ func (r *copyReader) add(d *discrepancy.Discrepancy) (err error) {
 	row = appendText(row, d.Label)
 	row = appendText(row, d.Run)
 	row = appendText(row, r.record)
-	r.buffer = appendText(row, d.Columns)
+	row = appendText(row, d.Columns)
+	r.buffer = appendInteger(row, r.tx.Partitions.Get(d.PartitionID).filedUnder)
 	return nil
 }
 

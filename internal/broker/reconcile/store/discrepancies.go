@@ -13,11 +13,9 @@ import (
 	"sverka/internal/protocol"
 )
 
-// writeBatch bounds the rows of one statement.
-const writeBatch = 20_000
-
 // Discrepancies reads the link's discrepancies. Those that a call may change are loaded into Set, which Flush replaces with
-// an empty one. Loading by partition is in unresolved.go, by object in relatives.go, and finding by filter in search.go.
+// an empty one. Loading by partition is in unresolved.go, by object in relatives.go, finding by filter in search.go,
+// and writing in flush.go.
 type Discrepancies struct {
 	Set *discrepancy.Set
 
@@ -63,7 +61,7 @@ func decodeDiscrepancies(rows []db.Discrepancy, err error) ([]*discrepancy.Discr
 	return found, nil
 }
 
-// DiscrepancyKey is the primary key of a discrepancy within its link.
+// DiscrepancyKey names a discrepancy within its link.
 type DiscrepancyKey struct {
 	PartitionID int32
 	ID          int64
@@ -71,13 +69,9 @@ type DiscrepancyKey struct {
 
 // Find returns the discrepancies in the order of their keys, with nil for one that does not exist. They are not put into Set.
 func (s *Discrepancies) Find(ctx context.Context, keys []DiscrepancyKey) ([]*discrepancy.Discrepancy, error) {
-	if len(keys) == 0 {
-		return nil, nil
-	}
-	params := db.FindDiscrepanciesParams{LinkID: s.tx.Link.ID}
-	for _, key := range keys {
-		params.PartitionIds = append(params.PartitionIds, key.PartitionID)
-		params.Ids = append(params.Ids, key.ID)
+	params, err := s.lookupOf(ctx, keys)
+	if err != nil || len(keys) == 0 {
+		return nil, err
 	}
 	rows, err := decodeDiscrepancies(s.tx.queries.FindDiscrepancies(ctx, params))
 	if err != nil {
@@ -92,6 +86,32 @@ func (s *Discrepancies) Find(ctx context.Context, keys []DiscrepancyKey) ([]*dis
 		found[i] = byKey[key]
 	}
 	return found, nil
+}
+
+// lookupOf says where the keys' rows may lie: under their partitions' entities, and any standing that those have.
+func (s *Discrepancies) lookupOf(ctx context.Context, keys []DiscrepancyKey) (db.FindDiscrepanciesParams, error) {
+	params := db.FindDiscrepanciesParams{LinkID: s.tx.Link.ID}
+	partitionIDs := make([]int32, len(keys))
+	for i, key := range keys {
+		partitionIDs[i] = key.PartitionID
+	}
+	if err := s.tx.Partitions.Load(ctx, partitionIDs); err != nil {
+		return params, err
+	}
+	for _, key := range keys {
+		if p := s.tx.Partitions.Get(key.PartitionID); p != nil {
+			params.EntityIds = append(params.EntityIds, p.EntityID)
+			params.Ids = append(params.Ids, key.ID)
+		}
+	}
+	entityIDs := slices.Compact(slices.Sorted(slices.Values(params.EntityIds)))
+	if err := s.tx.Totals.Load(ctx, entityIDs); err != nil {
+		return params, err
+	}
+	for _, standing := range s.tx.Totals.standings(entityIDs) {
+		params.Standings = append(params.Standings, int16(standing))
+	}
+	return params, nil
 }
 
 // Keep puts discrepancies into Set, and loads the partitions that a change to them would touch. It returns Set's own copies.
@@ -133,70 +153,4 @@ func (s *Discrepancies) Changes(ctx context.Context, after ChangePosition, limit
 	}
 	found, err := decodeDiscrepancies(rows, err)
 	return found, after, err
-}
-
-func (s *Discrepancies) flush(ctx context.Context) error {
-	var changed []*discrepancy.Discrepancy
-	var entityIDs []int32
-	for _, d := range s.Set.All() {
-		if d.Dirty {
-			changed = append(changed, d)
-			entityIDs = append(entityIDs, d.Object.EntityID)
-		}
-	}
-	s.Set = discrepancy.NewSet(s.Set.LastID())
-	clear(s.complete)
-	if err := s.tx.Totals.Load(ctx, entityIDs); err != nil {
-		return err
-	}
-	for _, d := range changed {
-		if !d.New && d.Standing != d.Stored {
-			s.count(d, d.Stored, -1)
-		}
-		if d.New || d.Standing != d.Stored {
-			s.count(d, d.Standing, 1)
-		}
-	}
-	if err := s.countColumns(ctx, changed); err != nil {
-		return err
-	}
-	for some := range slices.Chunk(changed, writeBatch) {
-		if err := s.write(ctx, some); err != nil {
-			return fmt.Errorf("save discrepancies: %w", err)
-		}
-	}
-	return nil
-}
-
-// count adds to a standing in the link's totals and in the discrepancy's partition.
-func (s *Discrepancies) count(d *discrepancy.Discrepancy, standing ledger.Standing, n int64) {
-	s.tx.Totals.add(discrepancy.Group{EntityID: d.Object.EntityID, Standing: standing}, n)
-	p := s.tx.Partitions.Get(d.PartitionID)
-	if p != nil {
-		p.isNew = false
-	}
-	if standing.Has(ledger.Resolved) {
-		return
-	}
-	if p.Unresolved == nil {
-		p.Unresolved = discrepancy.Counts{}
-	}
-	p.Unresolved.Add(standing, n)
-	p.dirty = true
-}
-
-func (s *Discrepancies) write(ctx context.Context, changed []*discrepancy.Discrepancy) error {
-	old := db.DeleteDiscrepanciesParams{LinkID: s.tx.Link.ID}
-	for _, d := range changed {
-		if !d.New {
-			old.PartitionIds = append(old.PartitionIds, d.PartitionID)
-			old.Ids = append(old.Ids, d.ID)
-		}
-	}
-	if len(old.Ids) > 0 {
-		if err := s.tx.queries.DeleteDiscrepancies(ctx, old); err != nil {
-			return err
-		}
-	}
-	return s.insert(ctx, changed)
 }

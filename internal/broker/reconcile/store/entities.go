@@ -89,9 +89,11 @@ func (e *Entities) filter(ctx context.Context, name string) (int32, error) {
 // distinctAbsent returns the keys that known lacks, sorted and each once.
 func distinctAbsent[K cmp.Ordered, V any](keys []K, known map[K]V) []K {
 	var absent []K
-	for _, key := range keys {
-		_, ok := known[key]
-		if !ok && (len(absent) == 0 || absent[len(absent)-1] != key) {
+	for i, key := range keys {
+		if i > 0 && key == keys[i-1] {
+			continue
+		}
+		if _, ok := known[key]; !ok {
 			absent = append(absent, key)
 		}
 	}

@@ -126,9 +126,13 @@ func (s *Partitions) LoadMatching(ctx context.Context, filter protocol.Partition
 	if err != nil {
 		return nil, err
 	}
-	ids, err := s.listIDs(ctx, names, entityID, math.MaxInt32)
+	keys, err := s.listKeys(ctx, names, entityID, math.MaxInt32)
 	if err != nil {
 		return nil, err
+	}
+	ids := make([]int32, len(keys))
+	for i, key := range keys {
+		ids[i] = key.ID
 	}
 	if err := s.Load(ctx, ids); err != nil {
 		return nil, err
@@ -142,15 +146,15 @@ func (s *Partitions) LoadMatching(ctx context.Context, filter protocol.Partition
 	return partitions, nil
 }
 
-func (s *Partitions) listIDs(ctx context.Context, names NameFilter, entityID, limit int32) ([]int32, error) {
-	ids, err := s.tx.queries.ListPartitionIDs(ctx, db.ListPartitionIDsParams{
+func (s *Partitions) listKeys(ctx context.Context, names NameFilter, entityID, limit int32) ([]db.ListPartitionKeysRow, error) {
+	keys, err := s.tx.queries.ListPartitionKeys(ctx, db.ListPartitionKeysParams{
 		LinkID: s.tx.Link.ID, FirstName: names.first, LastName: names.last, Pattern: names.pattern, NameSearch: names.search,
 		EntityID: entityID, PageSize: limit,
 	})
 	if err != nil {
 		return nil, fmt.Errorf("find partitions: %w", err)
 	}
-	return ids, nil
+	return keys, nil
 }
 
 var (

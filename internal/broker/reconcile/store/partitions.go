@@ -24,6 +24,9 @@ type Partition struct {
 	// Unresolved counts its discrepancies as of the latest Flush.
 	Unresolved discrepancy.Counts
 
+	// filedUnder stands for it in the index of uids. It is its id, or its entity's negated: see isWhole.
+	filedUnder int32
+
 	counted *countedPartition // how the totals count it now; nil if they do not
 	isNew   bool              // and no discrepancy of it has been flushed
 	dirty   bool
@@ -33,6 +36,10 @@ type Partition struct {
 func (p *Partition) Key() discrepancy.Partition {
 	return discrepancy.Partition{ID: p.ID, EntityID: p.EntityID}
 }
+
+// isWhole says that a partition bears its entity's name, as that of a table which is not partitioned does. Its discrepancies are
+// found through the entity, which spares each two indexes. The entity may still have other partitions.
+func isWhole(filedUnder int32) bool { return filedUnder < 0 }
 
 // storedOutcome is the JSON of the column outcome.
 type storedOutcome struct {
@@ -79,6 +86,7 @@ func (s *Partitions) decode(ctx context.Context, rows []db.Partition) ([]*Partit
 			return nil, fmt.Errorf("read the outcome of partition %q: %w", row.Name, err)
 		}
 		p := &Partition{ID: row.ID, EntityID: row.EntityID, Name: row.Name, Entity: s.tx.Entities.Name(row.EntityID), Unresolved: outcome.Unresolved}
+		p.filedUnder = row.FiledUnder
 		p.State.Position = round.Position{Phase: protocol.PartitionState(row.Phase), Since: row.Since, Requested: row.Requested}
 		p.State.Run = row.RunID
 		p.State.Outcome = outcome.Outcome
@@ -134,15 +142,23 @@ func (s *Partitions) Ensure(ctx context.Context, names []PartitionName) ([]*Part
 	partitions := make([]*Partition, len(names))
 	for i, name := range names {
 		if byName[name] == nil {
-			s.tx.counters.LastPartition++
-			p := &Partition{ID: s.tx.counters.LastPartition, EntityID: s.tx.Entities.ids[name.Entity], Name: name.Name, Entity: name.Entity, isNew: true}
-			p.State.Position.Phase = round.Forgotten
-			s.byID[p.ID] = p
-			byName[name] = p
+			byName[name] = s.add(name)
 		}
 		partitions[i] = byName[name]
 	}
 	return partitions, nil
+}
+
+func (s *Partitions) add(name PartitionName) *Partition {
+	s.tx.counters.LastPartition++
+	p := &Partition{ID: s.tx.counters.LastPartition, EntityID: s.tx.Entities.ids[name.Entity], Name: name.Name, Entity: name.Entity, isNew: true}
+	p.State.Position.Phase = round.Forgotten
+	p.filedUnder = p.ID
+	if name.Name == name.Entity {
+		p.filedUnder = -p.EntityID
+	}
+	s.byID[p.ID] = p
+	return p
 }
 
 func (s *Partitions) loadByName(ctx context.Context, names []PartitionName) error {
@@ -209,6 +225,7 @@ func appendPartition(params *db.SavePartitionsParams, p *Partition) error {
 	}
 	params.Ids = append(params.Ids, p.ID)
 	params.EntityIds = append(params.EntityIds, p.EntityID)
+	params.FiledUnder = append(params.FiledUnder, p.filedUnder)
 	params.Names = append(params.Names, p.Name)
 	params.RunIds = append(params.RunIds, p.State.Run)
 	params.Phases = append(params.Phases, string(p.State.Position.Phase))

@@ -93,10 +93,10 @@ func (s *Discrepancies) loadOfPartitions(ctx context.Context, comparisons []disc
 		hasOne := p.Unresolved.Count(func(s ledger.Standing) bool { return discrepancy.IsOfPartition(s.Kind()) }) > 0
 		findsOne := c.Finding.Partial || slices.ContainsFunc(c.Finding.Faults, func(f compare.Fault) bool { return f.UID == "" })
 		if hasOne && !s.complete[p.ID] || findsOne && !p.isNew {
-			params.PartitionIds = append(params.PartitionIds, p.ID)
+			params.FiledUnder = append(params.FiledUnder, p.filedUnder)
 		}
 	}
-	if len(params.PartitionIds) == 0 {
+	if len(params.FiledUnder) == 0 {
 		return nil
 	}
 	rows, err := s.tx.queries.FindOfPartitions(ctx, params)
@@ -137,11 +137,7 @@ func (s *Discrepancies) loadLookups(ctx context.Context, wanted lookups) error {
 	if err := s.tx.Totals.Load(ctx, entityIDs); err != nil {
 		return err
 	}
-	standings := discrepancy.Counts{}
-	for _, id := range entityIDs {
-		maps.Copy(standings, s.tx.Totals.counts[id])
-	}
-	for standing := range standings {
+	for _, standing := range s.tx.Totals.standings(entityIDs) {
 		switch {
 		case standing.Has(alwaysRelevant):
 			params.Always = append(params.Always, int16(standing))

@@ -75,7 +75,7 @@ func (s *Discrepancies) Search(ctx context.Context, filter protocol.DiscrepancyF
 	}
 	entities := map[int32]bool{}
 	for _, group := range groups {
-		params.InGroups = append(params.InGroups, int64(group.EntityID)<<16|int64(group.Standing))
+		params.InGroups = append(params.InGroups, packGroup(group))
 		entities[group.EntityID] = true
 	}
 
@@ -87,15 +87,39 @@ func (s *Discrepancies) Search(ctx context.Context, filter protocol.DiscrepancyF
 		return search, nil
 	}
 	if params.ByName && len(groups) > 0 {
-		ids, err := s.tx.Partitions.listIDs(ctx, names, entityID, fewPartitions+1)
-		if err != nil || len(ids) <= fewPartitions {
-			params.ByPartitions = ids
-			params.ByName = false
+		partitions, err := s.tx.Partitions.listKeys(ctx, names, entityID, fewPartitions+1)
+		if err != nil || len(partitions) <= fewPartitions {
+			search.walkPartitions(partitions)
 			return search, err
 		}
 	}
 	params.ByGroups = params.InGroups
 	return search, nil
+}
+
+// walkPartitions has the search read the partitions one at a time. A whole one is not in that index, so its entity goes by groups.
+func (s *Search) walkPartitions(partitions []db.ListPartitionKeysRow) {
+	byGroups := map[int32]bool{}
+	for _, p := range partitions {
+		if isWhole(p.FiledUnder) {
+			byGroups[p.EntityID] = true
+		}
+	}
+	for _, p := range partitions {
+		if !byGroups[p.EntityID] {
+			s.params.ByPartitions = append(s.params.ByPartitions, p.ID)
+		}
+	}
+	for _, group := range s.groups {
+		if byGroups[group.EntityID] {
+			s.params.ByGroups = append(s.params.ByGroups, packGroup(group))
+		}
+	}
+	s.params.ByName = len(s.params.ByGroups) > 0
+}
+
+func packGroup(group discrepancy.Group) int64 {
+	return int64(group.EntityID)<<16 | int64(group.Standing)
 }
 
 // segmentSearch returns a search as it applies to whole segments of partitions' names, so that a number does not find
@@ -106,8 +130,8 @@ func (s *Discrepancies) segmentSearch(ctx context.Context, search string) (strin
 	}
 	names := allNames
 	names.search = "(^|/)" + strings.Trim(search, "/") + "(/|$)"
-	ids, err := s.tx.Partitions.listIDs(ctx, names, anyEntity, 1)
-	if len(ids) == 0 {
+	found, err := s.tx.Partitions.listKeys(ctx, names, anyEntity, 1)
+	if len(found) == 0 {
 		return "", err
 	}
 	return names.search, nil

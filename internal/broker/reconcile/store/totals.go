@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -90,6 +91,17 @@ func (s *Totals) keep(row db.FindDiscrepancyTotalsRow) {
 		s.counts[group.EntityID] = discrepancy.Counts{}
 	}
 	s.counts[group.EntityID].Add(group.Standing, row.Total)
+}
+
+// standings lists those that the loaded entities have discrepancies of, the most common first.
+func (s *Totals) standings(entityIDs []int32) []ledger.Standing {
+	all := discrepancy.Counts{}
+	for _, id := range entityIDs {
+		for standing, n := range s.counts[id] {
+			all.Add(standing, n)
+		}
+	}
+	return slices.SortedFunc(maps.Keys(all), func(a, b ledger.Standing) int { return cmp.Compare(all[b], all[a]) })
 }
 
 // Policy returns the link's policy for the entities whose totals are loaded.

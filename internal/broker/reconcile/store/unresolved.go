@@ -19,13 +19,13 @@ func (s *Discrepancies) LoadUnresolved(ctx context.Context, partitions []*Partit
 	params := db.FindUnresolvedParams{LinkID: s.tx.Link.ID, FirstUid: within.First, LastUid: lastUID(within)}
 	for _, p := range partitions {
 		if !s.complete[p.ID] && len(p.Unresolved) > 0 {
-			params.PartitionIds = append(params.PartitionIds, p.ID)
+			params.FiledUnder = append(params.FiledUnder, p.filedUnder)
 		}
 		if within.IsAll() {
 			s.complete[p.ID] = true
 		}
 	}
-	if len(params.PartitionIds) == 0 {
+	if len(params.FiledUnder) == 0 {
 		return nil
 	}
 	rows, err := s.tx.queries.FindUnresolved(ctx, params)
@@ -39,7 +39,7 @@ func (s *Discrepancies) LoadUnresolvedOfKind(ctx context.Context, p *Partition, 
 		return nil
 	}
 	rows, err := s.tx.queries.FindUnresolved(ctx, db.FindUnresolvedParams{
-		LinkID: s.tx.Link.ID, PartitionIds: []int32{p.ID}, LastUid: lastOfAll, Standings: standings,
+		LinkID: s.tx.Link.ID, FiledUnder: []int32{p.filedUnder}, LastUid: lastOfAll, Standings: standings,
 	})
 	return s.keepRows(ctx, rows, err)
 }
@@ -60,7 +60,7 @@ func (s *Discrepancies) SliceEnd(ctx context.Context, p *Partition, first string
 	if p.Unresolved.Sum() < int64(n) {
 		return "", nil
 	}
-	found, err := s.tx.queries.FindNthUnresolved(ctx, db.FindNthUnresolvedParams{LinkID: s.tx.Link.ID, PartitionID: p.ID, FirstUid: first, Skip: int32(n - 1)})
+	found, err := s.tx.queries.FindNthUnresolved(ctx, db.FindNthUnresolvedParams{LinkID: s.tx.Link.ID, FiledUnder: p.filedUnder, FirstUid: first, Skip: int32(n - 1)})
 	if err != nil {
 		return "", fmt.Errorf("find the end of a slice: %w", err)
 	}
@@ -77,7 +77,7 @@ type UnresolvedUID struct {
 // EachUnresolvedUID visits a partition's stored unresolved discrepancies of a kind that an object has at most one of,
 // a page at a time. visit may flush.
 func (s *Discrepancies) EachUnresolvedUID(ctx context.Context, p *Partition, kind protocol.Kind, pageSize int, visit func([]UnresolvedUID) error) error {
-	params := db.ListUnresolvedUIDsParams{LinkID: s.tx.Link.ID, PartitionID: p.ID, Standings: standingsOfKind(p, kind), PageSize: int32(pageSize)}
+	params := db.ListUnresolvedUIDsParams{LinkID: s.tx.Link.ID, FiledUnder: p.filedUnder, Standings: standingsOfKind(p, kind), PageSize: int32(pageSize)}
 	for len(params.Standings) > 0 {
 		rows, err := s.tx.queries.ListUnresolvedUIDs(ctx, params)
 		if err != nil {

@@ -58,11 +58,8 @@ func (q *Queries) FindStandingTotals(ctx context.Context, arg FindStandingTotals
 
 const findStandings = `-- name: FindStandings :many
 SELECT d.entity_id, d.uid, d.standing
-FROM (SELECT unnest($1::integer[]) AS entity_id, unnest($2::text[]) AS uid) k, LATERAL (
-    SELECT x.entity_id, x.uid, x.standing FROM discrepancies x
-    WHERE x.link_id = $3 AND x.entity_id = k.entity_id AND x.uid BETWEEN k.uid AND k.uid
-    ORDER BY x.uid
-) d
+FROM (SELECT unnest($1::integer[]) AS entity_id, unnest($2::text[]) AS uid) k,
+    discrepancies_of_object($3, k.entity_id, k.uid) d
 `
 
 type FindStandingsParams struct {
@@ -77,7 +74,7 @@ type FindStandingsRow struct {
 	Standing int16
 }
 
-// Only the right index gives this order. Run it with sorts off: to a planner that takes a new link for empty,
+// Run it with sorts off, for discrepancies_of_object: to a planner that takes a new link for empty,
 // any index that starts with the link is as good.
 func (q *Queries) FindStandings(ctx context.Context, arg FindStandingsParams) ([]FindStandingsRow, error) {
 	rows, err := q.db.Query(ctx, findStandings, arg.EntityIds, arg.Uids, arg.LinkID)

@@ -11,11 +11,9 @@ import (
 
 const findLabels = `-- name: FindLabels :many
 SELECT d.entity_id, d.uid, d.label
-FROM (SELECT unnest($1::integer[]) AS entity_id, unnest($2::text[]) AS uid) k, LATERAL (
-    SELECT x.entity_id, x.uid, x.label FROM discrepancies x
-    WHERE x.link_id = $3 AND x.entity_id = k.entity_id AND x.uid BETWEEN k.uid AND k.uid AND x.label <> ''
-    ORDER BY x.uid
-) d
+FROM (SELECT unnest($1::integer[]) AS entity_id, unnest($2::text[]) AS uid) k,
+    discrepancies_of_object($3, k.entity_id, k.uid) d
+WHERE d.label <> ''
 `
 
 type FindLabelsParams struct {

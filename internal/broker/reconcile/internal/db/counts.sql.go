@@ -14,12 +14,12 @@ const countDiscrepancies = `-- name: CountDiscrepancies :many
 SELECT d.entity_id, d.standing, count(*) AS total
 FROM partitions p, LATERAL (
     SELECT x.entity_id, x.standing FROM discrepancies x
-    WHERE x.link_id = p.link_id AND x.partition_id = p.id AND $1::text IN ('', x.run_id)
+    WHERE x.link_id = p.link_id AND x.filed_under = p.filed_under AND $1::text IN ('', x.run_id)
         AND x.entity_id::bigint << 16 | x.standing = ANY ($2::bigint[])
         AND ($3::text[] IS NULL OR string_to_array(x.changed_columns, ',') && $3::text[])
         AND ($4::text = '' OR x.uid ~ $4::text OR x.label ~ $4::text
             OR $5::text <> '' AND p.name ~ $5::text)
-    ORDER BY x.id
+    ORDER BY x.resolved, x.uid
 ) d
 WHERE p.link_id = $6 AND p.name BETWEEN $7::text AND $8::text AND p.name LIKE $9::text
     AND ($10::text = '' OR p.name ~ $10::text)

@@ -10,44 +10,65 @@ import (
 	"time"
 )
 
-const deleteDiscrepancies = `-- name: DeleteDiscrepancies :exec
+const deleteDiscrepancies = `-- name: DeleteDiscrepancies :execrows
 DELETE FROM discrepancies d WHERE d.ctid = ANY (ARRAY(
     SELECT (
-        SELECT x.ctid FROM discrepancies x WHERE x.link_id = $1 AND x.partition_id = k.partition_id AND x.id BETWEEN k.id AND k.id
+        SELECT x.ctid FROM discrepancies x
+        WHERE x.link_id = $1 AND x.entity_id = k.entity_id AND x.standing = k.standing AND x.id BETWEEN k.id AND k.id
         ORDER BY x.id LIMIT 1
-    ) FROM (SELECT unnest($2::integer[]) AS partition_id, unnest($3::bigint[]) AS id) k
+    ) FROM (SELECT unnest($2::integer[]) AS entity_id, unnest($3::smallint[]) AS standing, unnest($4::bigint[]) AS id) k
 ))
 `
 
 type DeleteDiscrepanciesParams struct {
-	LinkID       int64
-	PartitionIds []int32
-	Ids          []int64
+	LinkID    int64
+	EntityIds []int32
+	Standings []int16
+	Ids       []int64
 }
 
 // A changed row is deleted and copied in again. Either way all its index entries are new, and this is a third faster than an update.
-func (q *Queries) DeleteDiscrepancies(ctx context.Context, arg DeleteDiscrepanciesParams) error {
-	_, err := q.db.Exec(ctx, deleteDiscrepancies, arg.LinkID, arg.PartitionIds, arg.Ids)
-	return err
+func (q *Queries) DeleteDiscrepancies(ctx context.Context, arg DeleteDiscrepanciesParams) (int64, error) {
+	result, err := q.db.Exec(ctx, deleteDiscrepancies,
+		arg.LinkID,
+		arg.EntityIds,
+		arg.Standings,
+		arg.Ids,
+	)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
 }
 
 const findDiscrepancies = `-- name: FindDiscrepancies :many
 
-SELECT d.link_id, d.id, d.change, d.created_at, d.changed_at, d.partition_id, d.entity_id, d.standing, d.uid, d.label, d.run_id, d.record, d.resolved, d.changed_columns FROM (SELECT unnest($1::integer[]) AS partition_id, unnest($2::bigint[]) AS id) k, LATERAL (
-    SELECT link_id, id, change, created_at, changed_at, partition_id, entity_id, standing, uid, label, run_id, record, resolved, changed_columns FROM discrepancies x WHERE x.link_id = $3 AND x.partition_id = k.partition_id AND x.id >= k.id ORDER BY x.id LIMIT 1
+SELECT d.link_id, d.id, d.change, d.created_at, d.changed_at, d.partition_id, d.entity_id, d.standing, d.uid, d.label, d.run_id, d.record, d.resolved, d.changed_columns, d.filed_under FROM (SELECT unnest($1::integer[]) AS entity_id, unnest($2::bigint[]) AS id) k, LATERAL (
+    SELECT y.link_id, y.id, y.change, y.created_at, y.changed_at, y.partition_id, y.entity_id, y.standing, y.uid, y.label, y.run_id, y.record, y.resolved, y.changed_columns, y.filed_under FROM (SELECT unnest($3::smallint[]) AS standing) s, LATERAL (
+        SELECT link_id, id, change, created_at, changed_at, partition_id, entity_id, standing, uid, label, run_id, record, resolved, changed_columns, filed_under FROM discrepancies x
+        WHERE x.link_id = $4 AND x.entity_id = k.entity_id AND x.standing = s.standing AND x.id BETWEEN k.id AND k.id
+        ORDER BY x.id
+    ) y
+    LIMIT 1
 ) d
-WHERE d.id = k.id
 `
 
 type FindDiscrepanciesParams struct {
-	PartitionIds []int32
-	Ids          []int64
-	LinkID       int64
+	EntityIds []int32
+	Ids       []int64
+	Standings []int16
+	LinkID    int64
 }
 
 // An ORDER BY inside a lookup picks its index: see links.sql.
+// An id does not tell its standing, so each of the standings is tried until one has it.
 func (q *Queries) FindDiscrepancies(ctx context.Context, arg FindDiscrepanciesParams) ([]Discrepancy, error) {
-	rows, err := q.db.Query(ctx, findDiscrepancies, arg.PartitionIds, arg.Ids, arg.LinkID)
+	rows, err := q.db.Query(ctx, findDiscrepancies,
+		arg.EntityIds,
+		arg.Ids,
+		arg.Standings,
+		arg.LinkID,
+	)
 	if err != nil {
 		return nil, err
 	}
@@ -70,6 +91,7 @@ func (q *Queries) FindDiscrepancies(ctx context.Context, arg FindDiscrepanciesPa
 			&i.Record,
 			&i.Resolved,
 			&i.ChangedColumns,
+			&i.FiledUnder,
 		); err != nil {
 			return nil, err
 		}
@@ -83,22 +105,22 @@ func (q *Queries) FindDiscrepancies(ctx context.Context, arg FindDiscrepanciesPa
 
 const findNthUnresolved = `-- name: FindNthUnresolved :many
 SELECT uid FROM discrepancies
-WHERE link_id = $1 AND partition_id = $2 AND NOT resolved AND uid >= $3::text AND uid <> ''
+WHERE link_id = $1 AND filed_under = $2 AND NOT resolved AND uid >= $3::text AND uid <> ''
 ORDER BY uid LIMIT 1 OFFSET $4
 `
 
 type FindNthUnresolvedParams struct {
-	LinkID      int64
-	PartitionID int32
-	FirstUid    string
-	Skip        int32
+	LinkID     int64
+	FiledUnder int32
+	FirstUid   string
+	Skip       int32
 }
 
 // The uid of a partition's n-th unresolved discrepancy of an object, counted from a uid on. Without so many there is no row.
 func (q *Queries) FindNthUnresolved(ctx context.Context, arg FindNthUnresolvedParams) ([]string, error) {
 	rows, err := q.db.Query(ctx, findNthUnresolved,
 		arg.LinkID,
-		arg.PartitionID,
+		arg.FiledUnder,
 		arg.FirstUid,
 		arg.Skip,
 	)
@@ -121,21 +143,21 @@ func (q *Queries) FindNthUnresolved(ctx context.Context, arg FindNthUnresolvedPa
 }
 
 const findOfPartitions = `-- name: FindOfPartitions :many
-SELECT d.link_id, d.id, d.change, d.created_at, d.changed_at, d.partition_id, d.entity_id, d.standing, d.uid, d.label, d.run_id, d.record, d.resolved, d.changed_columns FROM (SELECT unnest($1::integer[]) AS partition_id) k,
+SELECT d.link_id, d.id, d.change, d.created_at, d.changed_at, d.partition_id, d.entity_id, d.standing, d.uid, d.label, d.run_id, d.record, d.resolved, d.changed_columns, d.filed_under FROM (SELECT unnest($1::integer[]) AS filed_under) k,
     (SELECT unnest(ARRAY[false, true]) AS resolved) r, LATERAL (
-    SELECT link_id, id, change, created_at, changed_at, partition_id, entity_id, standing, uid, label, run_id, record, resolved, changed_columns FROM discrepancies x
-    WHERE x.link_id = $2 AND x.partition_id = k.partition_id AND x.resolved = r.resolved AND x.uid <= '' ORDER BY x.uid
+    SELECT link_id, id, change, created_at, changed_at, partition_id, entity_id, standing, uid, label, run_id, record, resolved, changed_columns, filed_under FROM discrepancies x
+    WHERE x.link_id = $2 AND x.filed_under = k.filed_under AND x.resolved = r.resolved AND x.uid <= '' ORDER BY x.uid
 ) d
 `
 
 type FindOfPartitionsParams struct {
-	PartitionIds []int32
-	LinkID       int64
+	FiledUnder []int32
+	LinkID     int64
 }
 
 // The faults of partitions as a whole, resolved ones too.
 func (q *Queries) FindOfPartitions(ctx context.Context, arg FindOfPartitionsParams) ([]Discrepancy, error) {
-	rows, err := q.db.Query(ctx, findOfPartitions, arg.PartitionIds, arg.LinkID)
+	rows, err := q.db.Query(ctx, findOfPartitions, arg.FiledUnder, arg.LinkID)
 	if err != nil {
 		return nil, err
 	}
@@ -158,6 +180,7 @@ func (q *Queries) FindOfPartitions(ctx context.Context, arg FindOfPartitionsPara
 			&i.Record,
 			&i.Resolved,
 			&i.ChangedColumns,
+			&i.FiledUnder,
 		); err != nil {
 			return nil, err
 		}
@@ -170,17 +193,13 @@ func (q *Queries) FindOfPartitions(ctx context.Context, arg FindOfPartitionsPara
 }
 
 const findRelatives = `-- name: FindRelatives :many
-SELECT d.link_id, d.id, d.change, d.created_at, d.changed_at, d.partition_id, d.entity_id, d.standing, d.uid, d.label, d.run_id, d.record, d.resolved, d.changed_columns FROM (
+SELECT d.link_id, d.id, d.change, d.created_at, d.changed_at, d.partition_id, d.entity_id, d.standing, d.uid, d.label, d.run_id, d.record, d.resolved, d.changed_columns, d.filed_under FROM (
     SELECT unnest($1::integer[]) AS entity_id, unnest($2::text[]) AS uid,
         unnest($3::integer[]) AS first, unnest($4::integer[]) AS last,
         unnest($5::boolean[]) AS want_missing, unnest($6::boolean[]) AS want_extra
-) k, LATERAL (
-    SELECT link_id, id, change, created_at, changed_at, partition_id, entity_id, standing, uid, label, run_id, record, resolved, changed_columns FROM discrepancies x
-    WHERE x.link_id = $7 AND x.entity_id = k.entity_id AND x.uid BETWEEN k.uid AND k.uid
-        AND (x.partition_id BETWEEN k.first AND k.last OR x.standing = ANY ($8::smallint[])
-            OR k.want_missing AND x.standing = ANY ($9::smallint[]) OR k.want_extra AND x.standing = ANY ($10::smallint[]))
-    ORDER BY x.uid
-) d
+) k, discrepancies_of_object($7, k.entity_id, k.uid) d
+WHERE d.partition_id BETWEEN k.first AND k.last OR d.standing = ANY ($8::smallint[])
+    OR k.want_missing AND d.standing = ANY ($9::smallint[]) OR k.want_extra AND d.standing = ANY ($10::smallint[])
 `
 
 type FindRelativesParams struct {
@@ -232,6 +251,7 @@ func (q *Queries) FindRelatives(ctx context.Context, arg FindRelativesParams) ([
 			&i.Record,
 			&i.Resolved,
 			&i.ChangedColumns,
+			&i.FiledUnder,
 		); err != nil {
 			return nil, err
 		}
@@ -244,9 +264,9 @@ func (q *Queries) FindRelatives(ctx context.Context, arg FindRelativesParams) ([
 }
 
 const findUnresolved = `-- name: FindUnresolved :many
-SELECT d.link_id, d.id, d.change, d.created_at, d.changed_at, d.partition_id, d.entity_id, d.standing, d.uid, d.label, d.run_id, d.record, d.resolved, d.changed_columns FROM (SELECT unnest($1::integer[]) AS partition_id) k, LATERAL (
-    SELECT link_id, id, change, created_at, changed_at, partition_id, entity_id, standing, uid, label, run_id, record, resolved, changed_columns FROM discrepancies x
-    WHERE x.link_id = $2 AND x.partition_id = k.partition_id AND NOT x.resolved
+SELECT d.link_id, d.id, d.change, d.created_at, d.changed_at, d.partition_id, d.entity_id, d.standing, d.uid, d.label, d.run_id, d.record, d.resolved, d.changed_columns, d.filed_under FROM (SELECT unnest($1::integer[]) AS filed_under) k, LATERAL (
+    SELECT link_id, id, change, created_at, changed_at, partition_id, entity_id, standing, uid, label, run_id, record, resolved, changed_columns, filed_under FROM discrepancies x
+    WHERE x.link_id = $2 AND x.filed_under = k.filed_under AND NOT x.resolved
         AND x.uid BETWEEN $3::text AND $4::text
         AND ($5::smallint[] IS NULL OR x.standing = ANY ($5::smallint[]))
     ORDER BY x.uid
@@ -254,16 +274,16 @@ SELECT d.link_id, d.id, d.change, d.created_at, d.changed_at, d.partition_id, d.
 `
 
 type FindUnresolvedParams struct {
-	PartitionIds []int32
-	LinkID       int64
-	FirstUid     string
-	LastUid      string
-	Standings    []int16
+	FiledUnder []int32
+	LinkID     int64
+	FirstUid   string
+	LastUid    string
+	Standings  []int16
 }
 
 func (q *Queries) FindUnresolved(ctx context.Context, arg FindUnresolvedParams) ([]Discrepancy, error) {
 	rows, err := q.db.Query(ctx, findUnresolved,
-		arg.PartitionIds,
+		arg.FiledUnder,
 		arg.LinkID,
 		arg.FirstUid,
 		arg.LastUid,
@@ -291,6 +311,7 @@ func (q *Queries) FindUnresolved(ctx context.Context, arg FindUnresolvedParams) 
 			&i.Record,
 			&i.Resolved,
 			&i.ChangedColumns,
+			&i.FiledUnder,
 		); err != nil {
 			return nil, err
 		}
@@ -303,7 +324,7 @@ func (q *Queries) FindUnresolved(ctx context.Context, arg FindUnresolvedParams) 
 }
 
 const listChanges = `-- name: ListChanges :many
-SELECT link_id, id, change, created_at, changed_at, partition_id, entity_id, standing, uid, label, run_id, record, resolved, changed_columns FROM discrepancies WHERE link_id = $1 AND (change, id) > ($2::bigint, $3::bigint)
+SELECT link_id, id, change, created_at, changed_at, partition_id, entity_id, standing, uid, label, run_id, record, resolved, changed_columns, filed_under FROM discrepancies WHERE link_id = $1 AND (change, id) > ($2::bigint, $3::bigint)
 ORDER BY change, id LIMIT $4
 `
 
@@ -343,6 +364,7 @@ func (q *Queries) ListChanges(ctx context.Context, arg ListChangesParams) ([]Dis
 			&i.Record,
 			&i.Resolved,
 			&i.ChangedColumns,
+			&i.FiledUnder,
 		); err != nil {
 			return nil, err
 		}
@@ -356,17 +378,17 @@ func (q *Queries) ListChanges(ctx context.Context, arg ListChangesParams) ([]Dis
 
 const listUnresolvedUIDs = `-- name: ListUnresolvedUIDs :many
 SELECT id, uid, standing FROM discrepancies
-WHERE link_id = $1 AND partition_id = $2 AND NOT resolved AND uid > $3::text
+WHERE link_id = $1 AND filed_under = $2 AND NOT resolved AND uid > $3::text
     AND standing + 0 = ANY ($4::smallint[]) -- the sum keeps the planner off the index of standings
 ORDER BY uid LIMIT $5
 `
 
 type ListUnresolvedUIDsParams struct {
-	LinkID      int64
-	PartitionID int32
-	AfterUid    string
-	Standings   []int16
-	PageSize    int32
+	LinkID     int64
+	FiledUnder int32
+	AfterUid   string
+	Standings  []int16
+	PageSize   int32
 }
 
 type ListUnresolvedUIDsRow struct {
@@ -378,7 +400,7 @@ type ListUnresolvedUIDsRow struct {
 func (q *Queries) ListUnresolvedUIDs(ctx context.Context, arg ListUnresolvedUIDsParams) ([]ListUnresolvedUIDsRow, error) {
 	rows, err := q.db.Query(ctx, listUnresolvedUIDs,
 		arg.LinkID,
-		arg.PartitionID,
+		arg.FiledUnder,
 		arg.AfterUid,
 		arg.Standings,
 		arg.PageSize,
@@ -403,8 +425,8 @@ func (q *Queries) ListUnresolvedUIDs(ctx context.Context, arg ListUnresolvedUIDs
 
 const matchDiscrepancies = `-- name: MatchDiscrepancies :many
 WITH matching AS NOT MATERIALIZED (
-    SELECT x.partition_id, x.id, x.entity_id, x.standing, x.uid, x.changed_at, x.changed_columns FROM discrepancies x
-    WHERE x.link_id = $7 AND x.id > $8::bigint AND x.id <= $9::bigint AND $10::text IN ('', x.run_id)
+    SELECT x.partition_id, x.id, x.entity_id, x.standing, x.uid, x.changed_at, x.changed_columns, x.filed_under FROM discrepancies x
+    WHERE x.link_id = $6 AND x.id > $8::bigint AND x.id <= $9::bigint AND $10::text IN ('', x.run_id)
         AND hashint8(x.id) <= $11::integer
         AND ($12::text[] IS NULL OR string_to_array(x.changed_columns, ',') && $12::text[])
         AND ($13::text = '' OR x.uid ~ $13::text OR x.label ~ $13::text OR $14::text <> '' AND (
@@ -418,22 +440,22 @@ WITH matching AS NOT MATERIALIZED (
 SELECT found.partition_id, found.id, found.entity_id, found.standing, found.uid, found.changed_at, found.changed_columns,
     hashint8(found.id)::integer AS rank
 FROM (
-    SELECT a.partition_id, a.id, a.entity_id, a.standing, a.uid, a.changed_at, a.changed_columns FROM (SELECT unnest($1::bigint[]) AS g) k, LATERAL (
-        SELECT partition_id, id, entity_id, standing, uid, changed_at, changed_columns FROM matching m WHERE m.entity_id = (k.g >> 16)::integer AND m.standing = (k.g & 65535)::smallint
+    SELECT a.partition_id, a.id, a.entity_id, a.standing, a.uid, a.changed_at, a.changed_columns, a.filed_under FROM (SELECT unnest($1::bigint[]) AS g) k, LATERAL (
+        SELECT partition_id, id, entity_id, standing, uid, changed_at, changed_columns, filed_under FROM matching m WHERE m.entity_id = (k.g >> 16)::integer AND m.standing = (k.g & 65535)::smallint
         ORDER BY m.id LIMIT $2::bigint
     ) a
     UNION ALL
-    SELECT b.partition_id, b.id, b.entity_id, b.standing, b.uid, b.changed_at, b.changed_columns FROM (SELECT unnest($3::integer[]) AS partition_id) k, LATERAL (
-        SELECT partition_id, id, entity_id, standing, uid, changed_at, changed_columns FROM matching m
-        WHERE m.partition_id = k.partition_id AND m.entity_id::bigint << 16 | m.standing = ANY ($4::bigint[])
+    SELECT b.partition_id, b.id, b.entity_id, b.standing, b.uid, b.changed_at, b.changed_columns, b.filed_under FROM (SELECT unnest($3::integer[]) AS partition_id) k, LATERAL (
+        SELECT partition_id, id, entity_id, standing, uid, changed_at, changed_columns, filed_under FROM matching m
+        WHERE m.partition_id = k.partition_id AND m.filed_under > 0 AND m.entity_id::bigint << 16 | m.standing = ANY ($4::bigint[])
         ORDER BY m.id LIMIT $2::bigint
     ) b
     UNION ALL
-    SELECT c.partition_id, c.id, c.entity_id, c.standing, c.uid, c.changed_at, c.changed_columns FROM (SELECT unnest($5::integer[]) AS entity_id) k, LATERAL (
-        SELECT partition_id, id, entity_id, standing, uid, changed_at, changed_columns FROM matching m
-        WHERE m.entity_id = k.entity_id AND m.uid BETWEEN $6::text AND $6::text
+    SELECT c.partition_id, c.id, c.entity_id, c.standing, c.uid, c.changed_at, c.changed_columns, c.filed_under FROM (SELECT unnest($5::integer[]) AS entity_id) k, discrepancies_of_object($6, k.entity_id, $7::text) o, LATERAL (
+        SELECT partition_id, id, entity_id, standing, uid, changed_at, changed_columns, filed_under FROM matching m
+        WHERE m.entity_id = o.entity_id AND m.standing = o.standing AND m.id BETWEEN o.id AND o.id
             AND m.entity_id::bigint << 16 | m.standing = ANY ($4::bigint[])
-        ORDER BY m.uid
+        ORDER BY m.id
     ) c
 ) found
 ORDER BY found.id LIMIT $2::bigint
@@ -445,8 +467,8 @@ type MatchDiscrepanciesParams struct {
 	ByPartitions  []int32
 	InGroups      []int64
 	ByUidIn       []int32
-	Uid           string
 	LinkID        int64
+	Uid           string
 	After         int64
 	Until         int64
 	RunID         string
@@ -473,7 +495,7 @@ type MatchDiscrepanciesRow struct {
 }
 
 // A page is merged from the heads of ordered runs: of groups, of partitions or of objects, whichever the filter makes few.
-// The arrays of the two other ways are empty. in_groups holds entity_id << 16 | standing.
+// No row is in two runs. in_groups holds entity_id << 16 | standing.
 func (q *Queries) MatchDiscrepancies(ctx context.Context, arg MatchDiscrepanciesParams) ([]MatchDiscrepanciesRow, error) {
 	rows, err := q.db.Query(ctx, matchDiscrepancies,
 		arg.ByGroups,
@@ -481,8 +503,8 @@ func (q *Queries) MatchDiscrepancies(ctx context.Context, arg MatchDiscrepancies
 		arg.ByPartitions,
 		arg.InGroups,
 		arg.ByUidIn,
-		arg.Uid,
 		arg.LinkID,
+		arg.Uid,
 		arg.After,
 		arg.Until,
 		arg.RunID,

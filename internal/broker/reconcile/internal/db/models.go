@@ -23,18 +23,20 @@ type Discrepancy struct {
 	Record         string
 	Resolved       bool
 	ChangedColumns string
+	FiledUnder     int32
 }
 
 type Partition struct {
-	LinkID    int64
-	Since     time.Time
-	ID        int32
-	EntityID  int32
-	Asks      int16
-	Requested bool
-	Name      string
-	Phase     string
-	RunID     string
-	Outcome   string
-	Round     string
+	LinkID     int64
+	Since      time.Time
+	ID         int32
+	EntityID   int32
+	Asks       int16
+	Requested  bool
+	Name       string
+	Phase      string
+	RunID      string
+	Outcome    string
+	Round      string
+	FiledUnder int32
 }

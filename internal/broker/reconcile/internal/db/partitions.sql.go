@@ -11,8 +11,8 @@ import (
 )
 
 const findPartitionsByID = `-- name: FindPartitionsByID :many
-SELECT p.link_id, p.since, p.id, p.entity_id, p.asks, p.requested, p.name, p.phase, p.run_id, p.outcome, p.round FROM (SELECT unnest($1::integer[]) AS id) k, LATERAL (
-    SELECT link_id, since, id, entity_id, asks, requested, name, phase, run_id, outcome, round FROM partitions x WHERE x.link_id = $2 AND x.id >= k.id ORDER BY x.id LIMIT 1
+SELECT p.link_id, p.since, p.id, p.entity_id, p.asks, p.requested, p.name, p.phase, p.run_id, p.outcome, p.round, p.filed_under FROM (SELECT unnest($1::integer[]) AS id) k, LATERAL (
+    SELECT link_id, since, id, entity_id, asks, requested, name, phase, run_id, outcome, round, filed_under FROM partitions x WHERE x.link_id = $2 AND x.id >= k.id ORDER BY x.id LIMIT 1
 ) p
 WHERE p.id = k.id
 `
@@ -43,6 +43,7 @@ func (q *Queries) FindPartitionsByID(ctx context.Context, arg FindPartitionsByID
 			&i.RunID,
 			&i.Outcome,
 			&i.Round,
+			&i.FiledUnder,
 		); err != nil {
 			return nil, err
 		}
@@ -56,8 +57,8 @@ func (q *Queries) FindPartitionsByID(ctx context.Context, arg FindPartitionsByID
 
 const findPartitionsByName = `-- name: FindPartitionsByName :many
 
-SELECT p.link_id, p.since, p.id, p.entity_id, p.asks, p.requested, p.name, p.phase, p.run_id, p.outcome, p.round FROM (SELECT unnest($1::text[]) AS name, unnest($2::integer[]) AS entity_id) k, LATERAL (
-    SELECT link_id, since, id, entity_id, asks, requested, name, phase, run_id, outcome, round FROM partitions x
+SELECT p.link_id, p.since, p.id, p.entity_id, p.asks, p.requested, p.name, p.phase, p.run_id, p.outcome, p.round, p.filed_under FROM (SELECT unnest($1::text[]) AS name, unnest($2::integer[]) AS entity_id) k, LATERAL (
+    SELECT link_id, since, id, entity_id, asks, requested, name, phase, run_id, outcome, round, filed_under FROM partitions x
     WHERE x.link_id = $3 AND (x.name, x.entity_id) >= (k.name, k.entity_id)
     ORDER BY x.name, x.entity_id LIMIT 1
 ) p
@@ -92,6 +93,7 @@ func (q *Queries) FindPartitionsByName(ctx context.Context, arg FindPartitionsBy
 			&i.RunID,
 			&i.Outcome,
 			&i.Round,
+			&i.FiledUnder,
 		); err != nil {
 			return nil, err
 		}
@@ -126,7 +128,7 @@ func (q *Queries) IsRunSettled(ctx context.Context, arg IsRunSettledParams) (boo
 }
 
 const listAskedOrDuePartitions = `-- name: ListAskedOrDuePartitions :many
-SELECT link_id, since, id, entity_id, asks, requested, name, phase, run_id, outcome, round FROM partitions
+SELECT link_id, since, id, entity_id, asks, requested, name, phase, run_id, outcome, round, filed_under FROM partitions
 WHERE link_id = $1 AND id >= $2
     AND (asks & $3::smallint <> 0 AND ($4::text IN ('', run_id) OR requested)
         OR phase IN ('waiting', 'needs_items') AND since < $5::timestamptz
@@ -174,6 +176,7 @@ func (q *Queries) ListAskedOrDuePartitions(ctx context.Context, arg ListAskedOrD
 			&i.RunID,
 			&i.Outcome,
 			&i.Round,
+			&i.FiledUnder,
 		); err != nil {
 			return nil, err
 		}
@@ -186,7 +189,7 @@ func (q *Queries) ListAskedOrDuePartitions(ctx context.Context, arg ListAskedOrD
 }
 
 const listAskedPartitions = `-- name: ListAskedPartitions :many
-SELECT link_id, since, id, entity_id, asks, requested, name, phase, run_id, outcome, round FROM partitions
+SELECT link_id, since, id, entity_id, asks, requested, name, phase, run_id, outcome, round, filed_under FROM partitions
 WHERE link_id = $1 AND asks <> 0 AND id >= $2
     AND (asks & $3::smallint <> 0 AND ($4::text IN ('', run_id) OR requested)
         OR phase IN ('waiting', 'needs_items') AND since < $5::timestamptz)
@@ -230,6 +233,7 @@ func (q *Queries) ListAskedPartitions(ctx context.Context, arg ListAskedPartitio
 			&i.RunID,
 			&i.Outcome,
 			&i.Round,
+			&i.FiledUnder,
 		); err != nil {
 			return nil, err
 		}
@@ -288,14 +292,14 @@ func (q *Queries) ListOutcomes(ctx context.Context, arg ListOutcomesParams) ([]L
 	return items, nil
 }
 
-const listPartitionIDs = `-- name: ListPartitionIDs :many
-SELECT id FROM partitions
+const listPartitionKeys = `-- name: ListPartitionKeys :many
+SELECT id, entity_id, filed_under FROM partitions
 WHERE link_id = $1 AND name BETWEEN $2::text AND $3::text AND name LIKE $4::text
     AND ($5::text = '' OR name ~ $5::text) AND $6::integer IN (0, entity_id)
 ORDER BY name, entity_id LIMIT $7
 `
 
-type ListPartitionIDsParams struct {
+type ListPartitionKeysParams struct {
 	LinkID     int64
 	FirstName  string
 	LastName   string
@@ -305,8 +309,14 @@ type ListPartitionIDsParams struct {
 	PageSize   int32
 }
 
-func (q *Queries) ListPartitionIDs(ctx context.Context, arg ListPartitionIDsParams) ([]int32, error) {
-	rows, err := q.db.Query(ctx, listPartitionIDs,
+type ListPartitionKeysRow struct {
+	ID         int32
+	EntityID   int32
+	FiledUnder int32
+}
+
+func (q *Queries) ListPartitionKeys(ctx context.Context, arg ListPartitionKeysParams) ([]ListPartitionKeysRow, error) {
+	rows, err := q.db.Query(ctx, listPartitionKeys,
 		arg.LinkID,
 		arg.FirstName,
 		arg.LastName,
@@ -319,13 +329,13 @@ func (q *Queries) ListPartitionIDs(ctx context.Context, arg ListPartitionIDsPara
 		return nil, err
 	}
 	defer rows.Close()
-	var items []int32
+	var items []ListPartitionKeysRow
 	for rows.Next() {
-		var id int32
-		if err := rows.Scan(&id); err != nil {
+		var i ListPartitionKeysRow
+		if err := rows.Scan(&i.ID, &i.EntityID, &i.FiledUnder); err != nil {
 			return nil, err
 		}
-		items = append(items, id)
+		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err
@@ -334,8 +344,8 @@ func (q *Queries) ListPartitionIDs(ctx context.Context, arg ListPartitionIDsPara
 }
 
 const listPartitions = `-- name: ListPartitions :many
-SELECT p.link_id, p.since, p.id, p.entity_id, p.asks, p.requested, p.name, p.phase, p.run_id, p.outcome, p.round FROM (SELECT unnest($1::text[]) AS phase) k, LATERAL (
-    SELECT link_id, since, id, entity_id, asks, requested, name, phase, run_id, outcome, round FROM partitions x
+SELECT p.link_id, p.since, p.id, p.entity_id, p.asks, p.requested, p.name, p.phase, p.run_id, p.outcome, p.round, p.filed_under FROM (SELECT unnest($1::text[]) AS phase) k, LATERAL (
+    SELECT link_id, since, id, entity_id, asks, requested, name, phase, run_id, outcome, round, filed_under FROM partitions x
     WHERE x.link_id = $2 AND x.phase <= k.phase
         AND (x.phase, x.name, x.entity_id) > (k.phase, $3::text, $4::integer) AND x.name <= $5::text
         AND x.name LIKE $6::text AND ($7::text = '' OR x.name ~ $7::text)
@@ -399,6 +409,7 @@ func (q *Queries) ListPartitions(ctx context.Context, arg ListPartitionsParams) 
 			&i.RunID,
 			&i.Outcome,
 			&i.Round,
+			&i.FiledUnder,
 		); err != nil {
 			return nil, err
 		}
@@ -461,7 +472,9 @@ func (q *Queries) ListPartitionsByAge(ctx context.Context, arg ListPartitionsByA
 const pruneForgottenPartitions = `-- name: PruneForgottenPartitions :exec
 DELETE FROM partitions p
 WHERE p.link_id = $1 AND p.phase = 'forgotten' AND p.since <= $2::timestamptz
-    AND (SELECT d.id FROM discrepancies d WHERE d.link_id = p.link_id AND d.partition_id = p.id ORDER BY d.id LIMIT 1) IS NULL
+    AND (
+        SELECT d.id FROM discrepancies d WHERE d.link_id = p.link_id AND d.filed_under = p.filed_under ORDER BY d.resolved, d.uid LIMIT 1
+    ) IS NULL
 `
 
 type PruneForgottenPartitionsParams struct {
@@ -475,26 +488,27 @@ func (q *Queries) PruneForgottenPartitions(ctx context.Context, arg PruneForgott
 }
 
 const savePartitions = `-- name: SavePartitions :exec
-INSERT INTO partitions (link_id, id, entity_id, name, phase, since, run_id, requested, asks, outcome, round)
+INSERT INTO partitions (link_id, id, entity_id, name, phase, since, run_id, requested, asks, outcome, round, filed_under)
 SELECT $1, unnest($2::integer[]), unnest($3::integer[]), unnest($4::text[]), unnest($5::text[]),
     unnest($6::timestamptz[]), unnest($7::text[]), unnest($8::boolean[]), unnest($9::smallint[]),
-    unnest($10::text[]), unnest($11::text[])
+    unnest($10::text[]), unnest($11::text[]), unnest($12::integer[])
 ON CONFLICT (link_id, id) DO UPDATE SET phase = excluded.phase, since = excluded.since, run_id = excluded.run_id,
     requested = excluded.requested, asks = excluded.asks, outcome = excluded.outcome, round = excluded.round
 `
 
 type SavePartitionsParams struct {
-	LinkID    int64
-	Ids       []int32
-	EntityIds []int32
-	Names     []string
-	Phases    []string
-	Sinces    []time.Time
-	RunIds    []string
-	Requested []bool
-	Asks      []int16
-	Outcomes  []string
-	Rounds    []string
+	LinkID     int64
+	Ids        []int32
+	EntityIds  []int32
+	Names      []string
+	Phases     []string
+	Sinces     []time.Time
+	RunIds     []string
+	Requested  []bool
+	Asks       []int16
+	Outcomes   []string
+	Rounds     []string
+	FiledUnder []int32
 }
 
 func (q *Queries) SavePartitions(ctx context.Context, arg SavePartitionsParams) error {
@@ -510,6 +524,7 @@ func (q *Queries) SavePartitions(ctx context.Context, arg SavePartitionsParams) 
 		arg.Asks,
 		arg.Outcomes,
 		arg.Rounds,
+		arg.FiledUnder,
 	)
 	return err
 }
