@@ -64,15 +64,14 @@ func HashList(items []Item) ListHashes {
 // NormalHash spells a hash so that equal ones are equal strings: a hexadecimal value loses its spaces and capitals.
 // Any other value is left as it is, since in base64 the case counts.
 func NormalHash(hash string) string {
-	start := strings.IndexByte(hash, ':') + 1
-	value := hash[start:]
+	scheme, value := cutScheme(hash)
 	if isLowerHex(value) {
 		return hash
 	}
 	if strings.TrimLeft(value, "0123456789abcdefABCDEF ") != "" || strings.TrimSpace(hash) == "" {
 		return hash
 	}
-	return hash[:start] + strings.ToLower(strings.ReplaceAll(value, " ", ""))
+	return scheme + strings.ToLower(strings.ReplaceAll(value, " ", ""))
 }
 
 func isLowerHex(text string) bool {
@@ -94,10 +93,20 @@ var isLowerHexDigit = func() (table [256]bool) {
 
 // SameScheme says whether two hashes were made the same way, and so can be compared.
 func SameScheme(a, b string) bool {
-	return strings.EqualFold(a[:strings.IndexByte(a, ':')+1], b[:strings.IndexByte(b, ':')+1])
+	first, _ := cutScheme(a)
+	second, _ := cutScheme(b)
+	return first == second || strings.EqualFold(first, second)
+}
+
+// cutScheme leaves the colon with the scheme.
+func cutScheme(hash string) (scheme, value string) {
+	start := strings.IndexByte(hash, ':') + 1
+	return hash[:start], hash[start:]
 }
 
 // SameHash compares two hashes that NormalHash has spelled.
 func SameHash(a, b string) bool {
-	return a == b || SameScheme(a, b) && a[strings.IndexByte(a, ':')+1:] == b[strings.IndexByte(b, ':')+1:]
+	_, first := cutScheme(a)
+	_, second := cutScheme(b)
+	return first == second && SameScheme(a, b)
 }

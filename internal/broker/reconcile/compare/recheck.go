@@ -122,7 +122,7 @@ func inScope(source, target Item) (Item, Item) {
 
 // inPartition drops a copy that lies in another partition, unless the two are equal: then a move has just arrived.
 func (t Terms) inPartition(source, target Item) (Item, Item) {
-	if !t.differ(source, target) {
+	if source.Place != PlaceElsewhere && target.Place != PlaceElsewhere || !t.differ(source, target) {
 		return source, target
 	}
 	if source.Place == PlaceElsewhere {
