@@ -1,12 +1,12 @@
 package store
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"sverka/internal/broker/reconcile/compare"
 	"sverka/internal/broker/reconcile/internal/db"
@@ -73,9 +73,22 @@ func (p *Parts) Load(ctx context.Context, steps []int64) error {
 		pieces[row.Step] = append(pieces[row.Step], row.Data)
 	}
 	for step, ofStep := range pieces {
-		p.loaded[step] = []string{string(bytes.Join(ofStep, nil))}
+		p.loaded[step] = []string{joined(ofStep)}
 	}
 	return nil
+}
+
+func joined(pieces [][]byte) string {
+	size := 0
+	for _, piece := range pieces {
+		size += len(piece)
+	}
+	var text strings.Builder
+	text.Grow(size)
+	for _, piece := range pieces {
+		text.Write(piece)
+	}
+	return text.String()
 }
 
 // SliceEnd returns the last uid of a slice that begins at first and has so many blocks of the lists, or "" if fewer are left.
