@@ -67,6 +67,9 @@ func (t *Table) MayHavePrefix(prefix string) bool {
 
 // LabelOf is what people call a row, or "".
 func (t *Table) LabelOf(b *row.Builder) string {
+	if len(t.Label) == 0 {
+		return ""
+	}
 	var label []byte
 	for _, piece := range t.Label {
 		label = append(label, piece.literal...)

@@ -49,7 +49,7 @@ func packColumnHashes(ofTask []*question) []byte {
 	if !slices.ContainsFunc(ofTask, func(q *question) bool { return len(q.columnHashes) > 0 }) {
 		return nil
 	}
-	var packed []byte
+	packed := make([]byte, 0, len(ofTask)*(1+len(ofTask[0].columnHashes)))
 	for _, q := range ofTask {
 		packed = appendSized(packed, q.columnHashes)
 	}

@@ -17,6 +17,9 @@ import (
 
 // findOwners gives each question about a line what this side knows of the line's owner.
 func (s *sideScan) findOwners(ctx context.Context, snapshot connector.Snapshot, table *tableScan, asked *questions) error {
+	if table.pair.Owner == nil {
+		return nil
+	}
 	isSource := s.side.Name == protocol.Source
 	byOwner := map[string][]*question{}
 	for _, q := range asked.list {

@@ -27,7 +27,8 @@ type outbox struct {
 func (o *outbox) add(ctx context.Context, answer protocol.Answer) error {
 	o.answers = append(o.answers, answer)
 	o.bytes += len(answer.Digests) + len(answer.Handover)
-	for _, item := range answer.Items {
+	for i := range answer.Items {
+		item := &answer.Items[i]
 		o.bytes += itemBytes + len(item.UID) + len(item.BodyHash) + len(item.Label) + len(item.Version) + len(item.Columns)
 	}
 	for _, object := range answer.Objects {
