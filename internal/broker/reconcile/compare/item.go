@@ -49,13 +49,17 @@ func markOf(verdict protocol.ItemVerdict) string {
 	return ""
 }
 
-// packedPlace is the place, the verdict's mark and, after a comma, the columns.
-func packedPlace(item *protocol.Item) string {
-	packed := placeOf(item) + markOf(item.Verdict)
+// placeBytes is the most that appendPlace writes before the columns.
+const placeBytes = 3
+
+// appendPlace appends the place, the verdict's mark and, after a comma, the columns.
+func appendPlace(packed []byte, item *protocol.Item) []byte {
+	packed = append(packed, placeOf(item)...)
+	packed = append(packed, markOf(item.Verdict)...)
 	if item.Columns == "" {
 		return packed
 	}
-	return packed + "," + string(item.Columns)
+	return append(append(packed, ','), item.Columns...)
 }
 
 // cutMark takes a packed place and verdict apart.

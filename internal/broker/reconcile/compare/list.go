@@ -13,22 +13,22 @@ const itemFields = 6
 
 // Pack returns the stored form of items, in their order.
 func Pack(items []protocol.Item) string {
-	size := itemFields * len(items)
+	size := (itemFields + placeBytes) * len(items)
 	for i := range items {
 		item := &items[i]
 		size += len(item.UID) + len(item.Version) + len(item.BodyHash) + len(item.Stamp) + len(item.Label) + len(item.Columns)
 	}
-	var packed strings.Builder
-	packed.Grow(size)
+	packed := make([]byte, 0, size)
 	for i := range items {
 		item := &items[i]
-		fields := [itemFields]string{string(item.UID), string(item.Version), protocol.NormalHash(item.BodyHash), item.Stamp, item.Label, packedPlace(item)}
-		for _, field := range fields {
-			packed.WriteString(field)
-			packed.WriteByte(0)
-		}
+		packed = append(append(packed, item.UID...), 0)
+		packed = append(append(packed, item.Version...), 0)
+		packed = append(append(packed, protocol.NormalHash(item.BodyHash)...), 0)
+		packed = append(append(packed, item.Stamp...), 0)
+		packed = append(append(packed, item.Label...), 0)
+		packed = append(appendPlace(packed, item), 0)
 	}
-	return packed.String()
+	return string(packed)
 }
 
 // List is packed items in the order of their uids.
@@ -51,7 +51,7 @@ func Unpack(chunks ...string) List {
 			chunk = chunk[end:]
 		}
 	}
-	slices.Sort(list)
+	list.sort()
 	return list
 }
 
