@@ -149,15 +149,15 @@ type Block struct {
 	Packed   string
 }
 
-// maxBlockBytes ends a block of items with long labels early.
-const maxBlockBytes = 32 << 10
+// maxBlockBytes lets two blocks share one of PostgreSQL's pages. A longer item is a block of its own.
+const maxBlockBytes = 4000
 
 // Blocks cuts the list into blocks of at most so many items.
 func (l List) Blocks(items int) []Block {
 	var blocks []Block
 	for len(l) > 0 {
-		n := 0
-		for size := 0; n < min(items, len(l)) && size < maxBlockBytes; n++ {
+		n := 1
+		for size := len(l[0]); n < min(items, len(l)) && size+len(l[n]) <= maxBlockBytes; n++ {
 			size += len(l[n])
 		}
 		block := Block{Packed: strings.Join(l[:n], "")}

@@ -15,7 +15,7 @@ const (
 	// DefaultSliceItems gives a slice of rows that all differ about one recheck task.
 	DefaultSliceItems = 2 * protocol.MaxRecheckUIDs
 	// blocksPerSlice keeps blocks small beside a slice, since what a block has past the slice's end is stored again.
-	blocksPerSlice = 400
+	blocksPerSlice = 500
 	// slicesAhead bounds the uids that wait for a recheck, in SliceItems. It keeps both sides and the broker busy at once.
 	slicesAhead = 5
 )
