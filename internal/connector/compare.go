@@ -89,6 +89,18 @@ func (v *View) Fitted(values []row.Value) []row.Value {
 	return fitted
 }
 
+// Overwritten returns what a stored row becomes when the wanted one is written over it: that one, Fitted, but with the stored
+// value wherever the two count as equal, in the key too.
+func (v *View) Overwritten(stored, wanted []row.Value) []row.Value {
+	values := slices.Clone(v.Fitted(wanted))
+	for i := range values {
+		if v.Equal(i, stored[i], wanted[i]) {
+			values[i] = stored[i]
+		}
+	}
+	return values
+}
+
 // FirstUID names a row; in a view with no key, its first copy.
 func (v *View) FirstUID(values []row.Value) string {
 	if len(v.Key) == 0 {

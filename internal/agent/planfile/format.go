@@ -120,13 +120,10 @@ func (c *Change) Differs(column int, stored []row.Value) bool {
 // Stored returns the row as the change will leave it, or nil. It differs from New where that is rounded to its column,
 // and where Old is equal to New under the rules and so stays.
 func (c *Change) Stored() []row.Value {
-	values := slices.Clone(c.View.Fitted(c.New))
-	for i := range values {
-		if c.Old != nil && !c.Differs(i, c.Old) {
-			values[i] = c.Old[i]
-		}
+	if c.Old == nil {
+		return slices.Clone(c.View.Fitted(c.New))
 	}
-	return values
+	return c.View.Overwritten(c.Old, c.New)
 }
 
 // storedView is a view in a file. Views are numbered from 0 in the order of their lines.

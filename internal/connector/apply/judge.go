@@ -154,14 +154,8 @@ func (b *batch) judgeRow(it *item, stored []Row) {
 func (it *item) findChanges() {
 	view := it.table.view
 	it.changed = it.table.differences(it.old.Values, it.wanted)
-	if !view.HasRules() {
-		return
-	}
-	it.values = slices.Clone(view.Fitted(it.wanted))
-	for i := range view.Columns {
-		if view.Columns[i].Rule != nil && !slices.Contains(it.changed, i) {
-			it.values[i] = it.old.Values[i]
-		}
+	if view.HasRules() {
+		it.values = view.Overwritten(it.old.Values, it.wanted)
 	}
 }
 

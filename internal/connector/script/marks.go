@@ -53,24 +53,13 @@ func (s *Script) useMarks(ctx context.Context, view *connector.View, changes []*
 			c.New = append(slices.Clone(old[:last]), mark.Set(old[last], now))
 			c.Outside = true // the filter may well leave marked rows out
 		case c.Old == nil:
-			c.New = append(keepingEqual(view, old, c.New), mark.Cleared(old[last]))
+			c.New = append(view.Overwritten(old, c.New), mark.Cleared(old[last]))
 		default:
 			c.New = append(slices.Clip(c.New), old[last])
 		}
 		c.Old = old
 	}
 	return nil
-}
-
-// keepingEqual returns the wanted row with the stored values wherever the rules call those equal, in the key too.
-func keepingEqual(view *connector.View, stored, wanted []row.Value) []row.Value {
-	values := slices.Clone(wanted)
-	for i := range values {
-		if view.Equal(i, stored[i], wanted[i]) {
-			values[i] = stored[i]
-		}
-	}
-	return values
 }
 
 // readMarked returns the changes' rows with their marks, deleted or not, by connector.View.FirstUID.
