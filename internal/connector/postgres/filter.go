@@ -28,8 +28,8 @@ func (s *snapshot) readFiltered(ctx context.Context, sel *selection, q query, li
 	hint := sel.hint(filter)
 	q.table = sel.table
 	q.sql = sel.selectFrom(list, sel.view.Where, condition, hint)
-	if sel.view.ScanLimit > 0 {
-		q.sql += " LIMIT " + strconv.Itoa(sel.view.ScanLimit)
+	if q.limit > 0 {
+		q.sql += " LIMIT " + strconv.Itoa(q.limit)
 	}
 	rows, err := s.read(ctx, q, each)
 	if hint != "" && rows == 0 && isBadValue(err) {

@@ -13,6 +13,7 @@ type query struct {
 	table  *table
 	sql    string
 	params [][]byte // in text format
+	limit  int      // if positive, readFiltered stops after so many rows
 
 	// settings hold for this query alone.
 	settings []string

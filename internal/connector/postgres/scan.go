@@ -32,7 +32,7 @@ func (s *snapshot) Scan(ctx context.Context, view *connector.View, filter connec
 
 func (s *snapshot) scanPart(ctx context.Context, sel *selection, part string, filter connector.Filter, sink func(*row.Builder) error) error {
 	scanner := newRowScanner(sel)
-	q := query{types: scanner.types}
+	q := query{types: scanner.types, limit: sel.view.ScanLimit}
 	return s.readFiltered(ctx, sel, q, selectList(sel.table.sql(), sel.columns), part, filter, func(fields [][]byte) error {
 		return sink(scanner.build(fields))
 	})
