@@ -29,6 +29,9 @@ func (v *View) KeyIsUnique() bool {
 	return v.KeyIsBorrowed || within(v.Table.Key) || slices.ContainsFunc(v.Table.Uniques, within)
 }
 
+// OwnKeyIsUnique is KeyIsUnique by this side's schema, and not by the other's.
+func (v *View) OwnKeyIsUnique() bool { return v.KeyIsUnique() && !v.KeyIsBorrowed }
+
 // CompletedKey names the key's columns, and then the constants'.
 func (v *View) CompletedKey() []string {
 	var names []string

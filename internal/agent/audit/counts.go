@@ -54,7 +54,7 @@ func (c countCheck) errors() map[string]string {
 // miscounts finds the tables that would be called equal although their counts say otherwise.
 func (a *Audit) miscounts(policy protocol.Policy) map[string]miscount {
 	found := map[string]miscount{}
-	if a.Source.Lag.TargetIsFed || a.Source.Lag.Settle > 0 {
+	if a.Source.Lag.IsPossible() {
 		return found // rows are expected to be in flight, and are reported as that
 	}
 	for _, table := range a.Tables() {

@@ -108,7 +108,7 @@ func (s *sideScan) reportEarly(ctx context.Context, tables map[string]*tableScan
 	return nil
 }
 
-// answerEarly leaves to a later pass the answers that come too late, and the rechecks that fail.
+// answerEarly leaves to a later pass the answers that come too late, and the rechecks that get no snapshot or lose it.
 func (s *sideScan) answerEarly(ctx context.Context, tasks []protocol.Task) error {
 	asked := map[string]*tableScan{}
 	var rechecks, others []protocol.Task

@@ -149,7 +149,7 @@ func ChooseKept(ctx context.Context, source *side.Side, request Request) (map[st
 	if err != nil {
 		return nil, err
 	}
-	lagging := source.Lag.TargetIsFed || source.Lag.Settle > 0
+	lagging := source.Lag.IsPossible()
 	kept := map[string]TableRead{}
 	changed := 0
 	for _, table := range request.Subset.Tables(source.Pairing) {

@@ -57,12 +57,11 @@ func stretchesOf(column int, uids []string) connector.Filter {
 // mayScanStretches leaves to the lookup the rows in flight, which need their stamps, and those that need a verdict.
 func (s *sideScan) mayScanStretches(table *tableScan) bool {
 	view := table.pair.View(s.side.Name)
-	if len(view.Key) != 1 || !view.KeyIsUnique() || view.KeyIsBorrowed || view.KeyHasRules() || needsVerdict(view) {
+	if len(view.Key) != 1 || !view.OwnKeyIsUnique() || view.KeyHasRules() || needsVerdict(view) {
 		return false
 	}
 	key := view.Columns[view.Key[0]]
-	isLive := s.side.Lag.TargetIsFed || s.side.Lag.Settle > 0
-	return key.Type.Kind == row.Number && key.As.Kind == row.Number && !isLive && !table.stretchesAreSparse && s.side.DB.Capabilities().Ranges
+	return key.Type.Kind == row.Number && key.As.Kind == row.Number && !s.side.Lag.IsPossible() && !table.stretchesAreSparse && s.side.DB.Capabilities().Ranges
 }
 
 // scanStretches gives take the rows that a scan of the uids' stretches meets, and returns the uids that are left.

@@ -40,7 +40,7 @@ func (t *tableScan) findRepeatedKeys(ctx context.Context, of protocol.Side) erro
 // schemaProvesKey wants more than a unique index, which allows many NULLs, and values that a rule takes for one.
 func schemaProvesKey(view *connector.View) bool {
 	nullable := slices.ContainsFunc(view.Key, func(i int) bool { return !view.Columns[i].NotNull })
-	return view.KeyIsUnique() && !view.KeyIsBorrowed && !view.KeyHasRules() && !nullable
+	return view.OwnKeyIsUnique() && !view.KeyHasRules() && !nullable
 }
 
 // findRepeatedIn goes by the uids' hashes. Within a partition a collision costs only time, as the broker sees the uids.

@@ -56,7 +56,7 @@ func obstacle(tables *pairing.Pairing, table *pairing.Table) string {
 		return "the key that the config declares must be checked for duplicates"
 	case len(source.Key) == 0:
 		return "there is no key"
-	case !hasUniqueKey(source) || !hasUniqueKey(target):
+	case !source.OwnKeyIsUnique() || !target.OwnKeyIsUnique():
 		return "the key is not unique on both sides" // duplicates that both sides have would not be named
 	case len(table.Partition) > 0:
 		return "the config has a partition template"
@@ -72,8 +72,6 @@ func obstacle(tables *pairing.Pairing, table *pairing.Table) string {
 	}
 	return ""
 }
-
-func hasUniqueKey(view *connector.View) bool { return view.KeyIsUnique() && !view.KeyIsBorrowed }
 
 // unlikeEncoding is obstacle for what the two databases have said of a table.
 func unlikeEncoding(table *pairing.Table, source, target connector.Hashing) string {

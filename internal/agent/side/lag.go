@@ -40,9 +40,12 @@ const (
 	defaultSettle = 5 * time.Second
 )
 
+// IsPossible says that rows may be in flight.
+func (l *Lag) IsPossible() bool { return l.TargetIsFed || l.Settle > 0 }
+
 // MayLag reports whether this side is a target whose rows may be in flight.
 func (s *Side) MayLag() bool {
-	return s.Name == protocol.Target && (s.Lag.TargetIsFed || s.Lag.Settle > 0)
+	return s.Name == protocol.Target && s.Lag.IsPossible()
 }
 
 // Position returns how far the target must get to have all that a snapshot of the source sees.
