@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/go-json-experiment/json"
-
 	"sverka/internal/broker/ledger"
 	"sverka/internal/broker/reconcile/discrepancy"
 	"sverka/internal/broker/reconcile/internal/db"
@@ -53,7 +51,7 @@ func decodeDiscrepancies(rows []db.Discrepancy, err error) ([]*discrepancy.Discr
 			Columns:     protocol.ColumnSet(row.ChangedColumns),
 		}
 		d.StoredColumns = d.Columns
-		if err := json.Unmarshal([]byte(row.Record), &d.Record); err != nil {
+		if err := readRecord(row.Record, &d.Record); err != nil {
 			return nil, fmt.Errorf("read discrepancy %d: %w", d.ID, err)
 		}
 		found[i] = d

@@ -1,57 +1,133 @@
 package store
 
 import (
-	"strconv"
+	"encoding/binary"
+	"encoding/hex"
+	"errors"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 
+	"sverka/internal/broker/reconcile/compare"
 	"sverka/internal/broker/reconcile/discrepancy"
-	"sverka/internal/compact"
 	"sverka/internal/protocol"
 )
 
-// appendRecord appends a record as JSON. That of a row which has only been seen to differ is written by hand, and
-// BenchmarkHandWrittenJSON says what that gains.
-func appendRecord(text []byte, r *discrepancy.Record) ([]byte, error) {
-	if plain, ok := appendPlainRecord(text, r); ok {
-		return plain, nil
+// A record is stored as JSON, unless its object has only been seen to differ. Those come by the million, and are packed into
+// a third of the bytes: a zero, which begins no JSON, and then the fields in the order of packRecord. This format is stored.
+//
+// A number is a varint, and a text is its length and its bytes. An agent's hash is a zero and its 16 bytes. Any other is a one and a text.
+
+const (
+	packedMark = 0
+
+	agentScheme    = "row128:"
+	agentHashBytes = 16
+	agentHashMark  = 0
+	otherHashMark  = 1
+)
+
+var errPackedRecord = errors.New("its packed record is malformed")
+
+func appendRecord(data []byte, r *discrepancy.Record) ([]byte, error) {
+	hasDetails := r.Side != "" || r.Ref != protocol.ObjectKey{} || r.Message != "" || r.Partner != ""
+	if !hasDetails && r.Decision == nil && len(r.History) == 0 {
+		return packRecord(data, r), nil
 	}
 	encoded, err := json.Marshal(r)
-	return append(text, encoded...), err
+	return append(data, encoded...), err
 }
 
-func appendPlainRecord(text []byte, r *discrepancy.Record) (_ []byte, ok bool) {
-	hasDetails := r.Side != "" || r.Ref != protocol.ObjectKey{} || r.Message != "" || r.Partner != ""
-	hasPast := r.Decision != nil || len(r.History) > 0
-	if hasDetails || hasPast || r.Fields == 0 || r.Source.Version != "" || r.Target.Version != "" {
-		return nil, false
+func readRecord(data []byte, r *discrepancy.Record) error {
+	if len(data) > 0 && data[0] == packedMark {
+		return unpackRecord(data[1:], r)
 	}
-	text = strconv.AppendInt(append(text, `{"f":`...), int64(r.Fields), 10)
-	text = strconv.AppendInt(append(text, `,"n":`...), r.TimesSeen, 10)
-	for _, member := range [...]struct{ opening, value, closing string }{
-		{`,"s":{"h":`, r.Source.Hash, "}"},
-		{`,"t":{"h":`, r.Target.Hash, "}"},
-		{`,"first_run":`, r.FirstRun, ""},
-		{`,"filter":`, r.Filter, ""},
-	} {
-		if member.value == "" {
-			continue
-		}
-		text, ok = compact.AppendString(append(text, member.opening...), member.value)
-		if !ok {
-			return nil, false
-		}
-		text = append(text, member.closing...)
+	return json.Unmarshal(data, r)
+}
+
+func packRecord(data []byte, r *discrepancy.Record) []byte {
+	data = append(data, packedMark)
+	data = binary.AppendUvarint(data, uint64(r.Fields))
+	data = binary.AppendUvarint(data, uint64(r.TimesSeen))
+	data = packHash(packText(data, r.Source.Version), r.Source.Hash)
+	data = packHash(packText(data, r.Target.Version), r.Target.Hash)
+	data = packText(packText(data, r.FirstRun), r.Filter)
+	if r.Rules == nil {
+		return data
 	}
-	if r.Rules != nil {
-		text = append(text, `,"rules":[`...)
-		for i, rule := range r.Rules {
-			if i > 0 {
-				text = append(text, ',')
-			}
-			text = strconv.AppendUint(text, uint64(rule), 10)
-		}
-		text = append(text, ']')
+	data = binary.AppendUvarint(data, uint64(len(r.Rules)))
+	for _, rule := range r.Rules {
+		data = binary.AppendUvarint(data, uint64(rule))
 	}
-	return append(text, '}'), true
+	return data
+}
+
+func packText(data []byte, text string) []byte {
+	return append(binary.AppendUvarint(data, uint64(len(text))), text...)
+}
+
+func packHash(data []byte, hash string) []byte {
+	digits, isAgents := strings.CutPrefix(hash, agentScheme)
+	if isAgents && len(digits) == 2*agentHashBytes && protocol.NormalHash(hash) == hash {
+		if packed, err := hex.AppendDecode(append(data, agentHashMark), []byte(digits)); err == nil {
+			return packed
+		}
+	}
+	return packText(append(data, otherHashMark), hash)
+}
+
+func unpackRecord(data []byte, r *discrepancy.Record) error {
+	u := unpacker{rest: data}
+	r.Fields = compare.Fields(u.number())
+	r.TimesSeen = int64(u.number())
+	r.Source = discrepancy.Copy{Version: u.text(), Hash: u.hash()}
+	r.Target = discrepancy.Copy{Version: u.text(), Hash: u.hash()}
+	r.FirstRun = u.text()
+	r.Filter = u.text()
+	if len(u.rest) > 0 {
+		r.Rules = []uint32{}
+		for n := u.number(); n > 0 && !u.failed; n-- {
+			r.Rules = append(r.Rules, uint32(u.number()))
+		}
+	}
+	if u.failed || len(u.rest) > 0 {
+		return errPackedRecord
+	}
+	return nil
+}
+
+// unpacker reads nothing more once it has failed.
+type unpacker struct {
+	rest   []byte
+	failed bool
+}
+
+func (u *unpacker) take(n uint64) []byte {
+	if n > uint64(len(u.rest)) {
+		*u = unpacker{failed: true}
+		return nil
+	}
+	taken := u.rest[:n]
+	u.rest = u.rest[n:]
+	return taken
+}
+
+func (u *unpacker) number() uint64 {
+	n, size := binary.Uvarint(u.rest)
+	if size <= 0 {
+		*u = unpacker{failed: true}
+		return 0
+	}
+	u.rest = u.rest[size:]
+	return n
+}
+
+func (u *unpacker) text() string { return string(u.take(u.number())) }
+
+func (u *unpacker) hash() string {
+	if u.number() != agentHashMark {
+		return u.text()
+	}
+	var text [len(agentScheme) + 2*agentHashBytes]byte
+	return string(hex.AppendEncode(append(text[:0], agentScheme...), u.take(agentHashBytes)))
 }

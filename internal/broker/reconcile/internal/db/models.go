@@ -20,7 +20,7 @@ type Discrepancy struct {
 	Uid            string
 	Label          string
 	RunID          string
-	Record         string
+	Record         []byte
 	Resolved       bool
 	ChangedColumns string
 	FiledUnder     int32

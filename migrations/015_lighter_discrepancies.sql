@@ -12,8 +12,10 @@ ALTER TABLE partitions ALTER filed_under SET NOT NULL;
 DROP INDEX discrepancies_by_standing, discrepancies_by_uid, discrepancies_by_object;
 ALTER TABLE discrepancies DROP CONSTRAINT discrepancies_pkey, ADD filed_under integer;
 UPDATE discrepancies d SET filed_under = p.filed_under FROM partitions p WHERE p.link_id = d.link_id AND p.id = d.partition_id;
-ALTER TABLE discrepancies ALTER filed_under SET NOT NULL, ADD PRIMARY KEY (link_id, entity_id, standing, id);
+-- A record may now be packed, in place of JSON.
+ALTER TABLE discrepancies ALTER filed_under SET NOT NULL, ALTER record TYPE bytea USING convert_to(record, 'UTF8');
 
+ALTER TABLE discrepancies ADD PRIMARY KEY (link_id, entity_id, standing, id);
 CREATE INDEX discrepancies_by_uid ON discrepancies (link_id, filed_under, resolved, uid);
 CREATE INDEX discrepancies_by_partition ON discrepancies (link_id, partition_id, id) WHERE filed_under > 0;
 CREATE INDEX discrepancies_by_object ON discrepancies (link_id, entity_id, uid) WHERE filed_under > 0;
