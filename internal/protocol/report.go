@@ -33,6 +33,8 @@ type Report struct {
 	Confirm bool   `json:"confirm,omitzero" doc:"Offers to recheck the uids that differ."`
 	Live    bool   `json:"live,omitzero" doc:"The target is being fed, so a difference must outlast two rechecks."`
 
+	BareLists bool `json:"bare_lists,omitzero" doc:"Offers, beside buckets and confirm, to list only uids where nearly all objects differ. No uid of this side may repeat."`
+
 	Filter string `json:"filter,omitempty" doc:"An opaque name for the row filter that the report was read through. It needs confirm: a discrepancy is then resolved only after a recheck of its object."`
 
 	// Rules is nil when the client does not say; an empty list says that there are none.

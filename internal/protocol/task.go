@@ -43,6 +43,7 @@ type Task struct {
 	Entity      string      `json:"entity"`
 	RunID       *string     `json:"run_id"`
 	Buckets     *Buckets    `json:"buckets,omitempty" doc:"For digests; for items when only these buckets are wanted."`
+	Bare        bool        `json:"bare,omitzero" doc:"For items: give only the uids. Each of them will be rechecked."`
 	UIDs        []string    `json:"uids,omitempty" doc:"For recheck and bodies."`
 	Position    string      `json:"position,omitempty" doc:"For the target's recheck: what the source answered."`
 	Handover    []byte      `json:"handover,omitempty" doc:"For the target's recheck: what the source handed over."`

@@ -32,7 +32,7 @@ func bucketsOf(tasks ...protocol.Task) []digest.Buckets {
 		for j := range prefixes {
 			prefixes[j] = task.Buckets.Prefix(j)
 		}
-		asked[i] = digest.Buckets{Partition: task.PartitionID, Bits: task.Buckets.Bits, Prefixes: prefixes, Split: task.Buckets.Split}
+		asked[i] = digest.Buckets{Partition: task.PartitionID, Bits: task.Buckets.Bits, Prefixes: prefixes, Split: task.Buckets.Split, Bare: task.Bare}
 	}
 	return asked
 }

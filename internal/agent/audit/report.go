@@ -92,6 +92,7 @@ func (s *sideScan) reportOf(table *tableScan, id, runID string) protocol.Report 
 	}
 	report.Confirm = true         // we answer rechecks
 	report.Live = s.side.MayLag() // rows may be in flight to us
+	report.BareLists = schemaProvesKey(table.pair.View(s.side.Name))
 	if where := table.pair.View(s.side.Name).Where; where != "" {
 		report.Filter = fmt.Sprintf("%016x", xxhash.Sum64String(where))
 	} else if table.uids != nil {

@@ -64,6 +64,7 @@ type Buckets struct {
 	Bits      int      // the length of each prefix; with 0, the one bucket is the whole partition
 	Prefixes  []uint32 // ascending
 	Split     int      // for Digests: each bucket has 2^Split children
+	Bare      bool     // for Items: only uids are wanted
 }
 
 // Place is a row's key in a partition.

@@ -92,7 +92,11 @@ func (s *spooled) Count(_ context.Context, asked Buckets) (int64, error) {
 func (s *spooled) Items(_ context.Context, asked []Buckets, yield func(int, protocol.Item) error) error {
 	var namer itemNamer
 	return s.records.Visit(s.selections(asked...), func(i, _ int, r *spool.Record) error {
-		return yield(i, protocol.Item{UID: protocol.Text(namer.uid(r)), BodyHash: r.Hash.String()})
+		item := protocol.Item{UID: protocol.Text(namer.uid(r))}
+		if !asked[i].Bare {
+			item.BodyHash = r.Hash.String()
+		}
+		return yield(i, item)
 	})
 }
 

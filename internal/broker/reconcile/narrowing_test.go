@@ -97,6 +97,9 @@ func (s spool) answer(task protocol.Task) protocol.Answer {
 		a.Items = []protocol.Item{}
 		for i := range b.Len() {
 			for _, row := range s.bucket(b.Bits, b.Prefix(i)) {
+				if task.Bare {
+					row.item.BodyHash = ""
+				}
 				a.Items = append(a.Items, row.item)
 			}
 		}
@@ -115,7 +118,7 @@ func (s spool) answer(task protocol.Task) protocol.Answer {
 }
 
 // traffic is what the source was asked for in one audit.
-type traffic struct{ digestRounds, digests, items, rechecks int }
+type traffic struct{ digestRounds, digests, items, rechecks, bareLists int }
 
 // narrow audits two spools to the end.
 func (l *link) narrow(ours, theirs spool, fields ...m) (cost traffic) {
@@ -133,6 +136,9 @@ func (l *link) narrow(ours, theirs spool, fields ...m) (cost traffic) {
 					cost.digestRounds, cost.digests = cost.digestRounds+1, cost.digests+len(a.Digests)/protocol.DigestBytes
 				case task.Kind == protocol.TaskItems:
 					cost.items += len(a.Items)
+					if task.Bare {
+						cost.bareLists++
+					}
 				default:
 					cost.rechecks++
 				}
@@ -178,6 +184,59 @@ func TestNarrowing(t *testing.T) {
 			}
 			l.mustStand("partition_mismatch - none")
 			require.Empty(t, l.tasks(source))
+		},
+	})
+}
+
+func TestBareLists(t *testing.T) {
+	const objects = 10_000
+	offers := m{"confirm": true, "bare_lists": true}
+	ours := newTable(objects)
+	whole := ours.spool()
+	mostlyDrifted := ours.drifted(objects * 95 / 100).spool()
+	rules(t, map[string]func(*testing.T, *link){
+		"they open and resolve what lists of hashes do": func(t *testing.T, l *link) {
+			hashed := newLink(t, l.server)
+			audits := []struct {
+				theirs spool
+				bare   int
+			}{{mostlyDrifted, 1}, {ours.drifted(objects / 2).spool(), 0}, {mostlyDrifted, 1}, {whole, 0}}
+			for n, audit := range audits {
+				runID := run(fmt.Sprint(n))
+				require.Equal(t, audit.bare, l.narrow(whole, audit.theirs, offers, runID).bareLists, "audit %d", n)
+				require.Zero(t, hashed.narrow(whole, audit.theirs, confirm, runID).bareLists)
+				require.Equal(t, hashed.everything(), l.everything(), "audit %d", n)
+				require.Equal(t, hashed.partitions()[0].Compared, l.partitions()[0].Compared)
+			}
+			l.mustStand()
+		},
+		"a probe chooses them where every bucket differs": func(t *testing.T, l *link) {
+			const many = 5 * objects
+			large := newTable(many)
+			for share, bare := range map[int]int{50: 0, 100: 1} {
+				l := newLink(t, l.server)
+				cost := l.narrow(large.spool(), large.drifted(many*share/100).spool(), offers)
+				require.Equal(t, []int{bare, many}, []int{cost.bareLists, cost.items})
+				require.EqualValues(t, many*share/100, l.partitions()[0].DiscrepanciesOpen)
+				require.Zero(t, l.stored("round_parts")+l.stored("presence"))
+			}
+		},
+		"they are not asked for where nothing is rechecked": func(t *testing.T, l *link) {
+			require.Zero(t, l.narrow(whole, mostlyDrifted, m{"bare_lists": true}).bareLists)
+			require.Len(t, l.found("limit", "10000"), objects*95/100)
+		},
+		"they prove nothing before the recheck": func(t *testing.T, l *link) {
+			l.report(source, whole.report(), offers)
+			l.report(target, mostlyDrifted.report(), offers)
+			for len(l.tasks(source, "kind", "recheck")) == 0 {
+				for side, s := range map[protocol.Side]spool{source: whole, target: mostlyDrifted} {
+					answers := []protocol.Answer{s.answer(l.tasks(side)[0])}
+					post[m](l, "/reconcile/answers", m{"source_id": l.id, "side": side, "answers": answers})
+				}
+			}
+			require.Equal(t, protocol.StateNeedsItems, l.partitions()[0].State)
+			l.mustStand("partition_mismatch - none")
+			require.Greater(t, len(l.task(source, protocol.TaskRecheck).UIDs), objects*95/100)
 		},
 	})
 }

@@ -144,6 +144,7 @@ func taskView(tx *store.Tx, p *store.Partition, task round.Task) protocol.Task {
 		PartitionID: p.Name,
 		Entity:      p.Entity,
 		RunID:       optional(task.Run),
+		Bare:        task.Bare,
 		Position:    task.Position,
 		Foreign:     task.Foreign,
 	}

@@ -23,6 +23,8 @@ type Terms struct {
 	Versions bool
 	// BodyCoversVersion is for sides that narrow or confirm. Their lists carry no versions, and their body hashes cover them.
 	BodyCoversVersion bool
+	// BareLists says that the lists have only uids. Each counts as differing, and so is left to a recheck.
+	BareLists bool
 }
 
 // Fingerprints compares the counts, and each hash that both sides have.

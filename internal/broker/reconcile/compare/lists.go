@@ -48,6 +48,9 @@ func (t Terms) Lists(lists Pair[List]) ListResult {
 
 		source, target := t.closest(copies)
 		result := t.Items(source, target)
+		if t.BareLists && source.Present() && target.Present() {
+			result = Result{Differing: FieldBody}
+		}
 		if result.Differing != 0 {
 			found.Differing = append(found.Differing, uid)
 			summary.AnyDiffering = true

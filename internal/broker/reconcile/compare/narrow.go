@@ -25,8 +25,13 @@ const (
 // FirstBuckets returns the first question about a partition whose sides have these counts.
 // Its Split is 0 if plain lists cost less than narrowing.
 func FirstBuckets(counts Pair[int64]) protocol.Buckets {
-	return protocol.Buckets{Prefixes: make([]byte, 4), Split: guessDrift(counts).split(0, 1)}
+	first := AllBuckets()
+	first.Split = guessDrift(counts).split(0, 1)
+	return first
 }
+
+// AllBuckets returns the one bucket that is the whole partition.
+func AllBuckets() protocol.Buckets { return protocol.Buckets{Prefixes: make([]byte, 4)} }
 
 // NextBuckets returns the children of the asked buckets whose digests differ. Its Split is 0 if their items should be asked for.
 func NextBuckets(counts Pair[int64], asked protocol.Buckets, digests Pair[string]) protocol.Buckets {
@@ -67,10 +72,7 @@ func guessDrift(counts Pair[int64]) drift {
 
 // refine estimates the differences from how many of the 2^bits buckets they hit.
 func (d drift) refine(bits, hit int) drift {
-	buckets := math.Exp2(float64(bits))
-	// With every bucket hit, only a floor is known. Guess well above it: a wrong guess then costs one round, not many.
-	spared := max(buckets-float64(hit), 1/buckets)
-	d.differences = min(max(d.differences, buckets*math.Log(buckets/spared)), d.objects)
+	d.differences = min(max(d.differences, differencesIn(math.Exp2(float64(bits)), hit)), d.objects)
 	return d
 }
 

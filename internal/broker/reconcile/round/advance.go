@@ -127,7 +127,11 @@ func (m *move) newFinding() *compare.Finding {
 
 func (m *move) terms() compare.Terms {
 	reports := m.exchange.Reports
-	return compare.Terms{Versions: reports.Source.Versions && reports.Target.Versions, BodyCoversVersion: m.confirms() || m.narrows()}
+	return compare.Terms{
+		Versions:          reports.Source.Versions && reports.Target.Versions,
+		BodyCoversVersion: m.confirms() || m.narrows(),
+		BareLists:         m.exchange.Slices.Bare,
+	}
 }
 
 func (m *move) confirms() bool {
@@ -137,6 +141,10 @@ func (m *move) confirms() bool {
 func (m *move) narrows() bool {
 	scheme := m.exchange.Reports.Source.Buckets
 	return scheme != "" && scheme == m.exchange.Reports.Target.Buckets
+}
+
+func (m *move) offersBareLists() bool {
+	return m.confirms() && m.exchange.Reports.Source.BareLists && m.exchange.Reports.Target.BareLists
 }
 
 func (m *move) counts() compare.Pair[int64] {
@@ -200,7 +208,7 @@ func (m *move) takeBrokenRefs() []compare.Fault {
 func (m *move) askFirst() {
 	if m.narrows() && !m.exchange.Reports.Source.hasList() && !m.exchange.Reports.Target.hasList() {
 		if buckets := compare.FirstBuckets(m.counts()); buckets.Split > 0 {
-			m.askBuckets(buckets)
+			m.askBuckets(buckets, Task{})
 			return
 		}
 	}
@@ -218,8 +226,11 @@ func (m *move) askLists(task Task) {
 }
 
 // askBuckets asks both sides for the digests of the buckets' children or, without a split, for the buckets' items.
-func (m *move) askBuckets(buckets protocol.Buckets) {
-	task := m.withQuestion(Task{Kind: protocol.TaskDigests, Bits: buckets.Bits, Split: buckets.Split}, string(buckets.Prefixes))
+func (m *move) askBuckets(buckets protocol.Buckets, task Task) {
+	task.Kind = protocol.TaskDigests
+	task.Bits = buckets.Bits
+	task.Split = buckets.Split
+	task = m.withQuestion(task, string(buckets.Prefixes))
 	if buckets.Split == 0 {
 		m.askLists(task)
 		return
@@ -233,13 +244,28 @@ func (m *move) narrow() {
 	for _, task := range m.exchange.Tasks {
 		digests.Set(task.Side, m.read(task.Step))
 	}
-	next := compare.NextBuckets(m.counts(), m.exchange.Tasks[0].AskedBuckets(m.in.Parts), digests)
+	asked := m.exchange.Tasks[0].AskedBuckets(m.in.Parts)
+	if m.exchange.Tasks[0].Probe {
+		m.dropTasks()
+		m.askBuckets(compare.AllBuckets(), Task{Bare: compare.ProbeFindsNearlyAll(m.counts(), asked, digests)})
+		return
+	}
+	next := compare.NextBuckets(m.counts(), asked, digests)
 	if next.Len() == 0 {
 		m.finish() // the digests do not explain the reports, so the partition_mismatch stays open
 		return
 	}
 	m.dropTasks()
-	m.askBuckets(next)
+	if next.Split > 0 || !m.offersBareLists() {
+		m.askBuckets(next, Task{})
+		return
+	}
+	bare, probe := compare.NearlyAllDiffer(m.counts(), next)
+	if probe != nil {
+		m.askBuckets(*probe, Task{Probe: true})
+		return
+	}
+	m.askBuckets(next, Task{Bare: bare})
 }
 
 func (m *move) finish() {

@@ -24,6 +24,7 @@ type Report struct {
 	Buckets      string      `json:"buckets,omitempty"`
 	Confirm      bool        `json:"confirm,omitzero"`
 	Live         bool        `json:"live,omitzero"`
+	BareLists    bool        `json:"bare_lists,omitzero"`
 	Filter       string      `json:"filter,omitempty"`
 	Rules        []string    `json:"rules,omitzero"`
 	Keyless      bool        `json:"keyless,omitzero"`
@@ -77,6 +78,7 @@ func PrepareReport(in *protocol.Report, sliceItems int) *NewReport {
 		Buckets:      in.Buckets,
 		Confirm:      in.Confirm,
 		Live:         in.Live,
+		BareLists:    in.BareLists,
 		Filter:       in.Filter,
 		Rules:        in.Rules,
 		Keyless:      in.Keyless,

@@ -36,6 +36,7 @@ type Slices struct {
 	// Equal says that the reports were equal and there are no lists: the slices only go through the stored discrepancies.
 	Equal bool  `json:"equal,omitzero"`
 	Items int64 `json:"items,omitzero"` // of both lists
+	Bare  bool  `json:"bare,omitzero"`  // the lists have only uids
 
 	// What the slices so far have shown.
 	Summary     compare.ListSummary `json:"summary,omitzero"`
@@ -46,15 +47,16 @@ type Slices struct {
 // beginSlicesOfLists begins to compare two whole lists.
 func (m *move) beginSlicesOfLists() {
 	lengths := m.counts() // of lists that came with their reports
-	narrowed := false
+	var narrowed, bare bool
 	for _, task := range m.exchange.Tasks {
 		lengths.Set(task.Side, task.Total)
 		narrowed = task.Question != 0
+		bare = task.Bare
 		m.drop(task.Question)
 	}
 	m.exchange.Tasks = nil
 	m.exchange.EmptySource = m.exchange.EmptySource || lengths.Source == 0 && !narrowed
-	m.exchange.Slices = Slices{Remaining: true, Items: lengths.Source + lengths.Target}
+	m.exchange.Slices = Slices{Remaining: true, Items: lengths.Source + lengths.Target, Bare: bare}
 	m.outcome.Unexplained = m.counts().Source - m.counts().Target
 }
 

@@ -21,10 +21,13 @@ type Task struct {
 	// Of digests, and of the items of some buckets.
 	Bits  int `json:"bits,omitzero"`
 	Split int `json:"split,omitzero"`
+	// Probe says that the digests are a sample. They only choose the kind of list, which is then of the whole partition.
+	Probe bool `json:"probe,omitzero"`
 
 	// Of items.
 	Total    int64 `json:"total,omitzero"`
 	Received int64 `json:"received,omitzero"`
+	Bare     bool  `json:"bare,omitzero"` // see protocol.Task
 
 	// Of a recheck. The tasks of one range are judged together.
 	Range    compare.Range `json:"range,omitzero"`
