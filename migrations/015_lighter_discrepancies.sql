@@ -1,7 +1,7 @@
 -- +goose Up
 
 -- Indexes are most of what a discrepancy costs to write. They are found by entity and by partition, and for an entity that is
--- not partitioned the two are the same. So the discrepancies of such a whole partition are in three indexes, and others in five.
+-- not partitioned the two are the same. So the discrepancies of such a whole partition are in two indexes fewer.
 
 -- A partition that bears its entity's name is whole, and is filed under the entity's id, negated. Any other is under its own id.
 ALTER TABLE partitions ADD filed_under integer;
@@ -9,7 +9,7 @@ UPDATE partitions p SET filed_under = CASE WHEN p.name = e.name THEN -e.id ELSE 
 FROM entities e WHERE e.link_id = p.link_id AND e.id = p.entity_id;
 ALTER TABLE partitions ALTER filed_under SET NOT NULL;
 
-DROP INDEX discrepancies_by_standing, discrepancies_by_uid, discrepancies_by_object;
+DROP INDEX discrepancies_by_standing, discrepancies_by_uid, discrepancies_by_object, discrepancies_by_change;
 ALTER TABLE discrepancies DROP CONSTRAINT discrepancies_pkey, ADD filed_under integer;
 UPDATE discrepancies d SET filed_under = p.filed_under FROM partitions p WHERE p.link_id = d.link_id AND p.id = d.partition_id;
 -- A record may now be packed, in place of JSON.
@@ -19,6 +19,18 @@ ALTER TABLE discrepancies ADD PRIMARY KEY (link_id, entity_id, standing, id);
 CREATE INDEX discrepancies_by_uid ON discrepancies (link_id, filed_under, resolved, uid);
 CREATE INDEX discrepancies_by_partition ON discrepancies (link_id, partition_id, id) WHERE filed_under > 0;
 CREATE INDEX discrepancies_by_object ON discrepancies (link_id, entity_id, uid) WHERE filed_under > 0;
+
+-- The feed of changes finds a discrepancy that is as it was opened through these: the ids in a row that one call gave in one entity.
+CREATE TABLE openings (
+    link_id   bigint NOT NULL,
+    change    bigint NOT NULL,
+    first_id  bigint NOT NULL,
+    last_id   bigint NOT NULL,
+    entity_id integer NOT NULL,
+    PRIMARY KEY (link_id, change, last_id)
+);
+ALTER TABLE discrepancies ADD as_opened boolean NOT NULL DEFAULT false;
+CREATE INDEX discrepancies_by_change ON discrepancies (link_id, change, id) WHERE NOT as_opened;
 
 -- An object's discrepancies in all partitions. The planner inlines this. Each ORDER BY picks its index while sorts are off.
 -- +goose StatementBegin

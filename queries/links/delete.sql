@@ -16,6 +16,7 @@ WITH
     delete_round_parts AS (DELETE FROM round_parts WHERE round_parts.link_id = @id),
     delete_discrepancies AS (DELETE FROM discrepancies WHERE discrepancies.link_id = @id),
     delete_discrepancy_totals AS (DELETE FROM discrepancy_totals WHERE discrepancy_totals.link_id = @id),
+    delete_openings AS (DELETE FROM openings WHERE openings.link_id = @id),
     delete_object_bodies AS (DELETE FROM object_bodies WHERE object_bodies.link_id = @id),
     delete_trend_points AS (DELETE FROM trend_points WHERE trend_points.link_id = @id),
     delete_presence AS (DELETE FROM presence WHERE presence.link_id = @id),

@@ -62,7 +62,7 @@ DELETE FROM discrepancies d WHERE d.ctid = ANY (ARRAY(
 
 -- Their status or action has changed with nothing of their own changing, and the feed must say so.
 -- name: TouchGroups :exec
-UPDATE discrepancies d SET change = @change
+UPDATE discrepancies d SET change = @change, as_opened = false
 FROM (SELECT unnest(@entity_ids::integer[]) AS entity_id, unnest(@standings::smallint[]) AS standing) g
 WHERE d.link_id = @link_id AND d.entity_id = g.entity_id AND d.standing = g.standing AND d.change <> @change;
 
@@ -104,10 +104,6 @@ FROM (
     ) c
 ) found
 ORDER BY found.id LIMIT @page_size::bigint;
-
--- name: ListChanges :many
-SELECT * FROM discrepancies WHERE link_id = @link_id AND (change, id) > (@after_change::bigint, @after_id::bigint)
-ORDER BY change, id LIMIT @page_size;
 
 -- name: PruneDiscrepancies :execrows
 DELETE FROM discrepancies d WHERE d.ctid = ANY (ARRAY(

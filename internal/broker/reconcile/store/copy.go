@@ -14,8 +14,8 @@ import (
 
 const (
 	copyDiscrepancies = `COPY discrepancies (link_id, id, change, created_at, changed_at, partition_id, entity_id, standing,
-		resolved, uid, label, run_id, record, changed_columns, filed_under) FROM STDIN (FORMAT binary)`
-	copiedColumns = 15
+		resolved, uid, label, run_id, record, changed_columns, filed_under, as_opened) FROM STDIN (FORMAT binary)`
+	copiedColumns = 16
 
 	copyHeader = "PGCOPY\n\xff\r\n\x00" + "\x00\x00\x00\x00" + "\x00\x00\x00\x00" // the signature, no flags, no extension
 
@@ -82,7 +82,8 @@ func (r *copyReader) add(d *discrepancy.Discrepancy) (err error) {
 	row = appendText(row, d.Run)
 	row = appendText(row, r.record)
 	row = appendText(row, d.Columns)
-	r.buffer = appendInteger(row, r.tx.Partitions.Get(d.PartitionID).filedUnder)
+	row = appendInteger(row, r.tx.Partitions.Get(d.PartitionID).filedUnder)
+	r.buffer = appendBoolean(row, d.New)
 	return nil
 }
 

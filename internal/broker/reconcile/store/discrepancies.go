@@ -13,7 +13,7 @@ import (
 
 // Discrepancies reads the link's discrepancies. Those that a call may change are loaded into Set, which Flush replaces with
 // an empty one. Loading by partition is in unresolved.go, by object in relatives.go, finding by filter in search.go,
-// and writing in flush.go.
+// the feed of changes in feed.go, and writing in flush.go.
 type Discrepancies struct {
 	Set *discrepancy.Set
 
@@ -134,21 +134,4 @@ func (s *Discrepancies) keepRows(ctx context.Context, rows []db.Discrepancy, err
 	}
 	_, err = s.Keep(ctx, found)
 	return err
-}
-
-// ChangePosition is a place in the feed of changes.
-type ChangePosition struct {
-	Change int64
-	ID     int64
-}
-
-// Changes returns the discrepancies that changed after a position, in the order of their commits, and the position after them.
-func (s *Discrepancies) Changes(ctx context.Context, after ChangePosition, limit int32) ([]*discrepancy.Discrepancy, ChangePosition, error) {
-	rows, err := s.tx.queries.ListChanges(ctx, db.ListChangesParams{LinkID: s.tx.Link.ID, AfterChange: after.Change, AfterID: after.ID, PageSize: limit})
-	if len(rows) > 0 {
-		last := rows[len(rows)-1]
-		after = ChangePosition{Change: last.Change, ID: last.ID}
-	}
-	found, err := decodeDiscrepancies(rows, err)
-	return found, after, err
 }

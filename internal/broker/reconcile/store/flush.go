@@ -49,6 +49,9 @@ func (s *Discrepancies) flush(ctx context.Context) error {
 	if err := s.countColumns(ctx, added); err != nil {
 		return err
 	}
+	if err := s.saveOpenings(ctx, changed); err != nil {
+		return err
+	}
 	for some := range slices.Chunk(changed, writeBatch) {
 		if err := s.write(ctx, some); err != nil {
 			return fmt.Errorf("save discrepancies: %w", err)

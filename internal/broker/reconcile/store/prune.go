@@ -42,6 +42,9 @@ func (t *Tx) Prune(ctx context.Context, keep protocol.Retention) (more bool, err
 	if err := t.queries.PruneForgottenPartitions(ctx, db.PruneForgottenPartitionsParams{LinkID: t.Link.ID, Before: before}); err != nil {
 		return false, fmt.Errorf("prune forgotten partitions: %w", err)
 	}
+	if err := t.queries.PruneOpenings(ctx, t.Link.ID); err != nil {
+		return false, fmt.Errorf("prune the openings: %w", err)
+	}
 	if err := t.queries.PruneTrend(ctx, db.PruneTrendParams{LinkID: t.Link.ID, Points: trendPoints}); err != nil {
 		return false, fmt.Errorf("prune the trend: %w", err)
 	}

@@ -43,9 +43,9 @@ func (q *Queries) DeleteDiscrepancies(ctx context.Context, arg DeleteDiscrepanci
 
 const findDiscrepancies = `-- name: FindDiscrepancies :many
 
-SELECT d.link_id, d.id, d.change, d.created_at, d.changed_at, d.partition_id, d.entity_id, d.standing, d.uid, d.label, d.run_id, d.record, d.resolved, d.changed_columns, d.filed_under FROM (SELECT unnest($1::integer[]) AS entity_id, unnest($2::bigint[]) AS id) k, LATERAL (
-    SELECT y.link_id, y.id, y.change, y.created_at, y.changed_at, y.partition_id, y.entity_id, y.standing, y.uid, y.label, y.run_id, y.record, y.resolved, y.changed_columns, y.filed_under FROM (SELECT unnest($3::smallint[]) AS standing) s, LATERAL (
-        SELECT link_id, id, change, created_at, changed_at, partition_id, entity_id, standing, uid, label, run_id, record, resolved, changed_columns, filed_under FROM discrepancies x
+SELECT d.link_id, d.id, d.change, d.created_at, d.changed_at, d.partition_id, d.entity_id, d.standing, d.uid, d.label, d.run_id, d.record, d.resolved, d.changed_columns, d.filed_under, d.as_opened FROM (SELECT unnest($1::integer[]) AS entity_id, unnest($2::bigint[]) AS id) k, LATERAL (
+    SELECT y.link_id, y.id, y.change, y.created_at, y.changed_at, y.partition_id, y.entity_id, y.standing, y.uid, y.label, y.run_id, y.record, y.resolved, y.changed_columns, y.filed_under, y.as_opened FROM (SELECT unnest($3::smallint[]) AS standing) s, LATERAL (
+        SELECT link_id, id, change, created_at, changed_at, partition_id, entity_id, standing, uid, label, run_id, record, resolved, changed_columns, filed_under, as_opened FROM discrepancies x
         WHERE x.link_id = $4 AND x.entity_id = k.entity_id AND x.standing = s.standing AND x.id BETWEEN k.id AND k.id
         ORDER BY x.id
     ) y
@@ -92,6 +92,7 @@ func (q *Queries) FindDiscrepancies(ctx context.Context, arg FindDiscrepanciesPa
 			&i.Resolved,
 			&i.ChangedColumns,
 			&i.FiledUnder,
+			&i.AsOpened,
 		); err != nil {
 			return nil, err
 		}
@@ -143,9 +144,9 @@ func (q *Queries) FindNthUnresolved(ctx context.Context, arg FindNthUnresolvedPa
 }
 
 const findOfPartitions = `-- name: FindOfPartitions :many
-SELECT d.link_id, d.id, d.change, d.created_at, d.changed_at, d.partition_id, d.entity_id, d.standing, d.uid, d.label, d.run_id, d.record, d.resolved, d.changed_columns, d.filed_under FROM (SELECT unnest($1::integer[]) AS filed_under) k,
+SELECT d.link_id, d.id, d.change, d.created_at, d.changed_at, d.partition_id, d.entity_id, d.standing, d.uid, d.label, d.run_id, d.record, d.resolved, d.changed_columns, d.filed_under, d.as_opened FROM (SELECT unnest($1::integer[]) AS filed_under) k,
     (SELECT unnest(ARRAY[false, true]) AS resolved) r, LATERAL (
-    SELECT link_id, id, change, created_at, changed_at, partition_id, entity_id, standing, uid, label, run_id, record, resolved, changed_columns, filed_under FROM discrepancies x
+    SELECT link_id, id, change, created_at, changed_at, partition_id, entity_id, standing, uid, label, run_id, record, resolved, changed_columns, filed_under, as_opened FROM discrepancies x
     WHERE x.link_id = $2 AND x.filed_under = k.filed_under AND x.resolved = r.resolved AND x.uid <= '' ORDER BY x.uid
 ) d
 `
@@ -181,6 +182,7 @@ func (q *Queries) FindOfPartitions(ctx context.Context, arg FindOfPartitionsPara
 			&i.Resolved,
 			&i.ChangedColumns,
 			&i.FiledUnder,
+			&i.AsOpened,
 		); err != nil {
 			return nil, err
 		}
@@ -193,7 +195,7 @@ func (q *Queries) FindOfPartitions(ctx context.Context, arg FindOfPartitionsPara
 }
 
 const findRelatives = `-- name: FindRelatives :many
-SELECT d.link_id, d.id, d.change, d.created_at, d.changed_at, d.partition_id, d.entity_id, d.standing, d.uid, d.label, d.run_id, d.record, d.resolved, d.changed_columns, d.filed_under FROM (
+SELECT d.link_id, d.id, d.change, d.created_at, d.changed_at, d.partition_id, d.entity_id, d.standing, d.uid, d.label, d.run_id, d.record, d.resolved, d.changed_columns, d.filed_under, d.as_opened FROM (
     SELECT unnest($1::integer[]) AS entity_id, unnest($2::text[]) AS uid,
         unnest($3::integer[]) AS first, unnest($4::integer[]) AS last,
         unnest($5::boolean[]) AS want_missing, unnest($6::boolean[]) AS want_extra
@@ -252,6 +254,7 @@ func (q *Queries) FindRelatives(ctx context.Context, arg FindRelativesParams) ([
 			&i.Resolved,
 			&i.ChangedColumns,
 			&i.FiledUnder,
+			&i.AsOpened,
 		); err != nil {
 			return nil, err
 		}
@@ -264,8 +267,8 @@ func (q *Queries) FindRelatives(ctx context.Context, arg FindRelativesParams) ([
 }
 
 const findUnresolved = `-- name: FindUnresolved :many
-SELECT d.link_id, d.id, d.change, d.created_at, d.changed_at, d.partition_id, d.entity_id, d.standing, d.uid, d.label, d.run_id, d.record, d.resolved, d.changed_columns, d.filed_under FROM (SELECT unnest($1::integer[]) AS filed_under) k, LATERAL (
-    SELECT link_id, id, change, created_at, changed_at, partition_id, entity_id, standing, uid, label, run_id, record, resolved, changed_columns, filed_under FROM discrepancies x
+SELECT d.link_id, d.id, d.change, d.created_at, d.changed_at, d.partition_id, d.entity_id, d.standing, d.uid, d.label, d.run_id, d.record, d.resolved, d.changed_columns, d.filed_under, d.as_opened FROM (SELECT unnest($1::integer[]) AS filed_under) k, LATERAL (
+    SELECT link_id, id, change, created_at, changed_at, partition_id, entity_id, standing, uid, label, run_id, record, resolved, changed_columns, filed_under, as_opened FROM discrepancies x
     WHERE x.link_id = $2 AND x.filed_under = k.filed_under AND NOT x.resolved
         AND x.uid BETWEEN $3::text AND $4::text
         AND ($5::smallint[] IS NULL OR x.standing = ANY ($5::smallint[]))
@@ -312,59 +315,7 @@ func (q *Queries) FindUnresolved(ctx context.Context, arg FindUnresolvedParams) 
 			&i.Resolved,
 			&i.ChangedColumns,
 			&i.FiledUnder,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const listChanges = `-- name: ListChanges :many
-SELECT link_id, id, change, created_at, changed_at, partition_id, entity_id, standing, uid, label, run_id, record, resolved, changed_columns, filed_under FROM discrepancies WHERE link_id = $1 AND (change, id) > ($2::bigint, $3::bigint)
-ORDER BY change, id LIMIT $4
-`
-
-type ListChangesParams struct {
-	LinkID      int64
-	AfterChange int64
-	AfterID     int64
-	PageSize    int32
-}
-
-func (q *Queries) ListChanges(ctx context.Context, arg ListChangesParams) ([]Discrepancy, error) {
-	rows, err := q.db.Query(ctx, listChanges,
-		arg.LinkID,
-		arg.AfterChange,
-		arg.AfterID,
-		arg.PageSize,
-	)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []Discrepancy
-	for rows.Next() {
-		var i Discrepancy
-		if err := rows.Scan(
-			&i.LinkID,
-			&i.ID,
-			&i.Change,
-			&i.CreatedAt,
-			&i.ChangedAt,
-			&i.PartitionID,
-			&i.EntityID,
-			&i.Standing,
-			&i.Uid,
-			&i.Label,
-			&i.RunID,
-			&i.Record,
-			&i.Resolved,
-			&i.ChangedColumns,
-			&i.FiledUnder,
+			&i.AsOpened,
 		); err != nil {
 			return nil, err
 		}
@@ -576,7 +527,7 @@ func (q *Queries) PruneDiscrepancies(ctx context.Context, arg PruneDiscrepancies
 }
 
 const touchGroups = `-- name: TouchGroups :exec
-UPDATE discrepancies d SET change = $1
+UPDATE discrepancies d SET change = $1, as_opened = false
 FROM (SELECT unnest($3::integer[]) AS entity_id, unnest($4::smallint[]) AS standing) g
 WHERE d.link_id = $2 AND d.entity_id = g.entity_id AND d.standing = g.standing AND d.change <> $1
 `

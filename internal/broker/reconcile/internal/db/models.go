@@ -24,6 +24,7 @@ type Discrepancy struct {
 	Resolved       bool
 	ChangedColumns string
 	FiledUnder     int32
+	AsOpened       bool
 }
 
 type Partition struct {
