@@ -41,6 +41,7 @@ func BenchmarkWorkOnEveryDiscrepancy(b *testing.B) {
 	audit := timed(func() { p.run(1, "audit") })
 	measure := func(unit string, work func()) { b.ReportMetric(timed(work)/audit, unit) }
 
+	measure("x-audit/again", func() { p.run(1, "audit") })
 	measure("x-audit/export", func() {
 		const path = "/reconcile/discrepancies?limit=10000&source_id=" + link
 		page := brokertest.Call[protocol.Page[protocol.Discrepancy]](b, p.broker, http.MethodGet, path, nil)
@@ -56,7 +57,11 @@ func BenchmarkWorkOnEveryDiscrepancy(b *testing.B) {
 		decision := map[string]any{"source_id": link, "filter": map[string]any{}, "expected_count": rows, "decision": "approve"}
 		brokertest.Call[protocol.Decided](b, p.broker, http.MethodPost, "/reconcile/decisions", decision)
 	})
-	measure("x-audit/sync", func() { require.EqualValues(b, rows, p.run(0, "sync").Applied) })
+	measure("x-audit/sync", func() {
+		done := p.run(0, "sync")
+		require.EqualValues(b, rows, done.Applied)
+		b.ReportMetric(done.mebibytes, "agent-MiB")
+	})
 
 	pgtest.Exec(b, p.target, "update entry set posted_at = posted_at + interval '3 hours'")
 	p.run(1, "audit")

@@ -76,7 +76,8 @@ type entryCounter struct {
 	decoder *jsontext.Decoder
 	entries int64
 
-	// lastBracket is where the last list may begin. Past it, only a value with a map needs to be taken apart.
+	// lastBracket is where the last list may begin. Past it, only a value with a map needs to be taken apart, which
+	// halves the count of a packet whose objects have no references.
 	lastBracket int64
 }
 
