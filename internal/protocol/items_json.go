@@ -6,8 +6,6 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-
-	"sverka/internal/compact"
 )
 
 // A row that differs crosses the wire as four items, so plain items, whose fields are all text, are written and read by hand.
@@ -43,21 +41,14 @@ func AppendItems(text []byte, items []Item) ([]byte, error) {
 		separator := byte('{')
 		for n, field := range item.textFields() {
 			if *field != "" {
-				text = appendText(append(append(text, separator), textNames[n]...), *field)
+				text = append(append(text, separator), textNames[n]...)
+				text, _ = jsontext.AppendQuote(text, *field) // its only error is the replacement
 				separator = ','
 			}
 		}
 		text = append(text, '}')
 	}
 	return append(text, ']'), nil
-}
-
-func appendText(text []byte, field string) []byte {
-	quoted, ok := compact.AppendString(text, field)
-	if !ok {
-		quoted, _ = jsontext.AppendQuote(text, field) // its only error is the replacement
-	}
-	return quoted
 }
 
 // ParsePlainItems reads the list at the start of data if it has up to most plain items, written without spaces or escapes.
