@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -70,12 +71,34 @@ func TestStoredDatabasesCarryOn(t *testing.T) {
 	}
 }
 
-func restore(t *testing.T, file string) *brokertest.Server {
+// The stored partition is given its entity's name, as that of a table which is not partitioned has.
+func TestTheReleasedDiscrepanciesOfAWholeTableAreFoundEveryWay(t *testing.T) {
+	t.Parallel()
+	s := restore(t, "testdata/schema-6.sql", "UPDATE public.partitions SET name = 'Order'")
+	list := func(path string) []protocol.Discrepancy {
+		return brokertest.Call[protocol.Page[protocol.Discrepancy]](t, s, "GET", path+"&source_id=erp", nil).Items
+	}
+	require.Len(t, list("/reconcile/changes?limit=10"), 2)
+	require.Len(t, list("/reconcile/discrepancies?status=unresolved&partition_id=Order"), 2)
+	require.Len(t, list("/reconcile/discrepancies?source_uid=a"), 1)
+
+	roots := `{"source_id": "erp", "objects": [{"entity": "Order", "uid": "b", "deleted": true}]}`
+	held := brokertest.Call[protocol.Holds](t, s, "POST", "/packet/holds", roots).Held
+	require.Len(t, held, 1)
+	require.Equal(t, protocol.HoldAccepted, held[0].Reason)
+
+	brokertest.Call[any](t, s, "POST", "/reconcile/report",
+		`{"source_id": "erp", "partition_id": "Order", "entity": "Order", "side": "target", "count": 1, "items": [{"uid": "a"}]}`)
+	require.Len(t, list("/reconcile/discrepancies?status=resolved"), 2)
+}
+
+// restore opens a dump, after any further statements.
+func restore(t *testing.T, file string, then ...string) *brokertest.Server {
 	t.Helper()
 	dump, err := os.ReadFile(file)
 	require.NoError(t, err)
 	database := pgtest.URL(t)
-	pgtest.Exec(t, database, string(dump))
+	pgtest.Exec(t, database, string(dump)+strings.Join(then, ";"))
 	b, err := server.Open(t.Context(), server.Storage{DatabaseURL: database}, adminToken)
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, b.Close()) })
