@@ -13,15 +13,13 @@ import (
 
 // The equal rows are rechecked with the others then, and so are those that only a tolerance forgives.
 func TestWhereNearlyAllRowsDifferOnlyUIDsAreListed(t *testing.T) {
-	const numbers = `create table digit (d int); insert into digit values (0), (1), (2), (3), (4), (5), (6), (7), (8), (9);
-		create table numbers as select a.d * 1000 + b.d * 100 + c.d * 10 + e.d as n from digit a, digit b, digit c, digit e;
+	const schema = makeNumbers + `
 		create table t (id int not null primary key, v int);
 		insert into t values (-1, 0);`
-	const cleanUp = "drop table digit; drop table numbers"
 	enginetest.Each(t, func(t *testing.T, engine enginetest.Engine) {
-		source := engine.New(t, numbers+`insert into t select n, 0 from numbers where n <> 1;`+cleanUp)
-		target := engine.New(t, numbers+`
-			insert into t select n, case n % 100 when 3 then 0 when 4 then 1 else 50 end from numbers where n <> 2;`+cleanUp)
+		source := engine.New(t, schema+`insert into t select n, 0 from numbers where n <> 1;`+dropNumbers)
+		target := engine.New(t, schema+`
+			insert into t select n, case n % 100 when 3 then 0 when 4 then 1 else 50 end from numbers where n <> 2;`+dropNumbers)
 		p := pairOf(t, source.URL, target.URL)
 		config := configFile(t, "tables: {t: {columns: {v: {tolerance: 1}}}}")
 		var bareLists atomic.Int64

@@ -159,17 +159,17 @@ func itemsOf(hash string, uids ...string) []protocol.Item {
 	return items
 }
 
-func numbered(prefix string, n int) []string {
+func numbered(format string, n int) []string {
 	uids := make([]string, n)
 	for i := range uids {
-		uids[i] = fmt.Sprintf("%s%03d", prefix, i)
+		uids[i] = fmt.Sprintf(format, i)
 	}
 	return uids
 }
 
 // withExtrasFirst is a partition whose extras, "A" and "B", lie in its first slice, and whose "a" lies in its last.
 func withExtrasFirst(inline bool) sides {
-	changed := numbered("M", 60)
+	changed := numbered("M%03d", 60)
 	return sides{partition: day, offers: confirm, inline: inline, chunk: 25, items: map[protocol.Side][]protocol.Item{
 		source: itemsOf("x:1", append(changed, "a")...),
 		target: itemsOf("x:2", append(changed, "A", "B")...),
@@ -242,8 +242,8 @@ func TestTheGuardsOnDeletesSpanSlices(t *testing.T) {
 		return slices.Compact(found)
 	}
 	s := sides{partition: day, offers: confirm, chunk: 100, items: map[protocol.Side][]protocol.Item{
-		source: itemsOf("x:1", numbered("k", 30)...),
-		target: itemsOf("x:2", numbered("k", 30)...),
+		source: itemsOf("x:1", numbered("k%03d", 30)...),
+		target: itemsOf("x:2", numbered("k%03d", 30)...),
 	}}
 
 	l := newLink(t, server)

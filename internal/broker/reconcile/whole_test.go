@@ -27,7 +27,7 @@ func TestAWholePartitionIsLikeAnyOther(t *testing.T) {
 			for partition, l := range links {
 				do(l, partition)
 				l.mustFindByEachFilter(partition, beside)
-				holds := l.held(nil, slices.Concat(numberedAs("k%d", 20), numberedAs("-k%d", 20))...)
+				holds := l.held(nil, slices.Concat(numbered("k%d", 20), numbered("-k%d", 20))...)
 				shown[partition] = strings.ReplaceAll(fmt.Sprintln(strings.Join(l.everything(), ""), holds), ordinary, whole)
 			}
 			require.Equal(t, shown[ordinary], shown[whole], "seed %d, after %s", seed, what)
@@ -55,14 +55,6 @@ func TestAWholePartitionIsLikeAnyOther(t *testing.T) {
 	}
 }
 
-func numberedAs(format string, n int) []string {
-	uids := make([]string, n)
-	for i := range uids {
-		uids[i] = fmt.Sprintf(format, i)
-	}
-	return uids
-}
-
 // mustFindByEachFilter claims that every way to a discrepancy agrees with the plain list.
 func (l *link) mustFindByEachFilter(partitions ...string) {
 	l.t.Helper()
@@ -72,17 +64,13 @@ func (l *link) mustFindByEachFilter(partitions ...string) {
 		require.Equal(l.t, want, l.found("status", "all", name, value, "limit", "17"), "%s=%s", name, value)
 
 		counts := get[protocol.DiscrepancyCounts](l, "/reconcile/counts/discrepancies", "status", "all", name, value)
-		var counted int64
-		for _, n := range counts.ByKind {
-			counted += n
-		}
-		require.EqualValues(l.t, len(want), counted, "the count of %s=%s", name, value)
+		require.EqualValues(l.t, len(want), protocol.Total(counts.ByKind), "the count of %s=%s", name, value)
 	}
 	for _, partition := range partitions {
 		mustFind("partition_id", partition, func(d protocol.Discrepancy) bool { return d.PartitionID == partition })
 	}
 	mustFind("prefix", "E", func(protocol.Discrepancy) bool { return true })
-	for _, uid := range numberedAs("k%d", 3) {
+	for _, uid := range numbered("k%d", 3) {
 		mustFind("source_uid", uid, func(d protocol.Discrepancy) bool { return d.SourceUID != nil && *d.SourceUID == uid })
 	}
 	for _, d := range everything[:min(len(everything), 5)] {
