@@ -10,6 +10,7 @@ import (
 const (
 	readBuffer = 256 << 10
 	longResult = 1 << 20
+	mutedBytes = 1 << 20
 	gatherTime = time.Millisecond
 )
 
@@ -22,6 +23,7 @@ type socket struct {
 
 	received atomic.Int64 // since the last request
 	emptied  bool
+	muted    *net.TCPConn // nil unless it is
 }
 
 type readerFunc func([]byte) (int, error)
@@ -45,8 +47,31 @@ func (s *socket) fill(p []byte) (int, error) {
 	if s.emptied && s.received.Load() > longResult {
 		time.Sleep(gatherTime)
 	}
+	if err := s.unmute(); err != nil {
+		return 0, err
+	}
 	n, err := s.Conn.Read(p)
-	s.received.Add(int64(n))
 	s.emptied = n < readBuffer/4
+	if s.received.Add(int64(n)) > longResult {
+		s.mute()
+	}
 	return n, err
+}
+
+// mute keeps the pieces that arrive between two reads from waking the runtime, which polls every socket, waited for or not.
+func (s *socket) mute() {
+	tcp, ok := s.Conn.(*net.TCPConn)
+	if ok && setLowWater(tcp, mutedBytes) == nil {
+		s.muted = tcp
+	}
+}
+
+// unmute must come before every read, which would otherwise wait for bytes that may never be sent.
+func (s *socket) unmute() error {
+	tcp := s.muted
+	if tcp == nil {
+		return nil
+	}
+	s.muted = nil
+	return setLowWater(tcp, 1)
 }
