@@ -117,7 +117,8 @@ func (b *batchAnswer) decode(data []byte) bool {
 		start, end := r.Skip()
 		return list[start:end:end]
 	}
-	b.Objects = make([]protocol.BatchObject, 0, bytes.Count(list, []byte(`,"mode":`)))
+	const typicalBytes = 300 // of an object; to count them would add a third to the time
+	b.Objects = make([]protocol.BatchObject, 0, len(list)/typicalBytes+1)
 	for more := true; more; more = r.Take(",") {
 		o := protocol.BatchObject{Refs: []protocol.ObjectKey{}}
 		o.Entity = text(`{"entity":`)

@@ -212,10 +212,10 @@ func (b *batch) insertUnread(ctx context.Context) (bool, error) {
 	}
 	var hashing sync.WaitGroup
 	var edits []connector.Edit
-	if b.journal != nil {
-		hashing.Go(func() { edits = t.fillEdits(rows) })
-	}
 	err := b.tx.Try(ctx, func() error {
+		if b.journal != nil {
+			hashing.Go(func() { edits = t.fillEdits(rows) })
+		}
 		return b.tx.Write(ctx, []Step{{View: t.view, Op: Insert, Columns: t.writable, New: rows}}, false)
 	})
 	hashing.Wait()

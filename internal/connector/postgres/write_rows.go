@@ -1,14 +1,12 @@
 package postgres
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"math"
 	"strings"
 
 	"sverka/internal/connector/apply"
-	"sverka/internal/row"
 )
 
 // Write uses one statement, since PostgreSQL checks foreign keys at a statement's end.
@@ -103,48 +101,4 @@ func (s *statement) step(t *writeTable, step apply.Step) string {
 		return fmt.Sprintf("INSERT INTO %s (%s) OVERRIDING SYSTEM VALUE SELECT %s FROM %s",
 			t.table.sql(), quotedNames(columns), strings.Join(values, ", "), source)
 	}
-}
-
-// copyIn inserts by COPY, which stores as an assignment does and takes values for identity columns.
-func (tx *writeTx) copyIn(ctx context.Context, t *writeTable, step apply.Step) error {
-	columns := t.pick(step.Columns)
-	var constants []byte
-	for _, c := range t.added() {
-		columns = append(columns, c.column)
-		constants = append(appendCopyField(constants, row.Value{Text: c.text}), '\t')
-	}
-	size := len(constants) * len(step.New)
-	for _, values := range step.New {
-		for _, v := range values {
-			size += len(v.Text) + len("\\N\t")
-		}
-	}
-	data := make([]byte, 0, size)
-	for _, values := range t.spell(step.New) {
-		for _, i := range step.Columns {
-			data = append(appendCopyField(data, values[i]), '\t')
-		}
-		data = append(data, constants...)
-		data[len(data)-1] = '\n'
-	}
-	sql := fmt.Sprintf("COPY %s (%s) FROM STDIN", t.table.sql(), quotedNames(columns))
-	_, err := tx.conn.PgConn().CopyFrom(ctx, bytes.NewReader(data), sql)
-	return classify(err)
-}
-
-// copyEscapes gives the letter that follows the backslash, for each byte that COPY's text must escape.
-var copyEscapes = [256]byte{'\\': '\\', '\t': 't', '\n': 'n', '\r': 'r'}
-
-func appendCopyField(data []byte, v row.Value) []byte {
-	if v.Null {
-		return append(data, `\N`...)
-	}
-	start := 0
-	for i := range len(v.Text) {
-		if letter := copyEscapes[v.Text[i]]; letter != 0 {
-			data = append(append(data, v.Text[start:i]...), '\\', letter)
-			start = i + 1
-		}
-	}
-	return append(data, v.Text[start:]...)
 }
