@@ -1,9 +1,12 @@
 package explain
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
+
+	"golang.org/x/sync/errgroup"
 
 	"sverka/internal/agent/side"
 	"sverka/internal/connector"
@@ -32,19 +35,25 @@ type wantedRange struct {
 
 func (e *Explainer) findRanges(ctx context.Context, tables []*table) error {
 	missing, withMissing := e.wantedRanges(tables, protocol.KindMissing)
-	found, err := findRangesOn(ctx, e.source(), missing)
-	if err != nil {
-		return &unreadableError{err}
-	}
-	addRanges(withMissing, found)
-
 	extra, withExtra := e.wantedRanges(tables, protocol.KindExtra)
-	if len(extra) == 0 {
-		return nil
+
+	var onTarget answer
+	var asking errgroup.Group
+	if len(extra) > 0 {
+		asking.Go(func() (err error) {
+			onTarget, err = e.ask(ctx, question{Ranges: extra})
+			return err
+		})
 	}
-	answered, err := e.ask(ctx, question{Ranges: extra})
-	addRanges(withExtra, answered.Ranges)
-	return err
+	onSource, err := findRangesOn(ctx, e.source(), missing)
+	if err != nil {
+		err = &unreadableError{err}
+	}
+	targetErr := asking.Wait()
+
+	addRanges(withMissing, onSource)
+	addRanges(withExtra, onTarget.Ranges)
+	return cmp.Or(targetErr, err)
 }
 
 // wantedRanges leaves out a table none of whose rows the other side has.

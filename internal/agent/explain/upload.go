@@ -1,9 +1,12 @@
 package explain
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
+
+	"golang.org/x/sync/errgroup"
 
 	"sverka/internal/agent/audit"
 	"sverka/internal/agent/plan"
@@ -103,9 +106,11 @@ func (u *uploader) flush(ctx context.Context) error {
 	if err := source.Link.RequestBodies(ctx, ids); err != nil {
 		return err
 	}
-	if _, err := audit.UploadCopies(ctx, source, 0); err != nil {
+	var asking errgroup.Group
+	asking.Go(func() error {
+		_, err := u.explainer.ask(ctx, question{Upload: true})
 		return err
-	}
-	_, err := u.explainer.ask(ctx, question{Upload: true})
-	return err
+	})
+	_, err := audit.UploadCopies(ctx, source, 0)
+	return cmp.Or(err, asking.Wait())
 }
