@@ -88,6 +88,7 @@ func configure(config *pgxpool.Config) {
 	config.MaxConns = maxConnections
 	config.MaxConnIdleTime = time.Minute
 	config.ShouldPing = func(context.Context, pgxpool.ShouldPingParams) bool { return false } // see acquireWith
+	config.BeforeConnect = addInbox
 
 	conn := config.ConnConfig
 	conn.RuntimeParams["client_encoding"] = "UTF8"

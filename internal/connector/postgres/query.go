@@ -49,7 +49,7 @@ func (q query) run(ctx context.Context, conn *pgconn.PgConn, each func(fields []
 		}
 	}
 	if results.NextResult() {
-		rows, err = q.giveRows(results.ResultReader(), each)
+		rows, err = q.giveRows(results.ResultReader(), inboxOf(conn), each)
 	}
 	if err != nil {
 		cancel()
@@ -82,7 +82,7 @@ func (q query) batch() *pgconn.Batch {
 }
 
 // giveRows returns only its own errors and those of each. The server's stay with the batch's results.
-func (q query) giveRows(result *pgconn.ResultReader, each func(fields [][]byte) error) (rows int64, err error) {
+func (q query) giveRows(result *pgconn.ResultReader, in *inbox, each func(fields [][]byte) error) (rows int64, err error) {
 	for i, field := range result.FieldDescriptions() {
 		if i < len(q.types) && q.types[i] != 0 && field.DataTypeOID != q.types[i] {
 			return 0, fmt.Errorf("the type of %s.%s has changed since the catalog was read", q.table.Entity(), field.Name)
@@ -91,6 +91,11 @@ func (q query) giveRows(result *pgconn.ResultReader, each func(fields [][]byte) 
 	for result.NextRow() {
 		rows++
 		if err := each(result.Values()); err != nil {
+			return rows, err
+		}
+		taken, err := in.takeRows(len(result.Values()), each)
+		rows += taken
+		if err != nil {
 			return rows, err
 		}
 	}
