@@ -2,7 +2,6 @@ package spool
 
 import (
 	"encoding/binary"
-	"slices"
 	"sync"
 
 	"sverka/internal/row"
@@ -14,8 +13,9 @@ const (
 	shards     = 1 << shardBits
 	shardBytes = 16 << 10
 
-	// growAtOnce is the size at which a shard's buffer takes its full size in one step. A small table never reaches it.
-	growAtOnce = 1 << 10
+	// A shard's records gather up to recentBytes before they join its large buffer. The small buffers together stay in
+	// the processor's cache, and a small table needs no others.
+	recentBytes = 1 << 10
 )
 
 // Record is what is kept of one row.
@@ -45,6 +45,7 @@ func (f *File) NewTable() *Table { return &Table{file: f} }
 // Writer adds records from one goroutine. A table may have several at once.
 type Writer struct {
 	table   *Table
+	recent  [shards][]byte
 	pending [shards][]byte
 }
 
@@ -53,48 +54,61 @@ func (t *Table) NewWriter() *Writer { return &Writer{table: t} }
 
 // Add copies the record.
 func (w *Writer) Add(r *Record) error {
-	shard := r.KeyHash >> (32 - shardBits)
-	data := binary.LittleEndian.AppendUint32(w.pending[shard], r.KeyHash)
+	shard := r.Shard()
+	data := binary.LittleEndian.AppendUint32(w.recent[shard], r.KeyHash)
 	data = append(data, r.Hash[:]...)
 	data = binary.AppendUvarint(data, uint64(r.Partition))
 	data = binary.AppendUvarint(data, uint64(len(r.Key)))
 	data = append(data, r.Key...)
-	if len(data) > growAtOnce && cap(data) < shardBytes {
-		data = slices.Grow(data, shardBytes+growAtOnce-len(data))
+	if len(data) < recentBytes {
+		w.recent[shard] = data
+		return nil
 	}
+	w.recent[shard] = data[:0]
+	return w.addPending(shard, data)
+}
+
+func (w *Writer) addPending(shard int, records []byte) error {
+	if w.pending[shard] == nil {
+		w.pending[shard] = make([]byte, 0, shardBytes+2*recentBytes)
+	}
+	data := append(w.pending[shard], records...)
 	if len(data) < shardBytes {
 		w.pending[shard] = data
 		return nil
 	}
 	w.pending[shard] = data[:0]
 	offset, err := w.table.file.append(data)
-	w.table.addExtent(int(shard), offset, data)
+	w.table.addExtent(shard, offset, data)
 	return err
 }
 
 // Flush writes what is pending in one piece, so that a small table costs one write.
 func (w *Writer) Flush() error {
 	size := 0
-	for _, data := range w.pending {
-		size += len(data)
+	for shard := range shards {
+		size += w.unwritten(shard)
 	}
 	joined := make([]byte, 0, size)
-	for _, data := range w.pending {
-		joined = append(joined, data...)
+	for shard := range shards {
+		joined = append(append(joined, w.pending[shard]...), w.recent[shard]...)
 	}
 	offset, err := w.table.file.append(joined)
 	if err != nil {
 		return err
 	}
-	for shard, data := range w.pending {
-		if len(data) > 0 {
-			w.table.addExtent(shard, offset, data)
-			offset += int64(len(data))
+	for shard := range shards {
+		if length := w.unwritten(shard); length > 0 {
+			w.table.addExtent(shard, offset, joined[:length])
+			joined = joined[length:]
+			offset += int64(length)
 		}
 	}
-	w.pending = [shards][]byte{}
+	*w = Writer{table: w.table}
 	return nil
 }
+
+func (w *Writer) unwritten(shard int) int { return len(w.pending[shard]) + len(w.recent[shard]) }
 
 // addExtent adds to the coarse sums too. One shard's lie together, so that takes far less than it would record by record.
 func (t *Table) addExtent(shard int, offset int64, data []byte) {
