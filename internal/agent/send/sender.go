@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"time"
 
 	"sverka/internal/agent/body"
 	"sverka/internal/agent/plan"
@@ -50,6 +51,8 @@ type Sender struct {
 	open       string   // the packet that takes more roots, if any
 	openRoots  int      // how many it has
 	unfinished []string // the packets that have all their roots and have not ended, oldest first
+
+	yielded time.Duration // what waitForRoom last slept
 }
 
 // BeginStep says how the changes that follow are sent.
@@ -74,6 +77,9 @@ func (s *Sender) Add(ctx context.Context, change plan.Change) error {
 		if err := s.post(ctx, keepOpen); err != nil {
 			return err
 		}
+		if err := s.waitForRoom(ctx); err != nil {
+			return err
+		}
 	}
 	s.next.add(object, change.Position)
 	return nil
@@ -87,7 +93,7 @@ func (s *Sender) EndStep(ctx context.Context) error {
 		}
 	}
 	if s.step.Kind == plan.Updates || s.step.Kind == plan.Deletes {
-		return nil
+		return s.waitUntilAtMost(ctx, maxUnfinished)
 	}
 	// A packet that the target sends back for want of a parent falls behind later ones, so the children wait here.
 	return s.Wait(ctx)
@@ -168,7 +174,7 @@ func (s *Sender) post(ctx context.Context, keepOpen bool) error {
 	s.open = ""
 	s.openRoots = 0
 	s.unfinished = append(s.unfinished, packet.PacketID)
-	return s.waitUntilAtMost(ctx, maxUnfinished)
+	return nil
 }
 
 // phaseOf chooses how the broker treats a packet. Its two phases are names of the HTTP contract, and a sync uses both.

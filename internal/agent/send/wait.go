@@ -2,13 +2,35 @@ package send
 
 import (
 	"context"
+	"time"
 
 	"sverka/internal/agent/side"
 	"sverka/internal/protocol"
 )
 
-// maxUnfinished is how many packets may wait on the broker, so that the target is never idle and the queue stays short.
-const maxUnfinished = 3
+const (
+	// maxUnfinished is how many packets may wait on the broker, so that the target is never idle and the queue stays short.
+	maxUnfinished = 3
+
+	// maxYield is about the longest that a target takes to fetch a batch and begin to write it.
+	maxYield = 100 * time.Millisecond
+)
+
+// waitForRoom follows a full call, and returns once the queue has room for another packet. Room comes just when the target
+// fetches its next batch, and its database idles until it has that. So a sender that is ahead then sleeps for half of its
+// spare time, and leaves the link's lock, and any cores that they share, to the target.
+func (s *Sender) waitForRoom(ctx context.Context) error {
+	if len(s.unfinished) <= maxUnfinished {
+		return nil
+	}
+	started := time.Now()
+	if err := s.waitUntilAtMost(ctx, maxUnfinished); err != nil {
+		return err
+	}
+	spare := s.yielded + time.Since(started)
+	s.yielded = min(spare/2, maxYield)
+	return side.Sleep(ctx, s.yielded)
+}
 
 // Wait returns once every packet that was sent has ended: the target has acknowledged it, or the broker has failed it.
 func (s *Sender) Wait(ctx context.Context) error { return s.waitUntilAtMost(ctx, 0) }
