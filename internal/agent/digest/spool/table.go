@@ -72,9 +72,9 @@ func (w *Writer) addPending(shard int, records []byte) error {
 	if w.pending[shard] == nil {
 		w.pending[shard] = make([]byte, 0, shardBytes+2*recentBytes)
 	}
-	data := append(w.pending[shard], records...)
+	w.pending[shard] = append(w.pending[shard], records...)
+	data := w.pending[shard]
 	if len(data) < shardBytes {
-		w.pending[shard] = data
 		return nil
 	}
 	w.pending[shard] = data[:0]
