@@ -58,9 +58,14 @@ func (h console) forgetAgent(c echo.Context, key protocol.LinkKey) error {
 	return done(c, linkAt("/tables", key), "done.agent_forgotten")
 }
 
+// brokerFlag leads a command to this broker, so that its run is recorded here.
+func brokerFlag(ctx context.Context) string {
+	return " --broker " + protocol.ShellWord(visitOf(ctx).origin)
+}
+
 // linkFlags lead a command to this broker and link.
 func linkFlags(ctx context.Context, key protocol.LinkKey) string {
-	return " --broker " + protocol.ShellWord(visitOf(ctx).origin) +
+	return brokerFlag(ctx) +
 		" --source-id " + protocol.ShellWord(key.SourceID) +
 		" --target-id " + protocol.ShellWord(key.TargetID)
 }

@@ -69,7 +69,7 @@ func TestFromAPatternToADecisionAndAReport(t *testing.T) {
 
 	b.follow(".tabs a", "Runs")
 	b.follow("a", result.RunID)
-	b.sees(fmt.Sprintf("sverka undo %s --target URL", result.RunID))
+	b.sees(fmt.Sprintf("sverka undo %s --target URL --broker %s", result.RunID, s.URL))
 	report := filepath.Join(folder, "report.html")
 	download := evaluate[string](b, `fetch(document.querySelector("a.primary").href).then(answer => answer.text())`)
 	require.NoError(t, os.WriteFile(report, []byte(download), 0o600))
