@@ -98,6 +98,12 @@ func (w *objectWriter) raw(name string, value []byte) {
 	}
 }
 
+// These guess at the length of a batch's list. To count its objects first would take half as long as to decode them.
+const (
+	typicalObjectBytes  = 300
+	typicalBatchObjects = 10_000
+)
+
 // batchAnswer is a batch that decodes the broker's own layout by hand. Its bodies are parts of the answer, not copies.
 type batchAnswer protocol.Batch
 
@@ -117,8 +123,7 @@ func (b *batchAnswer) decode(data []byte) bool {
 		start, end := r.Skip()
 		return list[start:end:end]
 	}
-	const typicalBytes = 300 // of an object; to count them would add a third to the time
-	b.Objects = make([]protocol.BatchObject, 0, len(list)/typicalBytes+1)
+	b.Objects = make([]protocol.BatchObject, 0, min(len(list)/typicalObjectBytes+1, typicalBatchObjects))
 	for more := true; more; more = r.Take(",") {
 		o := protocol.BatchObject{Refs: []protocol.ObjectKey{}}
 		o.Entity = text(`{"entity":`)

@@ -23,7 +23,7 @@ type socket struct {
 
 	received atomic.Int64 // since the last request
 	emptied  bool
-	muted    *net.TCPConn // nil unless it is
+	muted    *net.TCPConn // the connection, between mute and unmute
 }
 
 type readerFunc func([]byte) (int, error)
