@@ -15,6 +15,17 @@ func setUserTimeout(conn *net.TCPConn, milliseconds int) error {
 	})
 }
 
+// SetLowWater has the kernel announce a TCP connection's data only once there are so many bytes.
+func SetLowWater(conn net.Conn, bytes int) error {
+	tcp, ok := conn.(*net.TCPConn)
+	if !ok {
+		return errors.ErrUnsupported
+	}
+	return withDescriptor(tcp, func(fd int) error {
+		return unix.SetsockoptInt(fd, unix.SOL_SOCKET, unix.SO_RCVLOWAT, bytes)
+	})
+}
+
 // peerID returns the id of the account at the other end.
 func peerID(socket *net.UnixConn) (string, error) {
 	var peer *unix.Ucred

@@ -5,6 +5,8 @@ import (
 	"net"
 	"sync/atomic"
 	"time"
+
+	"sverka/internal/pgurl"
 )
 
 const (
@@ -23,7 +25,7 @@ type socket struct {
 
 	received atomic.Int64 // since the last request
 	emptied  bool
-	muted    *net.TCPConn // the connection, between mute and unmute
+	muted    bool
 }
 
 type readerFunc func([]byte) (int, error)
@@ -59,19 +61,13 @@ func (s *socket) fill(p []byte) (int, error) {
 }
 
 // mute keeps the pieces that arrive between two reads from waking the runtime, which polls every socket, waited for or not.
-func (s *socket) mute() {
-	tcp, ok := s.Conn.(*net.TCPConn)
-	if ok && setLowWater(tcp, mutedBytes) == nil {
-		s.muted = tcp
-	}
-}
+func (s *socket) mute() { s.muted = pgurl.SetLowWater(s.Conn, mutedBytes) == nil }
 
 // unmute must come before every read, which would otherwise wait for bytes that may never be sent.
 func (s *socket) unmute() error {
-	tcp := s.muted
-	if tcp == nil {
+	if !s.muted {
 		return nil
 	}
-	s.muted = nil
-	return setLowWater(tcp, 1)
+	s.muted = false
+	return pgurl.SetLowWater(s.Conn, 1)
 }
